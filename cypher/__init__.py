@@ -1,0 +1,1 @@
+"""Whole Cypher statements, one a file."""

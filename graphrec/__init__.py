@@ -1,0 +1,1 @@
+"""Who-to-follow suggestions, each with its reason."""

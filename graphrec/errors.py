@@ -1,0 +1,25 @@
+"""Every failure a user can cause or fix. Messages are one line and name the next step."""
+
+
+class GraphrecError(Exception):
+    """The root of all graphrec's errors."""
+
+
+class InputError(GraphrecError):
+    """A file or table cannot be read as it is. Nothing was stored."""
+
+
+class OptionError(GraphrecError, ValueError):
+    """An option is out of range, or does not go with another."""
+
+
+class StoreError(GraphrecError):
+    """The store is unreachable, busy, somebody else's or of a newer format."""
+
+
+class UnknownUserError(GraphrecError, LookupError):
+    """No single account has this id or handle."""
+
+
+class NoQueryError(GraphrecError):
+    """The chosen strategy has nothing to go on, such as an empty facet."""
