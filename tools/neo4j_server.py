@@ -1,0 +1,263 @@
+"""Runs Neo4j Community from its Maven artifacts, for `make neo4j` and the tests.
+
+The password is read from NEO4J_PASSWORD.
+"""
+
+import argparse
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from neo4j import GraphDatabase
+from neo4j.exceptions import AuthError, DriverError, Neo4jError
+
+POM = Path(__file__).resolve().with_name("pom.xml")
+HOME = POM.parent.parent / ".neo4j"
+JARS = HOME / "lib"
+HOST = "127.0.0.1"
+USERNAME = "neo4j"
+FACTORY_PASSWORD = "neo4j"
+MIN_JAVA = 17
+MIN_PASSWORD_LENGTH = 8
+START_SECONDS = 300
+STOP_SECONDS = 120
+JVM_FLAGS = (
+    *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in ("java.nio", "java.io", "sun.nio.ch")),
+    "-Dio.netty.tryReflectionSetAccessible=true",
+    "-Dfile.encoding=UTF-8",
+)
+
+
+class LaunchError(Exception):
+    """Why the server is not running, and what to do, in one line."""
+
+
+def missing_tool() -> str | None:
+    """What this machine lacks to run the server, if anything."""
+    if not shutil.which("java"):
+        return f"Java is not on PATH: install Java {MIN_JAVA} or later."
+    banner = subprocess.run(["java", "-version"], capture_output=True, text=True).stderr
+    version = re.search(r'version "(?:1\.)?(\d+)', banner)
+    if not version:
+        return f"`java -version` names no version: install Java {MIN_JAVA} or later."
+    if int(version[1]) < MIN_JAVA:
+        return f"Java {version[1]} is too old for Neo4j: install Java {MIN_JAVA} or later."
+    if not _is_fetched(JARS) and not shutil.which("mvn"):
+        return "Maven (mvn) is not on PATH: install it, to fetch Neo4j."
+    return None
+
+
+def _is_fetched(jars: Path) -> bool:
+    fetched_for = jars / POM.name
+    return fetched_for.is_file() and fetched_for.read_bytes() == POM.read_bytes()
+
+
+def fetch_jars(jars: Path = JARS) -> None:
+    """Downloads beside `jars` and renames, so that the folder is whole or absent."""
+    if _is_fetched(jars):
+        return
+    print("Fetching Neo4j with Maven (once)...", file=sys.stderr)
+    jars.parent.mkdir(parents=True, exist_ok=True)
+    log = jars.with_name("maven.log")
+    with tempfile.TemporaryDirectory(prefix="fetch-", dir=jars.parent) as work, log.open("w") as output:
+        pom = shutil.copy(POM, work)
+        command = ["mvn", "-B", "-q", "dependency:copy-dependencies", "-DoutputDirectory=lib"]
+        if subprocess.run(command, cwd=work, stdout=output, stderr=output).returncode:
+            raise LaunchError(f"Maven could not fetch Neo4j: check the network, or read {log}.")
+        fetched = Path(work, "lib")
+        shutil.copy(pom, fetched)
+        if not _is_fetched(jars):  # another process may have been quicker
+            shutil.rmtree(jars, ignore_errors=True)
+            fetched.rename(jars)
+
+
+def _check_password(password: str) -> None:
+    if not password:
+        raise LaunchError(
+            f"NEO4J_PASSWORD is not set: export one of {MIN_PASSWORD_LENGTH} or more characters."
+        )
+    if len(password) < MIN_PASSWORD_LENGTH:
+        raise LaunchError(
+            f"NEO4J_PASSWORD is too short: Neo4j wants {MIN_PASSWORD_LENGTH} or more characters."
+        )
+
+
+def _check_port(port: int, setting: str) -> None:
+    if not 0 < port < 2**16:
+        raise LaunchError(f"{port} is not a port: set {setting} to a number from 1 to 65535.")
+    try:
+        socket.create_server((HOST, port)).close()
+    except OSError as error:
+        cause = os.strerror(error.errno or 0).lower()
+        raise LaunchError(f"Port {port} is not free ({cause}): set {setting} to another.") from None
+
+
+def _check_size(size: str, setting: str) -> None:
+    if not re.fullmatch(r"[1-9]\d*[mg]", size, re.IGNORECASE):
+        raise LaunchError(f"{size!r} is not a size: set {setting} to one such as 512m or 4g.")
+
+
+@dataclass
+class Server:
+    """One server on loopback. It can be started again, on the same ports and data."""
+
+    home: Path
+    password: str = field(repr=False)
+    bolt_port: int = 7687
+    http_port: int = 7474
+    heap: str = "2g"
+    page_cache: str = "1g"
+    username: str = field(default=USERNAME, init=False)
+    _process: subprocess.Popen[bytes] | None = field(default=None, init=False, repr=False)
+
+    @property
+    def uri(self) -> str:
+        return f"bolt://{HOST}:{self.bolt_port}"
+
+    @property
+    def http(self) -> str:
+        return f"http://{HOST}:{self.http_port}"
+
+    @property
+    def log(self) -> Path:
+        return self.home / "console.log"
+
+    def start(self) -> None:
+        """Returns once the server answers queries. Does nothing if it is running."""
+        if self._process and self._process.poll() is None:
+            return
+        self._check()
+        fetch_jars()
+        home = self.home.resolve()
+        command = ["java", f"-Xmx{self.heap}", *JVM_FLAGS, "-cp", str(JARS / "*")]
+        command += ["org.neo4j.server.CommunityEntryPoint", "--console-mode"]
+        command += ["--home-dir", str(home), "--config-dir", str(home / "conf")]
+        (home / "conf").mkdir(parents=True, exist_ok=True)
+        (home / "conf" / "neo4j.conf").write_text(self._configuration())
+        with self.log.open("w") as log:
+            self._process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+        try:
+            self._await_start(self._process)
+            self._set_password()
+        except BaseException:
+            self.stop()
+            raise
+
+    def wait(self) -> int:
+        return self._process.wait() if self._process else 0
+
+    def stop(self) -> None:
+        """Shuts down cleanly."""
+        if self._process:
+            self._process.terminate()
+            try:
+                self._process.wait(STOP_SECONDS)
+            finally:
+                self.kill()
+
+    def kill(self) -> None:
+        """Ends the server as a crash would."""
+        if self._process:
+            self._process.kill()
+            self._process.wait()
+
+    def _check(self) -> None:
+        _check_password(self.password)
+        _check_size(self.heap, "NEO4J_HEAP")
+        _check_size(self.page_cache, "NEO4J_PAGE_CACHE")
+        if self.bolt_port == self.http_port:
+            raise LaunchError(f"NEO4J_BOLT_PORT and NEO4J_HTTP_PORT are both {self.bolt_port}: change one.")
+        _check_port(self.bolt_port, "NEO4J_BOLT_PORT")
+        _check_port(self.http_port, "NEO4J_HTTP_PORT")
+        if reason := missing_tool():
+            raise LaunchError(reason)
+
+    def _configuration(self) -> str:
+        settings = {
+            "server.default_listen_address": HOST,
+            "server.default_advertised_address": HOST,
+            "server.bolt.listen_address": f":{self.bolt_port}",
+            "server.bolt.advertised_address": f":{self.bolt_port}",
+            "server.http.listen_address": f":{self.http_port}",
+            "server.http.advertised_address": f":{self.http_port}",
+            "server.memory.pagecache.size": self.page_cache,
+            "dbms.usage_report.enabled": "false",
+            "client.allow_telemetry": "false",
+            # Community has no incremental backup to keep gigabytes of old transactions for.
+            "db.tx_log.rotation.retention_policy": "keep_none",
+            "db.tx_log.preallocate": "false",
+        }
+        return "".join(f"{name}={value}\n" for name, value in settings.items())
+
+    def _await_start(self, process: subprocess.Popen[bytes]) -> None:
+        # Our own log, not the port: whatever else might answer there must not be sent the password.
+        deadline = time.monotonic() + START_SECONDS
+        while b" Started." not in self.log.read_bytes():
+            if process.poll() is not None:
+                raise LaunchError(f"Neo4j stopped while starting: {self.log} says why.")
+            if time.monotonic() > deadline:
+                raise LaunchError(f"Neo4j did not start in {START_SECONDS} seconds: read {self.log}.")
+            time.sleep(0.1)
+
+    def _set_password(self) -> None:
+        # Asks the server, not the folder, so that an interrupted first start is finished by the next.
+        if self._run_as(self.password, "SHOW CURRENT USER"):
+            return
+        change = "ALTER CURRENT USER SET PASSWORD FROM $old TO $new"
+        if not self._run_as(FACTORY_PASSWORD, change, old=FACTORY_PASSWORD, new=self.password):
+            raise LaunchError(
+                f"NEO4J_PASSWORD is not the password of the database in {self.home}: "
+                f"use the earlier one, or delete {self.home / 'data'} to start empty."
+            )
+
+    def _run_as(self, password: str, statement: str, **parameters: str) -> bool:
+        """Whether the password was accepted."""
+        try:
+            with (
+                GraphDatabase.driver(self.uri, auth=(self.username, password)) as driver,
+                driver.session(database="system") as session,
+            ):
+                session.run(statement, dict(parameters)).consume()
+        except AuthError:
+            return False
+        except (DriverError, Neo4jError) as error:
+            raise LaunchError(f"Neo4j does not answer ({type(error).__name__}): read {self.log}.") from error
+        return True
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--home", type=Path, default=HOME, help="folder for data and logs")
+    parser.add_argument("--bolt-port", type=int, default=Server.bolt_port)
+    parser.add_argument("--http-port", type=int, default=Server.http_port)
+    parser.add_argument("--heap", default=Server.heap)
+    parser.add_argument("--page-cache", default=Server.page_cache)
+    server = Server(password=os.environ.get("NEO4J_PASSWORD", ""), **vars(parser.parse_args()))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        server.start()
+        print(f"Neo4j is up as user {server.username}. Ctrl-C stops it.")
+        print(f"  graphrec  --db {server.uri}\n  Browser   {server.http}/browser/", flush=True)
+        server.wait()
+        raise LaunchError(f"Neo4j stopped unasked: read {server.log}.")
+    except (LaunchError, OSError) as error:
+        print(error, file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        for impatience in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(impatience, signal.SIG_IGN)
+        server.stop()
+        print("Neo4j stopped.")
+        return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
