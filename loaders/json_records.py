@@ -1,0 +1,116 @@
+"""JSON values one at a time: from JSON Lines, an array, or documents that follow each other."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from graphrec.errors import InputError
+from graphrec.reading import ReadOptions, Source
+
+from .lines import BLOCK_SIZE, MAX_LINE_LENGTH, Lines, head_text, open_lines
+
+MAX_NESTING = 200
+
+Unreadable = Callable[[int, str], None]
+"""Takes the number and text of a line that is not JSON."""
+
+_BETWEEN = re.compile(r"[\s,\ufeff]*")
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+_BRACKET = re.compile(r"[][{}]")
+_DECODER = json.JSONDecoder()
+
+
+def looks_like_json(head: str) -> bool:
+    # A stream that was joined midway starts with the end of a line.
+    return bool(re.match(r'\s*(\{\s*["\'}]|\[\s*[]{])|.*\}\s*\n\{"', head))
+
+
+def first_keys(source: Source, options: ReadOptions) -> set[str]:
+    """The keys near the start of a JSON source, at any depth; none if it is not JSON."""
+    head = head_text(source, options)
+    return set(re.findall(r'(?<!\\)"([\w$]+)"\s*:', head)) if looks_like_json(head) else set()
+
+
+def records(source: Source, options: ReadOptions, unreadable: Unreadable) -> Iterator[tuple[int, Any]]:
+    """Each value with the line that it starts on."""
+    head = head_text(source, options).lstrip()
+    spread = re.match(r'\[|\{\s*\n|\{.*[,{[]\s*\n\s*["\]]|\{.*[,{[]\s*\n[ \t]+\{', head)
+    with open_lines(source, options) as lines:
+        yield from _documents(lines, in_array=head.startswith("[")) if spread else _lines(lines, unreadable)
+
+
+def _lines(lines: Lines, unreadable: Unreadable) -> Iterator[tuple[int, Any]]:
+    first, decode = 1, _DECODER.raw_decode
+    while block := lines.block():
+        for number, line in enumerate(block.split("\n"), first):
+            if not (line := line.strip(" \t\ufeff\x1a")):
+                continue
+            if len(line) > MAX_NESTING:
+                _check_nesting(line, lines.name, number)
+            try:
+                value, end = decode(line)
+            except ValueError:
+                end = 0
+            if end < len(line):
+                unreadable(number, line)
+                continue
+            if not line.isascii():
+                lines.utf8(line, number)
+            yield number, value
+        first = lines.number + 1
+
+
+def _documents(lines: Lines, in_array: bool) -> Iterator[tuple[int, Any]]:
+    """Holds one value at a time, so an array may be of any length."""
+    text, at, number, open_arrays, ended = "", 0, 1, 0, False
+    while True:
+        start = _BETWEEN.match(text, at).end()  # type: ignore[union-attr]  # matches the empty string too
+        number, at = number + text.count("\n", at, start), start
+        if in_array and text[at : at + 1] == "[]"[open_arrays]:
+            at, open_arrays = at + 1, 1 - open_arrays
+            continue
+        try:
+            value, end = _DECODER.raw_decode(text, at)
+        except RecursionError:
+            raise _too_deep(lines.name, number) from None
+        except ValueError as error:
+            if ended and at == len(text) and not open_arrays:
+                return
+            if ended or len(text) - at > MAX_LINE_LENGTH:
+                raise _not_json(lines.name, number, text, at, error) from None
+            more = lines.part(max(BLOCK_SIZE, len(text) - at))
+            text, at, ended = text[at:] + more, 0, not more
+            continue
+        written = text[at:end]
+        _check_nesting(written, lines.name, number)
+        lines.utf8(written, number)
+        yield number, value
+        number, at = number + written.count("\n"), end
+
+
+def _check_nesting(text: str, name: str, number: int) -> None:
+    if text.count("{") + text.count("[") <= MAX_NESTING:
+        return
+    depth = 0
+    for bracket in _BRACKET.findall(_STRING.sub("", text)):
+        depth += 1 if bracket in "[{" else -1
+        if depth > MAX_NESTING:
+            raise _too_deep(name, number)
+
+
+def _too_deep(name: str, number: int) -> InputError:
+    return InputError(
+        f"{name}, line {number}: JSON nested over {MAX_NESTING} deep, the limit. Check the file."
+    )
+
+
+def _not_json(name: str, number: int, text: str, at: int, error: ValueError) -> InputError:
+    position = getattr(error, "pos", at)
+    line = number + text.count("\n", at, position)
+    cause = (
+        "the file is cut short" if position == len(text) else getattr(error, "msg", "a number is too long")
+    )
+    if len(text) - at > MAX_LINE_LENGTH:
+        cause = f"no record ends within the limit of {MAX_LINE_LENGTH:,} characters"
+    return InputError(f"{name}, line {line}: not valid JSON ({cause}). Fix it or export it again.")

@@ -1,0 +1,82 @@
+"""One column of one chunk on its way to a type, with the rows that could not make it."""
+
+import json
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from graphrec.reading import ReadOptions
+
+from ..lines import show, whole_characters
+
+NO_TEXT = pa.scalar(None, pa.string())
+
+
+@dataclass
+class Column:
+    name: str
+    options: ReadOptions
+    typed_by_hand: bool
+    place: Callable[[int], str]
+    anywhere: Callable[[str], bool]
+    """Whether a cell of this column matches a pattern, in any chunk of the file."""
+    bad: dict[int, str] = field(default_factory=dict)
+    """The cause for each bad row, by its position in the chunk."""
+
+    def refuse(self, where: pa.Array, cells: pa.Array, cause: str) -> pa.Array:
+        """Notes the cells where the mask is true as bad, and returns the cells without them."""
+        if not pc.any(where).as_py():
+            return cells
+        rows = pc.indices_nonzero(where)[: None if self.options.skip_bad else 1]
+        for row, value in zip(rows.to_pylist(), cells.take(rows).to_pylist(), strict=True):
+            self.refuse_one(row, value, cause)
+        return pc.if_else(pc.fill_null(where, False), pa.scalar(None, cells.type), cells)
+
+    def refuse_one(self, row: int, value: object, cause: str) -> None:
+        self.bad.setdefault(row, f"{self.name} {show(value)} {cause}" if value else f"{self.name} {cause}")
+
+    def each_distinct(self, cells: pa.Array, parse: Callable[[str], Any], kind: pa.DataType) -> pa.Array:
+        """Parses in Python what Arrow cannot. `parse` raises ValueError with the cause."""
+        distinct, values, causes = pc.unique(cells).drop_null(), [], {}
+        for text in distinct.to_pylist():
+            try:
+                values.append(parse(text))
+            except ValueError as error:
+                values.append(None)
+                causes[text] = str(error)
+                if not self.options.skip_bad:
+                    values += [None] * (len(distinct) - len(values))
+                    break
+        if causes:
+            for row, text in enumerate(cells.to_pylist()):
+                if text in causes:
+                    self.refuse_one(row, text, causes[text])
+        return pa.array(values, kind).take(pc.index_in(cells, distinct))
+
+
+def matches(cells: pa.Array, pattern: str) -> pa.Array:
+    return pc.match_substring_regex(cells, pattern)
+
+
+def replace(cells: pa.Array, pattern: str, replacement: str) -> pa.Array:
+    return pc.replace_substring_regex(cells, pattern, replacement)
+
+
+def without(cells: pa.Array, words: list[str]) -> pa.Array:
+    """The cells with these words as nulls."""
+    unwanted = pc.is_in(cells, pa.array(words))
+    return pc.if_else(unwanted, NO_TEXT, cells) if pc.any(unwanted).as_py() else cells
+
+
+def python_text(value: Any) -> str | None:
+    """Any Python value as the text that a CSV file would hold."""
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return None
+    if isinstance(value, list | tuple | dict):
+        value = json.dumps(value, default=str, ensure_ascii=False)
+    return value.isoformat() if isinstance(value, date) else whole_characters(str(value))

@@ -1,0 +1,161 @@
+"""CSV and its relatives. Arrow parses regular blocks; Python's csv takes the others and names the line."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain, islice
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from graphrec.errors import InputError
+from graphrec.reading import Job, ReadOptions, Source
+
+from ..lines import MAX_LINE_LENGTH, Lines, head_text, open_lines
+from .headers import plain
+from .layout import COMMENTS, ROWS_SEARCHED, Layout, Row, data_rows, filled, find_layout, header_row
+from .sheet import BadRow, Chunk, Sheet
+
+SEPARATORS = ",\t;| "
+
+
+def read_delimited(source: Source, job: Job) -> Sheet:
+    titles = [source.path.name]
+    separator, rows = first_rows(source, job.options)
+    layout = find_layout(source.name, "line", rows, titles, job)
+    # A header inside a comment, as in "# FromNodeId ToNodeId", says nothing of the rows' separator.
+    if not layout.has_header or layout.header[0].startswith(COMMENTS):
+        layout = Layout(layout.table, layout.header, layout.skip, has_header=False)
+    chunks = partial(_chunks, source, job.options, separator, layout)
+    return Sheet(source.name, layout.table, layout.header, chunks, "line", typed_by_hand=True)
+
+
+def first_rows(source: Source, options: ReadOptions) -> tuple[str, list[Row]]:
+    """The separator that gives the best header, or else splits the most lines, and the rows it gives."""
+    numbered = enumerate(head_text(source, options).split("\n"), 1)
+    lines = list(islice(((number, line) for number, line in numbered if line.strip()), ROWS_SEARCHED))
+    lines = [(number, line) for number, line in lines if not re.fullmatch(r'"?sep=."?', line.strip())]
+    splits = {mark: [(number, split(line, mark)) for number, line in lines] for mark in SEPARATORS}
+
+    def merit(separator: str) -> tuple[int, int]:
+        rows = splits[separator]
+        header = header_row(rows, [source.path.name], options)
+        known = header[0] if header else 0
+        if header and separator == " " and known < len(header[1][1]):
+            return 0, 0  # a title, or a name such as "user id"
+        if header and len(header[1][1]) == 1:
+            return known, 0
+        split_rows = sum(len(cells) > 1 for _, cells in data_rows(rows))
+        return known, split_rows - (separator == " ") * sum(len(c) > 3 for _, c in data_rows(rows))
+
+    best = max(SEPARATORS, key=merit)
+    return best, splits[best]
+
+
+def split(line: str, separator: str) -> list[str]:
+    if separator == " ":
+        line = re.sub(r"^[#%]\s+", "#", line.replace("\t", " ").strip())
+    return filled(next(csv.reader([line], delimiter=separator, skipinitialspace=True), []))
+
+
+def _chunks(
+    source: Source, options: ReadOptions, separator: str, layout: Layout, bad: BadRow
+) -> Iterator[Chunk]:
+    with open_lines(source, options) as lines:
+        for number in range(1, layout.skip + 1):
+            lines.utf8(lines.line(), number)
+        first = lines.number + 1
+        while block := lines.block():
+            block = block.removeprefix("\ufeff").removesuffix("\x1a")
+            if separator == " ":
+                block = block.replace("\t", " ")
+            data = lines.utf8(block, first)
+            yield _regular(data, first, separator, layout) or _irregular(
+                block, first, lines, separator, layout, bad
+            )
+            first = lines.number + 1
+
+
+def _regular(data: bytes, first: int, separator: str, layout: Layout) -> Chunk | None:
+    """A block with one full row on every line, and nothing that two parsers could read differently."""
+    if any(data.startswith(mark) or b"\n" + mark in data for mark in (b"#", b"%") if mark in data):
+        return None
+    if separator == " " and (b" \n" in data or b"\n " in data or data.startswith(b" ")):
+        return None
+    if b'"' in data:
+        mark = re.escape(separator)
+        cell = rf'(?:"(?:[^"\n]|"")*"|[^"\n{mark}]*)'
+        if not pc.match_substring_regex(pa.scalar(data), rf"\A{cell}(?:[\n{mark}]{cell})*\z").as_py():
+            return None
+    names = [str(position) for position in range(len(layout.header))]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(data),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=len(data) + 1, use_threads=False),
+            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    columns = [column.combine_chunks() for column in table.columns]
+    return Chunk(layout.header, columns, range(first, first + len(table)))
+
+
+def _irregular(block: str, first: int, lines: Lines, separator: str, layout: Layout, bad: BadRow) -> Chunk:
+    own = io.StringIO(block).readlines()
+    width, rows, numbers = len(layout.header), [], []
+    for number, cells in _rows(own, first, lines, separator):
+        if len(cells) != width or cells[0].startswith(COMMENTS):
+            if not filled(cells) or _is_comment(cells, layout):
+                continue
+            if len(cells) < width or filled(cells[width:]):
+                cause = f"{len(cells)} cells where {width} are expected"
+                hint = f"; text that holds {separator!r} needs quotes" if len(cells) > width else ""
+                bad(f"{lines.name}, line {number}", cause + hint, cells)
+                continue
+        rows.append(cells)
+        numbers.append(number)
+    columns = [pa.array([cells[at] for cells in rows], pa.string()) for at in range(width)]
+    return Chunk(layout.header, columns, numbers)
+
+
+def _rows(own: list[str], first: int, lines: Lines, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """The rows that start in `own`. The last may run on into the lines that follow."""
+
+    def following() -> Iterator[str]:
+        size = 0
+        while size < MAX_LINE_LENGTH and (line := lines.line()):
+            size += len(lines.utf8(line, lines.number))
+            yield line
+
+    csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_LINE_LENGTH))
+    reader = csv.reader(chain(own, following()), delimiter=separator, skipinitialspace=True, strict=True)
+    while (at := reader.line_num) < len(own):
+        try:
+            yield first + at, next(reader)
+        except csv.Error:
+            if reader.line_num > at + 1 or own[at].count('"') % 2:
+                # No row after it can be trusted, so --skip-bad cannot go on either.
+                raise InputError(
+                    f"{lines.name}, line {first + at}: a quote opens here and is not closed where a cell "
+                    'ends. Close it, and write a quote inside quotes as "".'
+                ) from None
+            yield first + at, _with_stray_quotes(own[at], separator)
+
+
+def _with_stray_quotes(line: str, separator: str) -> list[str]:
+    """Reads `"a" , "b"`, with padding after a quote, and `"Hi" she said`, which was never quoted."""
+    mark = re.escape(separator)
+    cells = re.findall(rf'(?:^|{mark}) *(?:"((?:[^"]|"")*)" *(?={mark}|$)|([^{mark}]*))', line.rstrip("\n"))
+    return [quoted.replace('""', '"') or bare for quoted, bare in cells]
+
+
+def _is_comment(cells: Sequence[str], layout: Layout) -> bool:
+    """Under a header, a full row that starts with # is data: a tag or a post may."""
+    if not cells[0].startswith(COMMENTS):
+        return False
+    free_text = plain(layout.header[0]) in ("tag", "tags", "hashtag", "text", "bio", "name", "description")
+    return not layout.has_header or (not free_text and (len(cells) == 1 or cells[0][1:2] == " "))
