@@ -12,38 +12,53 @@ from neo4j import GraphDatabase
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tools"))
 
-from neo4j_server import HOST, Server, missing_tool
+import neo4j_server as launcher
 
 
-class DisposableServer(Server):
-    def wipe(self):
-        """Deletes all nodes. Constraints and indexes stay."""
+class DisposableServer(launcher.Server):
+    def query(self, statement):
         with (
             GraphDatabase.driver(self.uri, auth=(self.username, self.password)) as driver,
             driver.session(database="neo4j") as session,
         ):
-            # Relationships first, or one hub could fill a batch with millions.
-            session.run("MATCH ()-[r]->() CALL (r) { DELETE r } IN TRANSACTIONS OF 20000 ROWS").consume()
-            session.run("MATCH (n) CALL (n) { DELETE n } IN TRANSACTIONS OF 20000 ROWS").consume()
+            return session.run(statement).data()
+
+    def wipe(self):
+        """Deletes all nodes. Constraints and indexes stay."""
+        # Relationships first, or one hub could fill a batch with millions.
+        self.query("MATCH ()-[r]->() CALL (r) { DELETE r } IN TRANSACTIONS OF 20000 ROWS")
+        self.query("MATCH (n) CALL (n) { DELETE n } IN TRANSACTIONS OF 20000 ROWS")
 
 
 def free_ports():
     """Two different ones: for Bolt and HTTP."""
-    with socket.create_server((HOST, 0)) as bolt, socket.create_server((HOST, 0)) as http:
+    with socket.create_server((launcher.HOST, 0)) as bolt, socket.create_server((launcher.HOST, 0)) as http:
         return bolt.getsockname()[1], http.getsockname()[1]
 
 
-def unavailable(reason):
-    """Skips the test, or fails it where Neo4j's tests must run."""
-    if os.environ.get("GRAPHREC_REQUIRE_NEO4J") == "1":
-        pytest.fail(f"GRAPHREC_REQUIRE_NEO4J=1, but {reason}", pytrace=False)
-    pytest.skip(reason)
+def _forbid_skip(report, names):
+    """With GRAPHREC_REQUIRE_NEO4J=1, whatever has Neo4j in its name or fixtures fails instead of skipping."""
+    required = os.environ.get("GRAPHREC_REQUIRE_NEO4J") == "1" and "neo4j" in " ".join(names).lower()
+    if required and report.skipped and not hasattr(report, "wasxfail"):
+        report.outcome = "failed"
+        report.longrepr = f"GRAPHREC_REQUIRE_NEO4J=1 allows no skip. {report.longrepr[-1]}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return _forbid_skip((yield), [item.nodeid, *getattr(item, "fixturenames", ())])
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _forbid_skip((yield), [collector.nodeid])
 
 
 @pytest.fixture(scope="session")
 def neo4j_tools():
-    if reason := missing_tool():
-        unavailable(reason)
+    if reason := launcher.missing_tool():
+        pytest.skip(reason)
 
 
 @pytest.fixture(scope="session")

@@ -1,9 +1,8 @@
 """Runs Neo4j Community from its Maven artifacts, for `make neo4j` and the tests.
 
-The password is read from NEO4J_PASSWORD.
+Settings come from the environment, so that the password is on no command line: see docs/neo4j.md.
 """
 
-import argparse
 import os
 import re
 import shutil
@@ -79,30 +78,12 @@ def fetch_jars(jars: Path = JARS) -> None:
             fetched.rename(jars)
 
 
-def _check_password(password: str) -> None:
-    if not password:
-        raise LaunchError(
-            f"NEO4J_PASSWORD is not set: export one of {MIN_PASSWORD_LENGTH} or more characters."
-        )
-    if len(password) < MIN_PASSWORD_LENGTH:
-        raise LaunchError(
-            f"NEO4J_PASSWORD is too short: Neo4j wants {MIN_PASSWORD_LENGTH} or more characters."
-        )
-
-
 def _check_port(port: int, setting: str) -> None:
-    if not 0 < port < 2**16:
-        raise LaunchError(f"{port} is not a port: set {setting} to a number from 1 to 65535.")
     try:
         socket.create_server((HOST, port)).close()
     except OSError as error:
         cause = os.strerror(error.errno or 0).lower()
         raise LaunchError(f"Port {port} is not free ({cause}): set {setting} to another.") from None
-
-
-def _check_size(size: str, setting: str) -> None:
-    if not re.fullmatch(r"[1-9]\d*[mg]", size, re.IGNORECASE):
-        raise LaunchError(f"{size!r} is not a size: set {setting} to one such as 512m or 4g.")
 
 
 @dataclass
@@ -151,8 +132,9 @@ class Server:
             self.stop()
             raise
 
-    def wait(self) -> int:
-        return self._process.wait() if self._process else 0
+    def wait(self) -> None:
+        if self._process:
+            self._process.wait()
 
     def stop(self) -> None:
         """Shuts down cleanly."""
@@ -170,9 +152,6 @@ class Server:
             self._process.wait()
 
     def _check(self) -> None:
-        _check_password(self.password)
-        _check_size(self.heap, "NEO4J_HEAP")
-        _check_size(self.page_cache, "NEO4J_PAGE_CACHE")
         if self.bolt_port == self.http_port:
             raise LaunchError(f"NEO4J_BOLT_PORT and NEO4J_HTTP_PORT are both {self.bolt_port}: change one.")
         _check_port(self.bolt_port, "NEO4J_BOLT_PORT")
@@ -202,6 +181,8 @@ class Server:
         deadline = time.monotonic() + START_SECONDS
         while b" Started." not in self.log.read_bytes():
             if process.poll() is not None:
+                if b"FileLockException" in self.log.read_bytes():
+                    raise LaunchError(f"Another Neo4j is using {self.home}: stop it, or set NEO4J_DIR.")
                 raise LaunchError(f"Neo4j stopped while starting: {self.log} says why.")
             if time.monotonic() > deadline:
                 raise LaunchError(f"Neo4j did not start in {START_SECONDS} seconds: read {self.log}.")
@@ -233,31 +214,60 @@ class Server:
         return True
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--home", type=Path, default=HOME, help="folder for data and logs")
-    parser.add_argument("--bolt-port", type=int, default=Server.bolt_port)
-    parser.add_argument("--http-port", type=int, default=Server.http_port)
-    parser.add_argument("--heap", default=Server.heap)
-    parser.add_argument("--page-cache", default=Server.page_cache)
-    server = Server(password=os.environ.get("NEO4J_PASSWORD", ""), **vars(parser.parse_args()))
+def _port(setting: str, default: int) -> int:
+    text = os.environ.get(setting) or str(default)
+    if not (text.isdecimal() and 0 < int(text) < 2**16):
+        raise LaunchError(f"{text!r} is not a port: set {setting} to a number from 1 to 65535.")
+    return int(text)
+
+
+def _size(setting: str, default: str) -> str:
+    text = os.environ.get(setting) or default
+    if not re.fullmatch(r"[1-9]\d*[mMgG]", text):
+        raise LaunchError(f"{text!r} is not a size: set {setting} to one such as 512m or 4g.")
+    return text
+
+
+def _password() -> str:
+    password = os.environ.get("NEO4J_PASSWORD", "")
+    if len(password) < MIN_PASSWORD_LENGTH:
+        fault = "too short" if password else "not set"
+        raise LaunchError(
+            f"NEO4J_PASSWORD is {fault}: export one of {MIN_PASSWORD_LENGTH} or more characters."
+        )
+    return password
+
+
+def _from_environment() -> Server:
+    return Server(
+        home=Path(os.environ.get("NEO4J_DIR") or HOME).expanduser(),
+        password=_password(),
+        bolt_port=_port("NEO4J_BOLT_PORT", Server.bolt_port),
+        http_port=_port("NEO4J_HTTP_PORT", Server.http_port),
+        heap=_size("NEO4J_HEAP", Server.heap),
+        page_cache=_size("NEO4J_PAGE_CACHE", Server.page_cache),
+    )
+
+
+def _serve(server: Server) -> None:
+    """Until Ctrl-C or SIGTERM."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         server.start()
-        print(f"Neo4j is up as user {server.username}. Ctrl-C stops it.")
+        print(f"Neo4j is up. The user is {server.username}. Ctrl-C stops it.")
         print(f"  graphrec  --db {server.uri}\n  Browser   {server.http}/browser/", flush=True)
         server.wait()
         raise LaunchError(f"Neo4j stopped unasked: read {server.log}.")
-    except (LaunchError, OSError) as error:
-        print(error, file=sys.stderr)
-        return 1
     except KeyboardInterrupt:
-        for impatience in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(impatience, signal.SIG_IGN)
+        # A second signal must not cut the last checkpoint short.
+        for again in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(again, signal.SIG_IGN)
         server.stop()
         print("Neo4j stopped.")
-        return 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    try:
+        _serve(_from_environment())
+    except (LaunchError, OSError) as failure:
+        sys.exit(str(failure))
