@@ -1,0 +1,69 @@
+"""The last commit, installed as a user would: in a new venv, away from the checkout."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+from graphrec.demo import DEMO_USER
+
+ROOT = Path(__file__).resolve().parent.parent
+
+pytestmark = pytest.mark.skipif(
+    os.environ.get("GRAPHREC_TEST_INSTALL") != "1",
+    reason="Installing needs the package index: set GRAPHREC_TEST_INSTALL=1.",
+)
+
+
+def run(*command, cwd, **variables):
+    inherited = {
+        name: value for name, value in os.environ.items() if name not in ("PYTHONPATH", "GRAPHREC_DB")
+    }
+    result = subprocess.run(command, cwd=cwd, env=inherited | variables, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.fixture(scope="module")
+def clone(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("clone")
+    run("git", "clone", ROOT, ".", cwd=folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def wheel(clone):
+    run(sys.executable, "-m", "build", cwd=clone)  # by way of the source archive, which must be whole too
+    [path] = clone.glob("dist/*.whl")
+    return path
+
+
+@pytest.fixture
+def git_url():
+    return f"git+{ROOT.as_uri()}"
+
+
+def test_the_wheel_claims_no_common_name_and_has_every_statement(clone, wheel):
+    with ZipFile(wheel) as archive:
+        names = set(archive.namelist())
+    top_level = {name.split("/")[0] for name in names if ".dist-info/" not in name}
+    assert top_level == {"graphrec", "graphrec_loaders"}
+    statements = {
+        f"graphrec/{path.relative_to(clone).as_posix()}" for path in clone.glob("cypher/**/*.cypher")
+    }
+    assert statements
+    assert statements <= names
+
+
+@pytest.mark.parametrize("source", ["wheel", "git_url"])
+def test_an_install_runs_the_demo(request, tmp_path, source):
+    run(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
+    programs = tmp_path / "venv" / "bin"
+    run(programs / "pip", "install", "--no-compile", request.getfixturevalue(source), cwd=tmp_path)
+
+    home = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path / "cache")}
+    shown = run(programs / "graphrec", "demo", cwd=tmp_path, COLUMNS="200", **home)
+    assert DEMO_USER in shown
+    assert shown.lower().count("followed by") >= 3
