@@ -1,0 +1,97 @@
+"""What a crawl is asked to do, and how the crawler of a service is found."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib.metadata import entry_points
+from typing import Any, Protocol
+from urllib.parse import urlsplit
+
+from graphrec.errors import GraphrecError, OptionError
+from graphrec.progress import Progress
+from graphrec.tables import Batch
+
+DEFAULT_MINUTES = 5.0
+
+
+class CrawlError(GraphrecError):
+    """A seed account or its service cannot be read. Nothing was stored."""
+
+
+@dataclass(frozen=True)
+class CrawlOptions:
+    seeds: Sequence[str]
+    minutes: float = DEFAULT_MINUTES
+    max_requests: int | None = None
+    """Like `minutes`, this never cuts short a seed's own follows and blocks."""
+    server: str | None = None
+    """The address of Bluesky's API, or of the first seed's Mastodon server."""
+    servers: Mapping[str, str] = field(default_factory=dict)
+    """Addresses of other Mastodon servers, by domain."""
+    directory: str | None = None
+    """The address of Bluesky's DID directory."""
+    tokens: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Mastodon access tokens, by the domain that issued each."""
+    restart: bool = False
+    """Drops an unfinished crawl instead of resuming it."""
+
+    def __post_init__(self) -> None:
+        if not self.seeds:
+            raise OptionError("Name at least one account to crawl from.")
+        if not 0 <= self.minutes < math.inf:
+            raise OptionError(f"--minutes must be 0 or more, not {self.minutes}.")
+        if self.max_requests is not None and self.max_requests < 0:
+            raise OptionError(f"--max-requests must be 0 or more, not {self.max_requests}.")
+        for address in self.addresses:
+            _check_address(address)
+        for token in self.tokens.values():
+            if not (token.isascii() and token.isprintable() and token):
+                raise OptionError("An access token is empty or holds a stray character. Copy it again.")
+
+    @property
+    def addresses(self) -> list[str]:
+        """Every address that the user named. Only these may be private or unencrypted."""
+        named = (self.server, self.directory, *self.servers.values())
+        return [address for address in named if address is not None]
+
+
+def _check_address(address: str) -> None:
+    try:
+        parts = urlsplit(address)
+        usable = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        usable = False
+    # The address is not echoed, since it may hold a password.
+    if not usable or parts.username or parts.query or parts.fragment:
+        raise OptionError("Write a server's address as https://HOST or http://HOST:PORT, with no login.")
+
+
+class Stored(Protocol):
+    """What a crawl asks of the store."""
+
+    def follows(self, user: str) -> list[str]: ...
+
+    def users(self, ids: list[str]) -> Mapping[str, Mapping[str, Any]]:
+        """The `users` rows of those that are stored, by id."""
+
+
+class Crawl(Protocol):
+    """What a crawler's `crawl(options, stored, progress)` returns."""
+
+    def batches(self) -> Iterator[Batch]: ...
+
+    def discard(self) -> None:
+        """Deletes the resume file. Called once the batches are stored."""
+
+
+def crawl(service: str, options: CrawlOptions, stored: Stored, progress: Progress) -> Crawl:
+    crawlers = entry_points(group="graphrec.crawlers")
+    name = service.lower()
+    if name not in crawlers.names:
+        raise OptionError(f"There is no crawler for {service!r}. Use {' or '.join(sorted(crawlers.names))}.")
+    try:
+        crawler = crawlers[name].load()
+    except ModuleNotFoundError as error:
+        raise CrawlError(f"Crawling {name} needs its client. Run: pip install 'graphrec[{name}]'") from error
+    found: Crawl = crawler.crawl(options, stored, progress)
+    return found

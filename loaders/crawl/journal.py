@@ -1,0 +1,71 @@
+"""The resume file: each page as it was read, in a file that only its owner can open."""
+
+import hashlib
+import json
+import os
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from platformdirs import user_state_path
+
+from graphrec.crawling import CrawlError
+
+from .records import BAD_SHAPE, Account, Job, Page
+
+MAX_AGE_SECONDS = 24 * 3600
+"""Older pages would put stale follow lists in place of newer ones."""
+
+
+@dataclass
+class Entry:
+    job: Job
+    cursor: str | None
+    page: Page
+    seconds: float
+    requests: int
+    read_at: float
+
+
+def folder() -> Path:
+    return user_state_path("graphrec") / "crawls"
+
+
+class Journal:
+    def __init__(self, identity: object) -> None:
+        self._path = folder() / f"{hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:32]}.jsonl"
+        for path in folder().glob("*.jsonl"):
+            first = next(_entries(path), None)
+            if time.time() - (first.read_at if first else path.stat().st_mtime) > MAX_AGE_SECONDS:
+                path.unlink(missing_ok=True)
+
+    def entries(self) -> Iterator[Entry]:
+        return _entries(self._path) if self._path.exists() else iter(())
+
+    def append(self, entry: Entry) -> None:
+        try:
+            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with open(self._path, "a", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+                # The line break comes first, so that a line torn by a crash does not swallow the next.
+                file.write("\n" + json.dumps(entry, default=vars))
+        except OSError as error:
+            raise CrawlError(
+                f"Cannot write the resume file in {self._path.parent}: {error.strerror}. "
+                "Make room there, or set XDG_STATE_HOME to another folder."
+            ) from error
+
+    def discard(self) -> None:
+        self._path.unlink(missing_ok=True)
+
+
+def _entries(path: Path) -> Iterator[Entry]:
+    with path.open("rb") as file:
+        for line in file:
+            try:
+                entry = json.loads(line)
+                accounts = [Account(**account) for account in entry["page"]["accounts"]]
+                page = Page(**entry["page"] | {"accounts": accounts})
+                yield Entry(**entry | {"job": Job(*entry["job"]), "page": page})
+            except BAD_SHAPE:
+                continue

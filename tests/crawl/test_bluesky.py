@@ -1,0 +1,92 @@
+import pytest
+
+from graphrec.crawling import CrawlError
+
+from .harness import Crawled, Earlier
+from .servers import RECENTLY, BlueskyServer, Reply, did, list_uri
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["@Me.bsky.test", "\u202a@me.bsky.test\u202c ", "https://bsky.app/profile/me.bsky.test/", "did:plc:me"],
+)
+def test_a_seed_as_people_paste_it(bluesky, network, typed):
+    network.add("me")
+    me = Crawled("bluesky", typed, server=bluesky.url, minutes=0).users[did("me")]
+    assert (me["handle"], me["url"]) == ("me.bsky.test", "https://bsky.app/profile/did:plc:me")
+
+
+def test_logged_in_only_accounts_leave_nothing_but_their_refusal(bluesky, network):
+    network.add("me", ["shy"], lists={"pals": ("curatelist", ["shy"])})
+    network.add("shy", ["me", "secret"], opted_out=True)
+    crawled = bluesky.crawl()
+    known = {column: value for column, value in crawled.users[did("shy")].items() if value is not None}
+    assert known == {"id": did("shy"), "discoverable": False, "private": True}
+    assert crawled.follows(did("me")) == {did("shy")}
+    assert not crawled.follows(did("shy")) and not crawled.rows["list_members"]
+    assert not [request for request in bluesky.requests if did("shy") in str(request.query)]
+    with pytest.raises(CrawlError, match="hidden from logged-out viewers"):
+        bluesky.crawl("shy")
+
+
+def test_only_an_opt_out_that_came_from_the_label_is_lifted_with_it(bluesky, network):
+    network.add("me", ["ann", "bob"])
+    before = {did("ann"): {"discoverable": False, "private": True}, did("bob"): {"discoverable": False}}
+    users = bluesky.crawl(stored=Earlier(before), minutes=0).users
+    assert (users[did("ann")]["discoverable"], users[did("bob")]["discoverable"]) == (True, None)
+
+
+def test_likely_suggestions_are_checked(bluesky, network):
+    network.add("me", ["ann"])
+    network.add("ann", ["dead", "robot", "quiet", "nameless"])
+    network["dead"].gone = True
+    network["robot"].profile = {"labels": [{"val": "bot"}]}
+    network["quiet"].posts = [{"createdAt": "2020-01-01T02:00:00.1234567+02:00"}]
+    network["nameless"].profile = {"handle": "handle.invalid"}
+    users = bluesky.crawl().users
+    assert users[did("dead")]["suspended"] is True
+    assert (users[did("robot")]["bot"], users[did("robot")]["posts"]) == (True, 2)
+    assert str(users[did("quiet")]["last_active"]) == "2020-01-01 00:00:00.123456"
+    assert users[did("nameless")]["handle"] is None
+
+
+def test_posts_are_the_authors_own_and_never_from_the_future(bluesky, network):
+    facet = {"features": [{"$type": "app.bsky.richtext.facet#tag", "tag": "東京"}, {"did": did("ann")}]}
+    own = {"tags": ["birds"], "facets": [facet], "createdAt": "2999-01-01T00:00:00Z"}
+    network.add("ann")
+    network.add("me", posts=[own, {"by": "ann"}, {"text": ""}])
+    crawled = bluesky.crawl()
+    [post] = crawled.rows["tweets"]
+    assert post["tags"] == ["birds", "東京"]
+    assert post["created_at"].isoformat() == RECENTLY[:19]
+    assert crawled.users[did("me")]["language"] == "en"
+
+
+def test_lists_and_packs_are_interests_but_moderation_lists_are_not(bluesky, network):
+    lists = {"Birders": ("curatelist", ["a"]), "Pack": ("referencelist", ["b"]), "Spam": ("modlist", ["c"])}
+    network.add("x", ["a", "b", "c"])
+    network.add("me", ["ann"])
+    network.add("ann", lists=lists)
+    crawled = bluesky.crawl()
+    assert {row["name"] for row in crawled.rows["lists"]} == {"Birders", "Pack"}
+    assert {row["user"] for row in crawled.rows["list_members"]} == {did("a"), did("b")}
+    assert crawled.replaced["list_members"] == {list_uri("ann", "Birders"), list_uri("ann", "Pack")}
+    assert did("c") not in crawled.users
+
+
+def test_blocks_come_from_the_seeds_own_server_and_subscribed_lists(bluesky, network, start):
+    network.add("mod", ["spammer"], lists={"Spam": ("modlist", ["spammer"])})
+    network.add("me", blocks=["troll"], blocked_lists=[list_uri("mod", "Spam"), list_uri("left", "Old")])
+    own = start(BlueskyServer(network))
+    bluesky.data_server = own.url
+    crawled = bluesky.crawl(directory=own.url)
+    assert {row["target"] for row in crawled.rows["blocks"]} == {did("troll"), did("spammer")}
+    assert own.asked("listRecords") and not bluesky.asked("listRecords")
+    assert not crawled.rows["lists"]
+    assert "cannot see whom you mute" in crawled.notices and "not read to the end" not in crawled.notices
+
+
+def test_unread_blocks_are_reported(bluesky, network):
+    network.add("me", ["ann"])
+    bluesky.intercept = lambda request: Reply({}, 501) if request["repo"] else None
+    assert "Cannot read the blocks of me.bsky.test" in bluesky.crawl().notices
