@@ -43,7 +43,7 @@ def checked_row(table: str, values: Mapping[str, Any]) -> dict[str, Any]:
         elif is_id:
             value = checked_id(value, name)
         elif kind is list and type(value) is list:
-            value = [_checked(tag, str, name) for tag in value]
+            value = [checked_id(tag, "a tag") for tag in value if tag != ""]
         else:
             value = _checked(value, kind, name)
         row[name] = value
@@ -51,7 +51,8 @@ def checked_row(table: str, values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _checked(value: Any, kind: type, name: str) -> Any:
-    if type(value) is not kind or (kind is int and not 0 <= value < 2**63):
+    fits = type(value) is kind
+    if not fits or (kind is int and not 0 <= value < 2**63):
         raise ValueError(
             f"{name} is missing" if value is None else f"{name} {show(value)} is not {_KINDS[kind]}"
         )

@@ -21,7 +21,7 @@ from .lines import show
 MAX_FILE_SIZE = 256 << 20
 
 _NAME = re.compile(r"([^.].*)\.(edges|circles|feat|egofeat|featnames)")
-_HASHTAG = regex.compile(r"#(\w+)")
+_HASHTAG = regex.compile(r"#([\p{L}\p{M}\p{N}_]+)")
 _EDGES_A_BATCH = 200_000
 
 

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
 
@@ -21,47 +21,47 @@ from .sheet import BadRow, Chunk, Sheet
 
 SEPARATORS = ",\t;| "
 
+Merit = Callable[[str, Sequence[Row]], tuple[int, int]]
+
+_MAY_START_WITH_HASH = ("tag", "tags", "hashtag", "text", "bio", "name", "description", "listname")
+_EXCEL_HINT = re.compile(r'"?sep=."?')
+
 
 def read_delimited(source: Source, job: Job) -> Sheet:
     titles = [source.path.name]
-    separator, rows = first_rows(source, job.options)
+    separator, rows = first_rows(source, job.options, partial(_merit, titles, job.options))
     layout = find_layout(source.name, "line", rows, titles, job)
-    # A header inside a comment, as in "# FromNodeId ToNodeId", says nothing of the rows' separator.
-    if not layout.has_header or layout.header[0].startswith(COMMENTS):
-        layout = Layout(layout.table, layout.header, layout.skip, has_header=False)
-    chunks = partial(_chunks, source, job.options, separator, layout)
+    chunks = partial(text_chunks, source, job.options, separator, layout)
     return Sheet(source.name, layout.table, layout.header, chunks, "line", typed_by_hand=True)
 
 
-def first_rows(source: Source, options: ReadOptions) -> tuple[str, list[Row]]:
-    """The separator that gives the best header, or else splits the most lines, and the rows it gives."""
+def first_rows(source: Source, options: ReadOptions, merit: Merit) -> tuple[str, list[Row]]:
+    """The separator whose rows have the most merit, and those rows."""
     numbered = enumerate(head_text(source, options).split("\n"), 1)
-    lines = list(islice(((number, line) for number, line in numbered if line.strip()), ROWS_SEARCHED))
-    lines = [(number, line) for number, line in lines if not re.fullmatch(r'"?sep=."?', line.strip())]
-    splits = {mark: [(number, split(line, mark)) for number, line in lines] for mark in SEPARATORS}
-
-    def merit(separator: str) -> tuple[int, int]:
-        rows = splits[separator]
-        header = header_row(rows, [source.path.name], options)
-        known = header[0] if header else 0
-        if header and separator == " " and known < len(header[1][1]):
-            return 0, 0  # a title, or a name such as "user id"
-        if header and len(header[1][1]) == 1:
-            return known, 0
-        split_rows = sum(len(cells) > 1 for _, cells in data_rows(rows))
-        return known, split_rows - (separator == " ") * sum(len(c) > 3 for _, c in data_rows(rows))
-
-    best = max(SEPARATORS, key=merit)
-    return best, splits[best]
+    wanted = ((n, line) for n, line in numbered if line.strip() and not _EXCEL_HINT.fullmatch(line))
+    lines = list(islice(wanted, ROWS_SEARCHED))
+    splits = [(mark, [(number, _split(line, mark)) for number, line in lines]) for mark in SEPARATORS]
+    return max(splits, key=lambda split: merit(*split))
 
 
-def split(line: str, separator: str) -> list[str]:
+def _merit(
+    titles: Sequence[str], options: ReadOptions, separator: str, rows: Sequence[Row]
+) -> tuple[int, int]:
+    """The best header wins, and then the most lines split."""
+    widths = [len(cells) for _, cells in data_rows(rows)]
+    known, (_, header) = header_row(rows, titles, options) or (0, (0, ()))
+    if separator == " ":  # titles and names have spaces too
+        return (known, -1) if known == len(header) > 1 else (0, sum(1 < width < 5 for width in widths))
+    return known, 0 if len(header) == 1 else sum(width > 1 for width in widths)
+
+
+def _split(line: str, separator: str) -> list[str]:
     if separator == " ":
         line = re.sub(r"^[#%]\s+", "#", line.replace("\t", " ").strip())
     return filled(next(csv.reader([line], delimiter=separator, skipinitialspace=True), []))
 
 
-def _chunks(
+def text_chunks(
     source: Source, options: ReadOptions, separator: str, layout: Layout, bad: BadRow
 ) -> Iterator[Chunk]:
     with open_lines(source, options) as lines:
@@ -157,5 +157,6 @@ def _is_comment(cells: Sequence[str], layout: Layout) -> bool:
     """Under a header, a full row that starts with # is data: a tag or a post may."""
     if not cells[0].startswith(COMMENTS):
         return False
-    free_text = plain(layout.header[0]) in ("tag", "tags", "hashtag", "text", "bio", "name", "description")
-    return not layout.has_header or (not free_text and (len(cells) == 1 or cells[0][1:2] == " "))
+    free_text = plain(layout.header[0]) in _MAY_START_WITH_HASH
+    commented = not layout.has_header or layout.header[0].startswith(COMMENTS)
+    return commented or (not free_text and (len(cells) == 1 or cells[0][1:2] in ("", " ")))

@@ -14,7 +14,7 @@ from .headers import choose_table, fitting_tables, hinted_tables, named_table
 ROWS_SEARCHED = 100
 COMMENTS = ("#", "%")
 
-Row = tuple[int, Sequence[str]]
+Row = tuple[int, list[str]]
 """A line or row number, and its cells."""
 
 _SURELY_AN_ID = re.compile(r"[\d.,E+-]+|did:.+|.+@.+")

@@ -9,10 +9,18 @@ from graphrec.errors import InputError, OptionError
 from graphrec.reading import Job, Source, check_expansion
 from graphrec.tables import Table
 
-from ..json_records import records
+from ..json_records import first_keys, records
 from ..lines import show
 from .headers import choose_table, match, named_table
 from .sheet import CHUNK_ROWS, BadRow, Chunk, Sheet, record_chunks
+
+# Mastodon's objects would pass for users, but their ids mean something on one server only.
+_API_RESPONSES = [
+    {"acct", "avatar_static"},
+    {"name", "url", "statuses_count", "last_status_at"},
+    {"cid", "uri"},
+    {"did", "handle", "labels"},
+]
 
 
 def read_parquet(source: Source, job: Job) -> Sheet:
@@ -66,6 +74,11 @@ def read_json(source: Source, job: Job) -> Sheet:
     def chunks(bad: BadRow) -> Iterator[Chunk]:
         return record_chunks(objects(bad))
 
+    if any(signs <= first_keys(source, job.options) for signs in _API_RESPONSES):
+        raise InputError(
+            f"{source.name} is a response from the API of Mastodon or Bluesky, not a table. "
+            "Read those with `graphrec crawl`."
+        )
     titles = [source.path.name]
     first = next(chunks((lambda place, cause, row: None) if job.options.skip_bad else job.reject), None)
     if first:

@@ -50,7 +50,12 @@ def to_arrow(cells: Cells, column: Column, kind: pa.DataType, is_id: bool) -> pa
         return _ids(text, column)
     if kind == TEXT:
         text = without(pc.utf8_trim(text, _PADDING), _NULLS) if column.typed_by_hand else text
-        return _within(text, MAX_TEXT_LENGTH, column)
+        is_tag = column.name == "tag"
+        return (
+            _within(without(text, [""]), MAX_ID_LENGTH, column)
+            if is_tag
+            else _within(text, MAX_TEXT_LENGTH, column)
+        )
     text = _within(without(pc.utf8_trim(text, _PADDING), _NO_VALUE), MAX_TEXT_LENGTH, column)
     parse = {COUNT: _counts, NUMBER: _numbers, FLAG: _flags, TIME: to_times, TEXTS: _written_tags}
     return parse[kind](text, column)
@@ -173,8 +178,8 @@ def _listed_tags(cells: pa.Array, column: Column) -> pa.Array:
             f"{column.place(0)}: {column.name} holds {cells.type}. Export it as lists of text."
         ) from None
     items, rows = pc.list_flatten(tags), pc.list_parent_indices(tags)
-    for row in rows.filter(pc.greater(pc.utf8_length(items), MAX_TEXT_LENGTH)).to_pylist():
-        column.refuse_one(row, None, f"holds an item over the limit of {MAX_TEXT_LENGTH:,} characters")
+    for row in rows.filter(pc.greater(pc.utf8_length(items), MAX_ID_LENGTH)).to_pylist():
+        column.refuse_one(row, None, f"holds an item over the limit of {MAX_ID_LENGTH} characters")
     if not items.null_count:
         return tags
     return pa.array([row and [tag for tag in row if tag is not None] for row in tags.to_pylist()], TEXTS)
@@ -194,7 +199,7 @@ def _written_tags(text: pa.Array, column: Column) -> pa.Array:
             tags = separator.split(cell)
         return [tag.strip() for tag in tags if tag.strip()]
 
-    return column.each_distinct(text, parse, TEXTS)
+    return _listed_tags(column.each_distinct(text, parse, TEXTS), column)
 
 
 def _bracketed(cell: str) -> list[str]:

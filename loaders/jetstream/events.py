@@ -1,0 +1,99 @@
+"""Jetstream's two kinds of frame as one kind of event, and Bluesky's records as rows."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Any, NamedTuple
+
+from ..collecting import checked_id
+from ..crawl import bluesky_views
+from ..lines import show
+from ..streams import language
+
+Json = dict[str, Any]
+Row = dict[str, Any]
+
+_EPOCH = datetime(1970, 1, 1)
+_TAG = "app.bsky.richtext.facet#tag"
+
+
+class Event(NamedTuple):
+    kind: str
+    body: Json
+    frame: Json
+
+    @property
+    def did(self) -> str:
+        return did(self.frame["did"])
+
+    @property
+    def time(self) -> datetime:
+        if "time_us" not in self.frame:
+            return _moment(self.frame["time"])
+        try:
+            return _EPOCH + timedelta(microseconds=self.frame["time_us"])
+        except OverflowError:
+            raise ValueError(f"time_us {show(self.frame['time_us'])} is not a time") from None
+
+    @property
+    def uri(self) -> str:
+        return checked_id(f"at://{self.did}/{self.body['collection']}/{self.rkey}", "the record's address")
+
+    @property
+    def rkey(self) -> str:
+        return checked_id(self.body["rkey"], "rkey")
+
+    @property
+    def record(self) -> Json | None:
+        """None for a delete."""
+        return None if self.body["operation"] == "delete" else self.body["record"]
+
+    @property
+    def created_at(self) -> datetime:
+        """The author's own date, unless it is unreadable or later than the event."""
+        seen = self.time
+        try:
+            return min(_moment(self.body["record"]["createdAt"]), seen)
+        except (KeyError, TypeError, ValueError):
+            return seen
+
+
+def event(frame: Json) -> Event | None:
+    """None for an error frame."""
+    if "kind" in frame:
+        return Event(frame["kind"], frame.get(frame["kind"]) or {}, frame)
+    if frame.get("$type") == "error":
+        return None
+    payload = frame["payload"] if "$type" in frame else frame["kind"]
+    kind = payload["$type"].rpartition("#")[2]
+    return Event(kind, payload.get(kind) or payload, payload)
+
+
+def did(value: Any) -> str:
+    try:
+        return bluesky_views.did(value)
+    except (TypeError, ValueError):
+        raise ValueError(f"{show(value)} is not a DID") from None
+
+
+def _moment(written: str) -> datetime:
+    try:
+        moment = datetime.fromisoformat(written)
+        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+    except (ValueError, OverflowError):
+        raise ValueError(f"{show(written)} is not a time") from None
+
+
+def post_row(post: Event, record: Json) -> Row:
+    features = (feature for facet in record.get("facets") or () for feature in facet.get("features") or ())
+    return {
+        "id": post.uri,
+        "author": post.did,
+        "text": record.get("text") or "",
+        "created_at": post.created_at,
+        "language": language(next(iter(record.get("langs") or ()), None)),
+        "tags": [*(record.get("tags") or ()), *(f["tag"] for f in features if f.get("$type") == _TAG)],
+    }
+
+
+def self_labels(record: Json) -> set[str]:
+    labels = record.get("labels") or {}
+    return {label["val"] for label in labels.get("values") or ()}

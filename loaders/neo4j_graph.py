@@ -1,0 +1,159 @@
+"""Somebody else's Neo4j graph, read through a TOML file that has one Cypher query for each table."""
+
+import os
+import re
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+from importlib.resources import files
+from typing import TYPE_CHECKING, Any
+
+from graphrec.errors import InputError
+from graphrec.reading import Job, ReadOptions, Source
+from graphrec.tables import TABLES, Batch
+
+from .lines import head_text, show
+from .tables.checking import checked_rows
+from .tables.sheet import BadRow, Chunk, Sheet, record_chunks
+
+if TYPE_CHECKING:
+    import neo4j
+
+MAX_MAPPING_SIZE = 60_000
+_SETTINGS = ("uri", "username", "database", "mapping")
+
+
+def recognises(source: Source, options: ReadOptions) -> bool:
+    # Only a file that was named may open a connection.
+    if source.in_folder:
+        return False
+    first_setting = r'(\s*#.*\n)*+\s*(\[tables\]|(uri|username|database|mapping) *= *["\'])'
+    return source.filename.endswith(".toml") or bool(re.match(first_setting, head_text(source, options)))
+
+
+def read(sources: Sequence[Source], job: Job) -> Iterator[Batch]:
+    for source in sources:
+        settings, queries = _mapping(source, job.options)
+        with _connect(source.name, settings) as driver:
+            graph = _Graph(driver, settings.get("database"))
+            # Every query is planned before any is run, so that a mistake in the last costs no wait.
+            sheets = [
+                graph.sheet(f"{source.name}, {table}", table, query) for table, query in queries.items()
+            ]
+            for sheet in sheets:
+                yield from checked_rows(sheet, job)
+
+
+def _mapping(source: Source, options: ReadOptions) -> tuple[dict[str, str], dict[str, str]]:
+    if len(source.head) > MAX_MAPPING_SIZE:
+        raise InputError(f"{source.name} is over the limit of {MAX_MAPPING_SIZE:,} bytes for a mapping file.")
+    try:
+        settings = tomllib.loads(head_text(source, options))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{source.name} is not valid TOML: {error}.") from None
+    queries = settings.pop("tables", {})
+    for key, value in settings.items():
+        if key == "password":
+            raise InputError(f"{source.name}: keep the password out of the file. Set NEO4J_SOURCE_PASSWORD.")
+        if key not in _SETTINGS or not isinstance(value, str):
+            raise InputError(
+                f"{source.name}: {show(key)} is not a setting with a value in quotes. "
+                f"The settings are {', '.join(_SETTINGS)}; queries go under [tables]."
+            )
+    if isinstance(queries, dict) and "mapping" in settings:
+        queries = _included(source.name, settings["mapping"]) | queries
+    if not queries or not isinstance(queries, dict):
+        raise InputError(
+            f'{source.name} has no queries. Add [tables], with follows = "MATCH ... RETURN ...".'
+        )
+    for table, query in queries.items():
+        if table not in TABLES or not isinstance(query, str):
+            raise InputError(
+                f"{source.name}: {show(table)} under [tables] is not a table with a query in quotes. "
+                f"The tables are {', '.join(TABLES)}; settings go above [tables]."
+            )
+    return settings, queries
+
+
+def _included(name: str, wanted: str) -> dict[str, str]:
+    included = {f.name.removesuffix(".toml"): f for f in (files("graphrec.cypher") / "sources").iterdir()}
+    if wanted not in included:
+        raise InputError(f"{name}: there is no mapping {show(wanted)}. Included: {', '.join(included)}.")
+    return dict(tomllib.loads(included[wanted].read_text("utf-8"))["tables"])
+
+
+def _connect(name: str, settings: Mapping[str, str]) -> "neo4j.Driver":
+    import neo4j  # slow to import
+
+    # Never NEO4J_PASSWORD: that is the store's, and a mapping file can name any server.
+    uri, password = settings.get("uri") or os.getenv("NEO4J_SOURCE_URI"), os.getenv("NEO4J_SOURCE_PASSWORD")
+    username = settings.get("username") or os.getenv("NEO4J_SOURCE_USERNAME") or "neo4j"
+    if not uri:
+        raise InputError(f'{name} names no server. Add uri = "bolt://HOST:7687" or set NEO4J_SOURCE_URI.')
+    if "@" in uri:
+        raise InputError(f"{name}: keep the password out of the address. Set NEO4J_SOURCE_PASSWORD.")
+    try:
+        return neo4j.GraphDatabase.driver(
+            uri,
+            auth=(username, password) if password else None,
+            connection_timeout=5,
+            telemetry_disabled=True,
+            warn_notification_severity="OFF",
+        )
+    except (neo4j.exceptions.DriverError, ValueError):
+        raise InputError(f"{name}: {show(uri)} is not a Neo4j address such as bolt://HOST:7687.") from None
+
+
+class _Graph:
+    def __init__(self, driver: "neo4j.Driver", database: str | None) -> None:
+        self._driver, self._database = driver, database
+
+    def sheet(self, name: str, table: str, query: str) -> Sheet:
+        with self._reading(name) as transaction:
+            plan = transaction.run(f"EXPLAIN {query}")
+            header, summary = plan.keys(), plan.consume()
+        if summary.query_type != "r":
+            raise InputError(
+                f"{name}: the query would write, and this graph is only read. Use MATCH and RETURN."
+            )
+        return Sheet(name, TABLES[table], header, partial(self._chunks, name, query))
+
+    def _chunks(self, name: str, query: str, bad: BadRow) -> Iterator[Chunk]:
+        with self._reading(name) as transaction:
+            result = transaction.run(query)
+            header = result.keys()
+            yield from record_chunks(
+                enumerate((dict(zip(header, map(_native, record), strict=True)) for record in result), 1)
+            )
+
+    @contextmanager
+    def _reading(self, name: str) -> Iterator["neo4j.Transaction"]:
+        from neo4j import READ_ACCESS, exceptions
+
+        settings: dict[str, Any] = {"database": self._database, "default_access_mode": READ_ACCESS}
+        try:
+            with self._driver.session(**settings, fetch_size=10_000) as session:
+                transaction = session.begin_transaction()
+                try:
+                    yield transaction
+                finally:
+                    transaction.close()  # rolls back
+        except exceptions.AuthError:
+            raise InputError(
+                f"{name}: the server refused the login. Check NEO4J_SOURCE_PASSWORD and the username."
+            ) from None
+        except exceptions.Neo4jError as error:
+            cause = str(error.message).partition("\n")[0]
+            raise InputError(f"{name}: Neo4j said: {cause[:300]}. Correct the mapping file.") from None
+        except (exceptions.DriverError, ValueError) as error:
+            cause = str(error).partition("\n")[0]
+            raise InputError(f"{name}: no answer from Neo4j ({cause}). Check that it runs there.") from None
+
+
+def _native(value: Any) -> Any:
+    if type(value) is str or type(value) is int:
+        return value
+    if hasattr(value, "to_native"):
+        return value.to_native()
+    return dict(value) if isinstance(value, Mapping) else value
