@@ -1,1 +1,21 @@
-"""Who-to-follow suggestions, each with its reason."""
+"""Who-to-follow suggestions, each with its reason. Start with `graphrec.connect`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from graphrec.errors import GraphrecError
+from graphrec.options import Options
+
+if TYPE_CHECKING:
+    from graphrec.client import Graph, connect
+
+__all__ = ["Graph", "GraphrecError", "Options", "connect"]
+
+# Imported on first use, so that `graphrec --help` is quick.
+_LAZY = {"Graph": "graphrec.client", "connect": "graphrec.client"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'graphrec' has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name]), name)

@@ -20,6 +20,14 @@ class StoreError(GraphrecError):
 class UnknownUserError(GraphrecError, LookupError):
     """No single account has this id or handle."""
 
+    def __init__(self, message: str, typed: str = "") -> None:
+        super().__init__(message)
+        self.typed = typed
+
 
 class NoQueryError(GraphrecError):
     """The chosen strategy has nothing to go on, such as an empty facet."""
+
+
+class OutputError(GraphrecError):
+    """A result could not be saved. No partial file was left."""

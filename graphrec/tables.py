@@ -1,6 +1,7 @@
 """The plain tables: what every loader yields and `export` writes."""
 
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 
 import pyarrow as pa
 
@@ -12,6 +13,7 @@ TIME = pa.timestamp("us")  # UTC
 TEXTS = pa.list_(TEXT)
 
 MAX_ID_LENGTH = 512
+MAX_WEIGHT = 1e12
 
 
 @dataclass(frozen=True)
@@ -116,3 +118,7 @@ def as_arrow(table: str, **columns: list[object]) -> pa.Table:
     """Python values as typed columns of a table."""
     types = TABLES[table].columns
     return pa.table({name: pa.array(values, types[name]) for name, values in columns.items()})
+
+
+def utc_now() -> datetime:
+    return datetime.now(UTC).replace(tzinfo=None)

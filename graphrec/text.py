@@ -9,6 +9,7 @@ import regex
 
 TWEETS_PER_USER = 100
 WORDS_PER_USER = 50
+LIST_PREFIX = "list:"  # marks the term that stands for a list without words
 
 # Unlike `re`, `regex` counts combining marks as word characters, so Devanagari and Arabic stay whole.
 _HASHTAG = regex.compile(r"(?<![\w&])#(\w+)")

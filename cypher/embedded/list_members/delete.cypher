@@ -1,0 +1,4 @@
+// Deletes `list_members` rows.
+LOAD FROM $rows
+MATCH (u:User {id: user})-[r:MEMBER_OF]->(l:List {id: list})
+DELETE r

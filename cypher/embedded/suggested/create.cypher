@@ -1,0 +1,2 @@
+// Adds `suggested` rows that are known to be new.
+COPY SUGGESTED FROM $rows

@@ -1,0 +1,2 @@
+// The names of the declared tables.
+CALL show_tables() RETURN name

@@ -1,0 +1,3 @@
+// The key of every `forgotten` row.
+MATCH (n:Forgotten)
+RETURN n.hash AS id

@@ -1,0 +1,3 @@
+// The key of every `lists` row.
+MATCH (n:List)
+RETURN n.id AS id

@@ -1,0 +1,3 @@
+// The key of every `tweets` row.
+MATCH (n:Tweet)
+RETURN n.id AS id

@@ -1,0 +1,3 @@
+// Adds Forgotten nodes that are known to be new.
+UNWIND $rows AS row
+CREATE (:Forgotten {hash: row.hash})

@@ -1,0 +1,4 @@
+// Deletes List nodes and their relationships.
+UNWIND $rows AS row
+MATCH (n:List {id: row.id})
+DETACH DELETE n

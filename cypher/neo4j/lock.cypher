@@ -1,0 +1,3 @@
+// Takes the writers' lock, which lasts until the transaction ends.
+MERGE (l:GraphrecLock {id: 'writer'})
+SET l.held = true

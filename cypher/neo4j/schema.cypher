@@ -1,0 +1,9 @@
+// The uniqueness constraints, which are also the lookup indexes. Each runs alone.
+CREATE CONSTRAINT graphrec_user IF NOT EXISTS FOR (n:User) REQUIRE n.id IS UNIQUE;
+CREATE CONSTRAINT graphrec_tweet IF NOT EXISTS FOR (n:Tweet) REQUIRE n.id IS UNIQUE;
+CREATE CONSTRAINT graphrec_list IF NOT EXISTS FOR (n:List) REQUIRE n.id IS UNIQUE;
+CREATE CONSTRAINT graphrec_tag IF NOT EXISTS FOR (n:Tag) REQUIRE n.name IS UNIQUE;
+CREATE CONSTRAINT graphrec_term IF NOT EXISTS FOR (n:Term) REQUIRE n.name IS UNIQUE;
+CREATE CONSTRAINT graphrec_forgotten IF NOT EXISTS FOR (n:Forgotten) REQUIRE n.hash IS UNIQUE;
+CREATE CONSTRAINT graphrec_marker IF NOT EXISTS FOR (n:Graphrec) REQUIRE n.id IS UNIQUE;
+CREATE CONSTRAINT graphrec_lock IF NOT EXISTS FOR (n:GraphrecLock) REQUIRE n.id IS UNIQUE;

@@ -1,0 +1,3 @@
+// Adds those Term nodes that are missing.
+UNWIND $rows AS row
+MERGE (:Term {name: row.name})

@@ -1,0 +1,4 @@
+// Deletes User nodes and their relationships.
+UNWIND $rows AS row
+MATCH (n:User {id: row.id})
+DETACH DELETE n

@@ -1,0 +1,83 @@
+"""Results on standard output, progress and notices on standard error. Users' text stays text."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+
+import rich.progress
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from graphrec.progress import Advance, Progress
+
+_PIPED_WIDTH = 10_000  # a pipe gets each row on one line
+# Control codes, and the marks that reorder text.
+_INERT = dict.fromkeys([*range(32), *range(127, 160), *range(0x2028, 0x202F), *range(0x2066, 0x206A)], " ")
+
+
+def plain(value: object) -> Text:
+    return Text(str(value).translate(_INERT))
+
+
+def say(text: object, *, aside: bool = False) -> None:
+    Console(stderr=aside).print(plain(text), soft_wrap=True)
+
+
+def show_json(value: object) -> None:
+    print(json.dumps(value, indent=2, default=asdict))
+
+
+def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]], right: Iterable[str] = ()) -> None:
+    """`right` names the columns of numbers."""
+    numbers = set(right)
+    columns = [
+        Column(
+            plain(header),
+            justify="right" if header in numbers else "left",
+            no_wrap=header in numbers,
+            overflow="fold",
+        )
+        for header in headers
+    ]
+    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        table.add_row(*map(plain, row))
+    Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH).print(table)
+
+
+class TerminalProgress(Progress):
+    """Bars on a terminal. In a log, a line for each step."""
+
+    def __init__(self) -> None:
+        self._console = Console(stderr=True)
+        self._bars = rich.progress.Progress(
+            rich.progress.TextColumn("{task.description}", markup=False),
+            rich.progress.BarColumn(),
+            rich.progress.TaskProgressColumn(),
+            rich.progress.TimeElapsedColumn(),
+            console=self._console,
+            transient=True,
+            redirect_stdout=False,
+        )
+
+    @contextmanager
+    def step(self, label: str, total: int | None = None) -> Iterator[Advance]:
+        if not self._console.is_terminal:
+            self.notice(f"{label}...")
+            yield lambda units: None
+            return
+        task = self._bars.add_task(plain(label).plain, total=total)
+        self._bars.start()
+        try:
+            yield lambda units: self._bars.advance(task, units)
+        finally:
+            self._bars.remove_task(task)
+            if not self._bars.tasks:
+                self._bars.stop()
+
+    def notice(self, text: str) -> None:
+        self._console.print(plain(text), soft_wrap=True)

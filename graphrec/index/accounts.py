@@ -1,0 +1,104 @@
+"""What is known of each account, as arrays."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from graphrec.index.snapshot import RECENT
+from graphrec.sparse import Array
+from graphrec.text import fold
+
+_NO_LANGUAGE = {"", "und", "zxx", "mul", "qam", "qct", "qht", "qme", "qst", "art"}
+
+
+class Names:
+    """Texts in order, such as ids or terms, and the way back from a text to its position."""
+
+    def __init__(self, names: pa.Array | pa.ChunkedArray) -> None:
+        self._names = names
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+    @cached_property
+    def all(self) -> list[str]:
+        return list(self._names.to_pylist())
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {name: at for at, name in enumerate(self.all)}
+
+    def find(self, names: Iterable[str]) -> Array:
+        """Positions; -1 for a text that is not here."""
+        known = self._positions
+        return np.fromiter((known.get(name, -1) for name in names), np.int32)
+
+    def at(self, positions: Array) -> list[str]:
+        return [self.all[at] for at in positions.tolist()]
+
+
+class Accounts:
+    def __init__(self, table: pa.Table, clock: datetime) -> None:
+        self.table, self.clock = table, clock
+        self.ids = Names(table["id"])
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def subset(self, accounts: Array) -> "Accounts":
+        return Accounts(self.table.take(accounts), self.clock)
+
+    def flag(self, name: str, unknown: bool = False) -> Array:
+        return np.asarray(self.table[name].fill_null(unknown))
+
+    def count(self, name: str) -> Array:
+        """NaN where it is unknown."""
+        return np.asarray(self.table[name].cast(pa.float64(), safe=False).fill_null(np.nan))
+
+    @cached_property
+    def labels(self) -> Names:
+        return Names(pc.coalesce(self.table["handle"], self.table["id"]))
+
+    @cached_property
+    def closed(self) -> Array:
+        """Accounts that lend nothing to anyone's suggestions."""
+        return np.asarray(self.flag("private") | self.flag("suspended"))
+
+    @cached_property
+    def hides_follows(self) -> Array:
+        return np.asarray(self.closed | self.flag("hides_follows"))
+
+    @cached_property
+    def unavailable(self) -> Array:
+        """Accounts that are never suggested."""
+        return np.asarray(self.closed | ~self.flag("discoverable", unknown=True))
+
+    @cached_property
+    def bot(self) -> Array:
+        return self.flag("bot")
+
+    @cached_property
+    def dormant(self) -> Array:
+        return np.asarray(pc.less(self.table["last_active"], self.clock - RECENT).fill_null(False))
+
+    @cached_property
+    def language(self) -> Array:
+        """A number for each language, with `en-GB` as `en`; -1 where it is unknown."""
+        bases = (fold(name or "").replace("_", "-").split("-")[0].strip() for name in self._texts("language"))
+        return _numbered(base if base not in _NO_LANGUAGE else "" for base in bases)
+
+    @cached_property
+    def location(self) -> Array:
+        return _numbered(" ".join(fold(place or "").split()) for place in self._texts("location"))
+
+    def _texts(self, column: str) -> list[str | None]:
+        return list(self.table[column].to_pylist())
+
+
+def _numbered(texts: Iterable[str]) -> Array:
+    numbers = {"": -1}
+    return np.fromiter((numbers.setdefault(text, len(numbers) - 1) for text in texts), np.int32)

@@ -1,0 +1,92 @@
+"""A snapshot, and the parts derived from it. Each part is built when it is first needed."""
+
+import threading
+from collections.abc import Callable
+from functools import cached_property
+
+from graphrec import sparse
+from graphrec.index.accounts import Accounts, Names
+from graphrec.index.shelf import Part, Shelf
+from graphrec.index.snapshot import Snapshot
+from graphrec.options import SOURCES
+from graphrec.progress import SILENT, Progress
+from graphrec.sparse import Array, Matrix
+
+HUB_BOUND = 5_000
+"""Only an account's first this many friends and followers, by id, are walked, and no walk goes on
+through an account that follows more. Exclusions are never bounded."""
+
+
+class Index:
+    def __init__(self, snapshot: Snapshot, shelf: Shelf | None = None, progress: Progress = SILENT) -> None:
+        """Without a shelf, parts live in memory only."""
+        self.snapshot, self.shelf, self.progress = snapshot, shelf, progress
+        self.accounts = Accounts(snapshot.accounts, snapshot.clock)
+        self.vocabulary = {source: Names(terms) for source, terms in snapshot.vocabulary.items()}
+        self.sources = tuple(source for source in SOURCES if snapshot.terms[source].nnz)
+        self.follows = snapshot.ties["follows"]
+        self.size = len(self.accounts)
+        self._parts: dict[str, Part] = {}
+        self._building = threading.RLock()
+
+    def part(self, name: str, build: Callable[[], Part]) -> Part:
+        if (part := self._parts.get(name)) is not None:
+            return part
+        with self._building:
+            part = self._parts.get(name) or (self.shelf and self.shelf.load(name)) or self._built(name, build)
+            self._parts[name] = part
+            return part
+
+    def matrix(self, name: str, build: Callable[[], Matrix]) -> Matrix:
+        return self.part(name, lambda: {"matrix": build()})["matrix"]
+
+    def release(self, prefix: str = "") -> None:
+        """Frees the memory of parts whose name starts so. They come back when needed."""
+        self._parts = {name: part for name, part in self._parts.items() if not name.startswith(prefix)}
+
+    def _built(self, name: str, build: Callable[[], Part]) -> Part:
+        part = build()
+        if self.shelf is None:
+            return part
+        try:
+            self.shelf.save(name, part)
+        except FileNotFoundError:  # a newer index has replaced this one
+            return part
+        except OSError as error:
+            self.progress.notice(
+                f"Could not keep the index in {self.shelf.folder}: {error}. See --index-dir."
+            )
+            return part
+        return self.shelf.load(name) or part
+
+    @property
+    def followers(self) -> Matrix:
+        return self.matrix("followers", lambda: sparse.transposed(self.follows))
+
+    @cached_property
+    def blocked_by(self) -> Matrix:
+        return sparse.transposed(self.snapshot.ties["blocks"])
+
+    @cached_property
+    def friend_counts(self) -> Array:
+        return sparse.row_sizes(self.follows)
+
+    @cached_property
+    def follower_counts(self) -> Array:
+        return sparse.column_sizes(self.follows)
+
+    @cached_property
+    def passable(self) -> Array:
+        """Accounts whose follows a walk may take."""
+        passable: Array = ~self.accounts.hides_follows & (self.friend_counts <= HUB_BOUND)
+        return passable
+
+    @cached_property
+    def outward(self) -> Matrix:
+        """The follows that a walk may take."""
+        return self.follows if self.passable.all() else sparse.keep_rows(self.follows, self.passable)
+
+    @property
+    def inward(self) -> Matrix:
+        """The same follows, for walking backwards."""
+        return self.matrix("inward", lambda: sparse.first_in_rows(sparse.transposed(self.outward), HUB_BOUND))

@@ -1,0 +1,77 @@
+"""Named parts of an index on disk: each a folder of arrays, written whole or not at all, and mapped."""
+
+import json
+import shutil
+import tempfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from scipy.sparse import csr_array
+
+from graphrec import sparse
+
+Part = dict[str, Any]
+"""Arrays, sparse matrices and Arrow tables, by name."""
+
+_CSR = ("indptr", "indices", "data")
+
+
+class Shelf:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def load(self, name: str) -> Part | None:
+        """None if the part is missing or damaged. The kernels trust their input, so every byte is checked."""
+        place = self.folder / name
+        try:
+            listing = json.loads((place / "part.json").read_bytes())
+            if listing["check"] != _checksum(place, listing["items"]):
+                return None
+            return {key: _read(place, key, form) for key, form in listing["items"].items()}
+        except (OSError, ValueError, KeyError, TypeError):
+            return None
+
+    def save(self, name: str, part: Part) -> None:
+        draft = Path(tempfile.mkdtemp(prefix="draft-", dir=self.folder))
+        try:
+            items = {key: _write(draft, key, value) for key, value in part.items()}
+            (draft / "part.json").write_text(json.dumps({"items": items, "check": _checksum(draft, items)}))
+            if self.load(name) is None:  # or another process was quicker
+                shutil.rmtree(self.folder / name, ignore_errors=True)
+                draft.rename(self.folder / name)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+
+def _write(place: Path, key: str, value: Any) -> str | list[int]:
+    if isinstance(value, pa.Table):
+        with pa.ipc.new_file(str(place / f"{key}.arrow"), value.schema) as file:
+            file.write_table(value)
+        return "table"
+    if isinstance(value, csr_array):
+        for piece, array in zip(_CSR, sparse.parts(value), strict=True):
+            _write(place, f"{key}.{piece}", array)
+        return [int(size) for size in value.shape]
+    np.save(place / f"{key}.npy", value, allow_pickle=False)
+    return "array"
+
+
+def _read(place: Path, key: str, form: str | list[int]) -> Any:
+    if form == "table":
+        return pa.ipc.open_file(pa.memory_map(str(place / f"{key}.arrow"))).read_all()
+    if form == "array":
+        # Copy-on-write, not read-only: Numba would compile every kernel again for read-only arrays.
+        return np.asarray(np.load(place / f"{key}.npy", mmap_mode="c", allow_pickle=False))
+    indptr, indices, data = (_read(place, f"{key}.{piece}", "array") for piece in _CSR)
+    return csr_array((data, indices, indptr), tuple(form))
+
+
+def _checksum(place: Path, items: dict[str, Any]) -> int:
+    check = zlib.crc32(json.dumps(items).encode())
+    for path in sorted((*place.glob("*.npy"), *place.glob("*.arrow"))):
+        with pa.memory_map(str(path)) as file:
+            check = zlib.crc32(file.read_buffer(), check)
+    return check

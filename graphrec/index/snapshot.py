@@ -1,0 +1,105 @@
+"""The whole graph at one moment, as matrices. Account `i` is the `i`-th in id order."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from graphrec import sparse
+from graphrec.options import SOURCES
+from graphrec.progress import Progress
+from graphrec.sparse import Array, Matrix
+from graphrec.store import Store
+from graphrec.tables import COUNT, NUMBER, TABLES, TEXT, TEXTS, TIME, utc_now
+
+RECENT = timedelta(days=183)
+"""Silence for longer is dormancy; an unfollow longer ago is forgiven."""
+EXCLUSIONS = ("blocks", "mutes", "dismissals", "unfollows")
+OWN_TERMS = {"id": TEXT, "terms": TEXTS, "counts": pa.list_(NUMBER)}
+_ACTIVITY = {"id": TEXT, "language": TEXT, "tweets": COUNT, "newest": TIME}
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    accounts: pa.Table
+    """The `users` table. Stored tweets fill in `posts`, `last_active` and `language`."""
+    ties: dict[str, Matrix]
+    """`follows` and each of `EXCLUSIONS`: a row for the user, a column for the other account."""
+    terms: dict[str, Matrix]
+    """For each source, every account's own terms."""
+    vocabulary: dict[str, pa.Array]
+    clock: datetime
+    """The newest activity in the data, so that an old data set is judged by its own time."""
+
+    def digest(self) -> str:
+        digest = hashlib.blake2b(digest_size=16)
+        for matrix in (*self.ties.values(), *self.terms.values()):
+            for part in sparse.parts(matrix):
+                digest.update(np.ascontiguousarray(part).data)
+        for column in (*self.accounts.columns, *self.vocabulary.values()):
+            if column.null_count < len(column):
+                digest.update(repr(column.to_pylist()).encode())
+            digest.update(b"|")
+        return digest.hexdigest()
+
+
+def positions(values: pa.Array | pa.ChunkedArray, among: pa.Array | pa.ChunkedArray) -> Array:
+    """Where each value stands, or -1."""
+    return np.asarray(pc.index_in(values, value_set=among).fill_null(-1))
+
+
+def take_snapshot(store: Store, progress: Progress) -> Snapshot:
+    with progress.step("Reading the graph", 3 + len(SOURCES)) as advance:
+        now = utc_now()
+        accounts = store.rows("users").sort_by("id").combine_chunks()
+        ids = accounts["id"].combine_chunks()
+        accounts = with_activity(store, accounts, now)
+        clock = pc.max(accounts["last_active"]).as_py() or now
+        advance(1)
+        lists = store.read_by_id("friend_lists", {"id": TEXT, "friends": TEXTS}, ids)
+        ties = {"follows": _from_lists(lists["id"], lists["friends"], ids, ids)}
+        advance(1)
+        for name in EXCLUSIONS:
+            rows = store.rows(name, ids)
+            if name == "unfollows":
+                rows = rows.filter(pc.greater_equal(rows["at"], clock - RECENT).fill_null(True))
+            pairs = positions(rows["user"], ids), positions(rows["target"], ids)
+            ties[name] = sparse.from_pairs(*pairs, (len(ids), len(ids)))
+        advance(1)
+        terms, vocabulary = {}, {}
+        for source in SOURCES:
+            own = store.read_by_id(f"terms/own_{source}", OWN_TERMS, ids)
+            vocabulary[source] = pc.unique(pc.list_flatten(own["terms"])).sort()
+            terms[source] = _from_lists(own["id"], own["terms"], ids, vocabulary[source], own["counts"])
+            advance(1)
+    return Snapshot(accounts, ties, terms, vocabulary, clock)
+
+
+def _from_lists(
+    owners: pa.ChunkedArray, lists: pa.ChunkedArray, ids: pa.Array, names: pa.Array, counts: Any = None
+) -> Matrix:
+    rows = np.repeat(positions(owners, ids), np.asarray(pc.list_value_length(lists)))
+    values = None if counts is None else np.asarray(pc.list_flatten(counts))
+    return sparse.from_pairs(rows, positions(pc.list_flatten(lists), names), (len(ids), len(names)), values)
+
+
+def with_activity(store: Store, accounts: pa.Table, now: datetime) -> pa.Table:
+    """Completes `users` rows from their tweets. A date in the future is a mistake or a trick, not activity."""
+    stated = pc.if_else(pc.less_equal(accounts["last_active"], now), accounts["last_active"], None)
+    rows = store.read_by_id("activity", _ACTIVITY, accounts["id"].combine_chunks(), now=now)
+    totals = rows.group_by("id").aggregate([("tweets", "sum"), ("newest", "max")])
+    totals = totals.take(pc.index_in(accounts["id"], value_set=totals["id"]))
+    spoken = rows.filter(pc.is_valid(rows["language"])).sort_by(
+        [("tweets", "descending"), ("language", "ascending")]
+    )
+    commonest = spoken["language"].take(pc.index_in(accounts["id"], value_set=spoken["id"]))
+    completed = {
+        "posts": pc.coalesce(accounts["posts"], totals["tweets_sum"]),
+        "last_active": pc.max_element_wise(stated, totals["newest_max"]),
+        "language": pc.coalesce(accounts["language"], commonest),
+    }
+    return pa.table({name: completed.get(name, accounts[name]) for name in TABLES["users"].columns})

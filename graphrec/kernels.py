@@ -1,0 +1,112 @@
+"""The compiled loops under every strategy. `tests/test_kernels.py` holds their plain twins."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+
+from graphrec.sparse import Array, Parts
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def compiled(function: Function) -> Function:
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+@compiled
+def add_row(totals: Array, matrix: Parts, at: int, weight: float) -> None:
+    indptr, indices, data = matrix
+    # Unsigned positions spare a check for negative ones on every access.
+    for entry in range(np.uint32(indptr[at]), np.uint32(indptr[at + 1])):
+        totals[np.uint32(indices[entry])] += np.float32(weight) * data[entry]
+
+
+@compiled
+def _rank_key(score: float, account: int) -> int:
+    """One integer that orders by score, then by lower account: positive floats order as their bits do."""
+    return int(np.int64(np.float32(score).view(np.int32)) << 32) | (0x7FFFFFFF - account)
+
+
+@compiled
+def offer(heap: Array, score: float, account: int) -> None:
+    """Keeps the best offers in a min-heap that starts as zeros."""
+    key = _rank_key(score, account)
+    if key <= heap[0]:
+        return
+    at, child = 0, 1
+    while child < len(heap):
+        if child + 1 < len(heap) and heap[child + 1] < heap[child]:
+            child += 1
+        if heap[child] >= key:
+            break
+        heap[at] = heap[child]
+        at, child = child, 2 * child + 1
+    heap[at] = key
+
+
+@compiled
+def best_products(left: Parts, right: Parts, barred: Parts, hidden: Array, heaps: Array) -> None:
+    """Offers each positive entry of `left @ right` that is neither barred nor hidden to its row's heap."""
+    indptr, indices, data = left
+    width = hidden.shape[1]
+    totals = np.zeros(width, np.float32)
+    bits = totals.view(np.int32)
+    for at in range(len(heaps)):
+        heap, closed, work = heaps[at], hidden[at % len(hidden)], 0
+        for entry in range(indptr[at], indptr[at + 1]):
+            add_row(totals, right, indices[entry], data[entry])
+            work += right[0][indices[entry] + 1] - right[0][indices[entry]]
+        for entry in range(barred[0][at], barred[0][at + 1]):
+            totals[barred[1][entry]] = 0
+        if work < width // 8:  # few were touched: find them again rather than scan everyone
+            for via in indices[indptr[at] : indptr[at + 1]]:
+                for account in right[1][right[0][via] : right[0][via + 1]]:
+                    if totals[account] > 0 and not closed[account]:
+                        offer(heap, totals[account], account)
+                    totals[account] = 0
+            continue
+        for start in range(0, width, 64):
+            stretch, least, better = bits[start : start + 64], np.int32(heap[0] >> 32), 0
+            for place in range(len(stretch)):  # vectorises, and passes over most stretches
+                better += stretch[place] > least
+            if better:
+                for account in range(start, start + len(stretch)):
+                    if bits[account] > least and not closed[account]:
+                        offer(heap, totals[account], account)
+        totals[:] = 0
+
+
+def read_heaps(heaps: Array) -> tuple[Array, Array]:
+    """Accounts and scores, best first. An empty place has account -1."""
+    keys = np.sort(heaps, axis=1)[:, ::-1]
+    accounts = np.where(keys > 0, 0x7FFFFFFF - (keys & 0xFFFFFFFF), -1).astype(np.int32)
+    return accounts, (keys >> 32).astype(np.int32).view(np.float32)
+
+
+@compiled
+def paths(left: Parts, right: Parts, accounts: Array, strongest: Array) -> Array:
+    """How many columns of `left` lead through `right` to each account; the strongest go in `strongest`."""
+    indptr, indices, data = left
+    counts = np.zeros(accounts.shape, np.int32)
+    weights = np.zeros(strongest.shape[2], np.float32)
+    for at in range(len(accounts)):
+        for place in range(accounts.shape[1]):
+            account, kept = accounts[at, place], strongest[at, place]
+            weights[:] = 0
+            for entry in range(indptr[at], indptr[at + 1] if account >= 0 else 0):
+                low, end = right[0][indices[entry]], right[0][indices[entry] + 1]
+                high = end
+                while low < high:
+                    middle = low + (high - low) // 2
+                    low, high = (middle + 1, high) if right[1][middle] < account else (low, middle)
+                if low == end or right[1][low] != account:
+                    continue
+                counts[at, place] += 1
+                weight, via = data[entry] * right[2][low], indices[entry]
+                for slot in range(len(kept)):
+                    if weight > weights[slot] or (weight == weights[slot] and via < kept[slot]):
+                        weights[slot], weight = weight, weights[slot]
+                        kept[slot], via = via, kept[slot]
+    return counts

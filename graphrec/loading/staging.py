@@ -1,0 +1,153 @@
+"""Gathers a whole load in a scratch DuckDB, so that nothing is written until all of it is known good."""
+
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from graphrec.errors import InputError
+from graphrec.tables import MAX_ID_LENGTH, MAX_WEIGHT, TABLES, TEXT, TEXTS, Batch, Removal, Rows, Table
+from graphrec.text import normalise_tag
+
+MEMORY_LIMIT = "2GB"  # beyond it DuckDB spills to the scratch folder
+
+
+class Staging:
+    """For each table T, `T_in` holds the rows as they came, numbered by `seq`.
+
+    Names in its SQL come from `TABLES`, never from the input.
+    """
+
+    def __init__(self, db: duckdb.DuckDBPyConnection) -> None:
+        self.db = db
+        self.supplied: dict[str, set[str]] = {}
+        """The columns that the input has, for each table it has."""
+        self.removals: dict[str, dict[tuple[str, ...], str]] = {}
+        """For each table and set of columns, the staged table of their values."""
+        self.present: set[str] = set()
+        self._seq = 0
+
+    def add(self, batch: Batch) -> None:
+        table = _known_table(batch)
+        data = _normalised(_typed(table, batch))
+        data = data.append_column("seq", pa.array(range(self._seq, self._seq + len(data)), pa.int64()))
+        self._seq += len(data)
+        self.declare(table.name)
+        if isinstance(batch, Rows):
+            self.supplied.setdefault(table.name, set()).update(batch.data.column_names)
+            target = f"{table.name}_in"
+        else:
+            columns = tuple(sorted(batch.data.column_names))
+            known = self.removals.setdefault(table.name, {})
+            if columns not in known:
+                known[columns] = f"{table.name}_removal_{len(known)}"
+                self.keep(known[columns], data.slice(0, 0))
+            target = known[columns]
+        self.run(f"INSERT INTO {target} BY NAME FROM data", data=data)
+
+    def declare(self, table: str) -> None:
+        if table not in self.present:
+            self.present.add(table)
+            schema = TABLES[table].schema.append(pa.field("seq", pa.int64()))
+            self.keep(f"{table}_in", schema.empty_table())
+
+    def keep(self, name: str, data: pa.Table) -> None:
+        self.run(f"CREATE OR REPLACE TABLE {name} AS FROM data", data=data)
+
+    def run(self, sql: str, **tables: pa.Table) -> None:
+        for name, data in tables.items():
+            self.db.register(name, data)
+        self.db.execute(sql)
+        for name in tables:
+            self.db.unregister(name)
+
+    def table(self, sql: str) -> pa.Table:
+        return self.db.sql(sql).to_arrow_table()
+
+    def column(self, sql: str) -> pa.Array:
+        return self.table(sql).column(0).combine_chunks()
+
+    def count(self, rows: str) -> int:
+        return int(self.db.execute(f"SELECT count(*) FROM {rows}").fetchall()[0][0])
+
+    def delete(self, sql: str) -> int:
+        return int(self.db.execute(f"DELETE FROM {sql}").fetchall()[0][0])
+
+
+@contextmanager
+def staged(batches: Iterable[Batch]) -> Iterator[Staging]:
+    with tempfile.TemporaryDirectory(prefix="graphrec-") as scratch:
+        settings: dict[str, Any] = {
+            "temp_directory": scratch,
+            "memory_limit": MEMORY_LIMIT,
+            "python_enable_replacements": False,
+            "preserve_insertion_order": False,
+        }
+        with duckdb.connect(config=settings) as db:
+            db.execute("SET enable_progress_bar = false")
+            staging = Staging(db)
+            try:
+                for batch in batches:
+                    staging.add(batch)
+                yield staging
+            except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
+                raise InputError(f"No room to prepare the load; free some, or set TMPDIR: {error}") from error
+
+
+def _known_table(batch: Batch) -> Table:
+    if batch.table not in TABLES:
+        raise InputError(f"There is no table `{batch.table}`. The tables are {', '.join(TABLES)}.")
+    return TABLES[batch.table]
+
+
+def _typed(table: Table, batch: Batch) -> pa.Table:
+    """Loaders name file and line; this guards the store against those that do not check."""
+    names = batch.data.column_names
+    if unknown := set(names) - set(table.columns):
+        raise InputError(f"`{table.name}` has no column `{min(unknown)}`.")
+    try:
+        data = batch.data.cast(pa.schema({name: table.columns[name] for name in names}))
+    except pa.ArrowException as error:
+        raise InputError(f"A value in `{table.name}` has the wrong type: {error}") from None
+    for name in table.key[:1] if isinstance(batch, Removal) else table.required:
+        if name not in names or (name != "text" and data[name].null_count):
+            raise InputError(f"Every row of `{table.name}` needs `{name}`.")
+    for name in {*table.key, *table.people} & set(names):
+        lengths = pc.min_max(pc.utf8_length(data[name])).as_py()
+        if lengths["min"] == 0 or (lengths["max"] or 0) > MAX_ID_LENGTH:
+            raise InputError(f"`{name}` in `{table.name}` must have 1 to {MAX_ID_LENGTH} characters.")
+    if "weight" in names and not _are_weights(data["weight"]):
+        raise InputError(f"A `weight` in `user_tags` must be a number from 0 to {MAX_WEIGHT:g}.")
+    return data
+
+
+def _are_weights(column: pa.ChunkedArray) -> bool:
+    usable = pc.and_(pc.greater_equal(column, 0), pc.less_equal(column, MAX_WEIGHT))
+    return bool(pc.all(usable, min_count=0).as_py())
+
+
+def _normalised(data: pa.Table) -> pa.Table:
+    if "tag" in data.column_names:
+        data = _replaced(data, "tag", map_distinct(data["tag"], normalise_tag, TEXT))
+        data = data.filter(pc.not_equal(data["tag"], ""))
+    if "tags" in data.column_names:
+        lists = (
+            sorted({*map(normalise_tag, filter(None, tags or ()))} - {""})
+            for tags in data["tags"].to_pylist()
+        )
+        data = _replaced(data, "tags", pa.array((tags or None for tags in lists), TEXTS))
+    return data
+
+
+def _replaced(data: pa.Table, name: str, column: pa.Array) -> pa.Table:
+    return data.set_column(data.column_names.index(name), name, column)
+
+
+def map_distinct(texts: pa.ChunkedArray, function: Callable[[str], object], kind: pa.DataType) -> pa.Array:
+    """Applies a function once to each distinct text. Nulls stay null."""
+    coded = texts.combine_chunks().dictionary_encode()
+    return pa.array(map(function, coded.dictionary.to_pylist()), kind).take(coded.indices)

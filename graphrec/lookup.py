@@ -1,0 +1,71 @@
+"""From what someone typed to an account: its id, or its handle in any letter case."""
+
+from collections.abc import Iterable
+
+import pyarrow as pa
+
+from graphrec.errors import UnknownUserError
+from graphrec.index.accounts import Accounts
+from graphrec.store import Store
+from graphrec.tables import MAX_ID_LENGTH, TEXT
+
+_HANDLES = {"id": TEXT, "handle": TEXT}
+
+
+def find_user(store: Store, typed: str) -> str:
+    """The account's id. An id wins over a handle, and a handle as typed over its other spellings."""
+    if len(store.rows("users", pa.array([typed], TEXT))):
+        return typed
+    found = store.read("find_handle", _HANDLES, handle=_bare(typed)).to_pylist()
+    return _only(typed, [(row["id"], row["handle"]) for row in found]) or _by_bare_id(store, typed)
+
+
+def find_users(accounts: Accounts, typed: Iterable[str]) -> list[str]:
+    """As `find_user`, for many at once."""
+    typed = list(typed)
+    known = accounts.ids.find(typed) >= 0
+    if known.all():
+        return typed
+    by_handle: dict[str, list[tuple[str, str]]] = {}
+    for user, handle in zip(accounts.ids.all, accounts.table["handle"].to_pylist(), strict=True):
+        if handle:
+            by_handle.setdefault(_bare(handle), []).append((user, handle))
+
+    def resolve(text: str) -> str:
+        user = _only(text, by_handle.get(_bare(text), [])) or text.strip().removeprefix("@")
+        if accounts.ids.find([user])[0] < 0:
+            raise _unknown(text, accounts.labels.all)
+        return user
+
+    return [text if is_id else resolve(text) for text, is_id in zip(typed, known, strict=True)]
+
+
+def _by_bare_id(store: Store, typed: str) -> str:
+    bare = typed.strip().removeprefix("@")
+    if len(store.rows("users", pa.array([bare], TEXT))):
+        return bare
+    everyone = store.read("handles", _HANDLES).to_pylist()
+    raise _unknown(typed, [row["handle"] or row["id"] for row in everyone])
+
+
+def _bare(handle: str) -> str:
+    return handle.strip().removeprefix("@").lower()
+
+
+def _only(typed: str, found: list[tuple[str, str]]) -> str | None:
+    found = [pair for pair in found if pair[1] == typed.removeprefix("@")] or found
+    if len(found) > 1:
+        ids = ", ".join(user for user, _ in found[:5])
+        raise UnknownUserError(f"{len(found)} accounts have the handle `{typed}`. Give the id: {ids}.", typed)
+    return found[0][0] if found else None
+
+
+def _unknown(typed: str, labels: list[str]) -> UnknownUserError:
+    from rapidfuzz import fuzz, process
+
+    shown = typed[:MAX_ID_LENGTH]
+    near = process.extract(
+        shown, sorted(labels), scorer=fuzz.ratio, processor=_bare, limit=3, score_cutoff=55
+    )
+    advice = f"Did you mean {', '.join(match[0] for match in near)}?" if near else "Give an id or a handle."
+    return UnknownUserError(f"There is no user `{shown}`. {advice}", typed)

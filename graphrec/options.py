@@ -1,0 +1,151 @@
+"""What can be asked of `recommend` and `batch`. Light to import: the CLI's help is built from it."""
+
+import math
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, fields
+from typing import Any
+
+from graphrec.errors import OptionError
+
+SOURCES = ("tags", "lists", "tweets")
+# Whether a term is the user's own, a friend's, a follower's (thesis 5.2).
+FACETS = {
+    "F1": (True, True, True),
+    "F2": (True, False, True),
+    "F3": (True, True, False),
+    "F4": (False, True, True),
+    "F5": (False, False, True),
+    "F6": (True, False, False),
+    "F7": (False, True, False),
+}
+REGIONS = {
+    "core": ("F1",),
+    "core+secondary": ("F1", "F2", "F3", "F6"),
+    "tertiary": ("F4", "F5", "F7"),
+    "all": tuple(FACETS),
+}
+PROFILES = (
+    "user",
+    "friends",
+    "followers",
+    "user+friends",
+    "user+followers",
+    "friends+followers",
+    "user+friends+followers",
+)
+QUERIES = ("own", "profile")
+IDS = ("friends", "followers")
+FEATURES = ("popularity", "activity", "location", "common", "content")
+# Each strategy, with the options that only it reads.
+STRATEGIES: dict[str, tuple[str, ...]] = {
+    "auto": ("niche", "interests", "like"),
+    "blend": (),
+    "facet": ("facet", "region"),
+    "profile": ("profile", "query"),
+    "collaborative": ("ids",),
+    "ensemble": (),
+    "search": ("text",),
+    "fof": (),
+    "popular": (),
+    "adamic-adar": (),
+    "pagerank": (),
+    "salsa": (),
+}
+FILTER_OPTIONS = ("alpha", "beta1", "beta2", "delta", "gamma", "features")
+MAX_K = 10_000
+MAX_TEXT = 10_000
+
+
+@dataclass(frozen=True)
+class Options:
+    k: int = 10
+    strategy: str | Callable[..., Any] = "auto"
+    source: str | None = None
+    """By default the first of `SOURCES` that the data has."""
+    facet: str = "F4"
+    region: str = "all"
+    profile: str = "user+friends+followers"
+    query: str = "own"
+    ids: str = "friends"
+    text: str = ""
+    interests: str = ""
+    like: tuple[str, ...] = ()
+    niche: bool = False
+    strangers: bool = False
+    bots: bool = False
+    dormant: bool = False
+    diversity: float = 0.0
+    filter: str | None = None
+    alpha: float = 1.0
+    beta1: float = 200.0
+    beta2: float = 29_000.0
+    delta: float = 0.3
+    gamma: float = 0.2
+    features: tuple[str, ...] = ("popularity", "activity")
+
+    @classmethod
+    def of(cls, **asked: Any) -> "Options":
+        """From options as typed: in any letter case, with None for "not given".
+
+        An option of one strategy, or of the filter, is enough to choose it.
+        """
+        given = {name: value for name, value in asked.items() if value is not None}
+        if unknown := set(given) - {field.name for field in fields(cls)}:
+            raise OptionError(f"There is no option `{min(unknown)}`.")
+        for name in {"strategy", "source", "facet", "region", "profile", "query", "ids", "filter"} & set(
+            given
+        ):
+            if isinstance(given[name], str):
+                given[name] = given[name].upper() if name == "facet" else given[name].lower()
+        if isinstance(features := given.get("features"), str):
+            given["features"] = features.lower().replace(",", " ").split()
+        for name in {"features", "like"} & set(given):
+            given[name] = (
+                (given[name],) if isinstance(given[name], str) else tuple(dict.fromkeys(given[name]))
+            )
+        for strategy, own in STRATEGIES.items():
+            if any(given.get(name) for name in own):
+                given.setdefault("strategy", strategy)
+        if given.keys() & set(FILTER_OPTIONS):
+            given.setdefault("filter", "weights")
+        return cls(**given)
+
+    def __post_init__(self) -> None:
+        if not callable(self.strategy):
+            _choose("strategy", self.strategy, STRATEGIES)
+        for name, allowed in (("facet", FACETS), ("region", REGIONS), ("profile", PROFILES)):
+            _choose(name, getattr(self, name), allowed)
+        _choose("query", self.query, QUERIES)
+        _choose("ids", self.ids, IDS)
+        _choose("source", self.source or SOURCES[0], SOURCES)
+        _choose("filter", self.filter or "weights", ("weights",))
+        for feature in self.features or ("",):
+            _choose("features", feature, FEATURES)
+        if not 1 <= self.k <= MAX_K or self.k != int(self.k):
+            raise OptionError(f"k must be a whole number from 1 to {MAX_K:,}, not {self.k}.")
+        for name in ("diversity", "delta", "gamma"):
+            _within(name, getattr(self, name), 0, 1)
+        _within("alpha", self.alpha, 0, math.inf)
+        _within("beta1", self.beta1, 0, math.inf)
+        _within("beta2", self.beta2, self.beta1, math.inf)
+        if max(len(self.text), len(self.interests)) > MAX_TEXT:
+            raise OptionError(f"Typed interests can have at most {MAX_TEXT:,} characters.")
+        if self.strategy == "search" and not self.text.strip():
+            raise OptionError("Give some words to search for, such as: jazz cycling.")
+
+    @property
+    def unused(self) -> list[str]:
+        """Options that were changed, but belong to another strategy."""
+        others = (name for strategy, own in STRATEGIES.items() if strategy != self.strategy for name in own)
+        return [name for name in others if getattr(self, name) != getattr(Options, name)]
+
+
+def _choose(name: str, value: object, allowed: Collection[str]) -> None:
+    if value not in allowed:
+        raise OptionError(f"`{value}` is no choice for --{name}. Choose from: {', '.join(allowed)}.")
+
+
+def _within(name: str, value: float, low: float, high: float) -> None:
+    if not low <= value <= high:
+        limits = f"at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
+        raise OptionError(f"--{name} must be {limits}, not {value:g}.")

@@ -1,0 +1,142 @@
+"""Result files. Each appears whole or not at all."""
+
+import csv
+import json
+import os
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from datetime import datetime
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from graphrec.errors import OptionError, OutputError
+from graphrec.results import Suggestions
+from graphrec.tables import COUNT, NUMBER, TABLES, TEXT
+
+BATCH_SCHEMA = pa.schema({"user": TEXT, "rank": COUNT, "suggestion": TEXT, "score": NUMBER, "reason": TEXT})
+_SUGGESTION_SCHEMA = pa.schema(
+    {"rank": COUNT, "id": TEXT, "handle": TEXT, "name": TEXT, "score": NUMBER, "reason": TEXT, "url": TEXT}
+)
+FORMATS = ("csv", "parquet", "jsonl")
+EXPORT_FORMATS = ("parquet", "jsonl")  # CSV cannot tell an empty text from none, nor hold a list of tags
+# What a spreadsheet would run. `@ana` and `-5` are ids, and harmless.
+_FORMULA = r"(?s)^\s*(=|[-+@].*[(!|=+*/^&])|^[\t\r]"
+
+
+def format_of(path: Path, format: str | None = None) -> str:
+    chosen = format or {"ndjson": "jsonl", "pq": "parquet"}.get(suffix := path.suffix[1:].lower(), suffix)
+    if chosen not in FORMATS:
+        raise OptionError(f"Cannot tell the format of {path}. End its name in .csv, .parquet or .jsonl.")
+    return chosen
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields a draft to write, which takes the place of `path` once the block has ended well."""
+    try:
+        if path.exists() and not path.is_file():  # a pipe or device must not be replaced; a folder fails
+            yield path
+            return
+        path = path.resolve()
+        with tempfile.TemporaryDirectory(prefix=".graphrec-", dir=path.parent) as drafts:
+            yield (draft := Path(drafts) / path.name)
+            if path.exists():
+                draft.chmod(path.stat().st_mode)
+            draft.replace(path)
+    except OSError as error:
+        raise OutputError(
+            f"Cannot write {path}: {os.strerror(error.errno) if error.errno else error}."
+        ) from None
+
+
+def write_tables(path: Path, schema: pa.Schema, tables: Iterable[pa.Table], format: str | None = None) -> int:
+    """Returns the number of rows."""
+    chosen = format_of(path, format)
+    with replacing(path) as draft:
+        return _write(draft, schema, tables, chosen)
+
+
+def write_export(folder: Path, tables: Iterable[tuple[str, pa.Table]], format: str) -> dict[str, int]:
+    if format not in EXPORT_FORMATS:
+        raise OptionError(f"`{format}` is no choice for --format. Choose from: {', '.join(EXPORT_FORMATS)}.")
+    files = {name: f"{name}.{format}" for name in TABLES}
+    with replacing(folder) as place:
+        present = {entry.name for entry in place.glob("[!.]*")}
+        if folder.is_file() or present not in (set(), set(files.values())):
+            raise OutputError(f"{folder} is neither empty nor an earlier export. Name a new folder.")
+        place.mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".graphrec-", dir=place) as drafts:
+            counts = {
+                name: _write(Path(drafts, files[name]), rows.schema, [rows], format) for name, rows in tables
+            }
+            for file in files.values():
+                Path(drafts, file).replace(place / file)
+    return counts
+
+
+def write_batch(path: Path, blocks: Iterable[pa.Table]) -> int:
+    return write_tables(path, BATCH_SCHEMA, (block.select(BATCH_SCHEMA.names) for block in blocks))
+
+
+def write_suggestions(path: Path, suggestions: Suggestions, format: str | None) -> None:
+    if format == "mastodon":
+        _write_mastodon_follows(path, suggestions)
+    else:
+        rows = pa.Table.from_pylist([asdict(each) for each in suggestions], _SUGGESTION_SCHEMA)
+        write_tables(path, _SUGGESTION_SCHEMA, [rows], format)
+
+
+def _write_mastodon_follows(path: Path, suggestions: Suggestions) -> None:
+    """The CSV that Mastodon imports as a following list."""
+    addresses = [(each.handle or each.id).removeprefix("@") for each in suggestions]
+    if odd := [address for address in addresses if "@" not in address]:
+        raise OptionError(f"Mastodon needs addresses such as user@domain, and `{odd[0]}` is none.")
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        rows = csv.writer(file, lineterminator="\n")
+        rows.writerow(["Account address", "Show boosts", "Notify on new posts", "Languages"])
+        rows.writerows(
+            [address, "true", "false", ""] for address in _inert(pa.array(addresses, TEXT)).to_pylist()
+        )
+
+
+def _write(path: Path, schema: pa.Schema, tables: Iterable[pa.Table], format: str) -> int:
+    import pyarrow.csv
+    import pyarrow.parquet
+
+    rows = 0
+    with path.open("wb") as file:
+        if format == "jsonl":
+            for batch in (batch for table in tables for batch in table.to_batches(10_000)):
+                lines = (json.dumps(row, ensure_ascii=False, default=_iso) for row in batch.to_pylist())
+                file.write("".join(f"{line}\n" for line in lines).encode())
+                rows += len(batch)
+            return rows
+        if format == "csv":
+            file.write(f"{','.join(schema.names)}\n".encode())
+            writer = pyarrow.csv.CSVWriter(
+                file, schema, write_options=pyarrow.csv.WriteOptions(include_header=False)
+            )
+            tables = (pa.table(list(map(_inert, table.columns)), schema=schema) for table in tables)
+        else:
+            writer = pyarrow.parquet.ParquetWriter(file, schema)
+        with writer:
+            for table in tables:
+                writer.write_table(table)
+                rows += len(table)
+    return rows
+
+
+def _inert(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if column.type != TEXT:
+        return column
+    return pc.if_else(
+        pc.match_substring_regex(column, _FORMULA), pc.binary_join_element_wise("'", column, ""), column
+    )
+
+
+def _iso(moment: datetime) -> str:
+    return f"{moment.isoformat()}Z"

@@ -1,0 +1,70 @@
+"""Every account as a TF-IDF document, for queries to be scored against by cosine."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from graphrec import sparse
+from graphrec.index import Index
+from graphrec.index.shelf import Part
+from graphrec.profiles.neighbourhoods import Neighbourhoods
+from graphrec.sparse import Array, Matrix
+
+_ROWS_AT_ONCE = 20_000
+
+
+@dataclass(frozen=True)
+class Documents:
+    postings: Matrix
+    """A row for each term, a column of unit length for each account."""
+    idf: Array
+    """Zero for a term that is in no document."""
+
+    def query(self, counts: Matrix) -> Matrix:
+        return sparse.unit_rows(sparse.scale_columns(sparse.keep_columns(counts, self.idf > 0), self.idf))
+
+
+def term_documents(index: Index, source: str, view: str) -> Documents:
+    """`view` is a region or a whole profile."""
+    view = "all" if view == "user+friends+followers" else view
+    return _documents(index, f"{source}-{view}", lambda: term_counts(index, source, view))
+
+
+def id_documents(index: Index, side: str) -> Documents:
+    """The ids of each account's `friends` or `followers` as its terms."""
+    return _documents(index, f"ids-{side}", lambda: index.outward if side == "friends" else index.inward)
+
+
+def term_counts(index: Index, source: str, view: str, accounts: Array | None = None) -> Matrix:
+    """What others may know of these accounts, by default all: nothing from a hidden follow list."""
+    accounts = np.arange(index.size) if accounts is None else accounts
+    closed, hides = index.accounts.closed, index.accounts.hides_follows
+    blocks = []
+    for rows in np.array_split(accounts, len(accounts) // _ROWS_AT_ONCE + 1):
+        people = Neighbourhoods(index, rows)
+        if view == "user":
+            counts = people.own_terms(source)
+        else:
+            terms = people.terms(source)
+            counts = replace(terms, friends=sparse.keep_rows(terms.friends, ~hides[rows])).view(view)
+        blocks.append(sparse.keep_rows(counts, ~closed[rows]))
+    return sparse.stacked(blocks)
+
+
+def _documents(index: Index, name: str, counts: Callable[[], Matrix]) -> Documents:
+    def build() -> Part:
+        with index.progress.step(f"Indexing {name}"):
+            return _weighted(counts())
+
+    return Documents(**index.part(f"documents-{name}", build))
+
+
+def _weighted(counts: Matrix) -> Part:
+    if not counts.nnz:
+        return {"postings": sparse.transposed(counts), "idf": np.zeros(counts.shape[1], np.float32)}
+    from sklearn.feature_extraction.text import TfidfTransformer  # slow to import
+
+    tfidf = TfidfTransformer().fit(counts[sparse.row_sizes(counts) > 0])  # an empty profile is no document
+    idf = np.where(sparse.column_sizes(counts) > 0, tfidf.idf_, 0).astype(np.float32)
+    return {"postings": sparse.transposed(tfidf.transform(counts)), "idf": idf}

@@ -1,0 +1,51 @@
+"""The seven facets of a profile, and its regions (thesis 5.2, 5.3)."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from graphrec import sparse
+from graphrec.options import FACETS, REGIONS
+from graphrec.sparse import Matrix
+
+
+@dataclass(frozen=True)
+class TermSets:
+    """Term counts, a row for each user."""
+
+    own: Matrix
+    friends: Matrix
+    followers: Matrix
+
+    def facets(self, names: Collection[str]) -> Matrix:
+        """The sets decide a term's facet. Its frequency is its count over all three."""
+        total = sparse.compact(self.own + self.friends + self.followers)
+        if len(names) == len(FACETS):
+            return total
+        own, friends, followers = map(sparse.binary, (self.own, self.friends, self.followers))
+        codes = sparse.compact(own + 2 * friends + 4 * followers)
+        return sparse.keep_entries(
+            total, np.isin(codes.data, [np.dot(FACETS[name], (1, 2, 4)) for name in names])
+        )
+
+    def view(self, name: str) -> Matrix:
+        """A region such as `core`, or a whole profile such as `user+friends`."""
+        if name in REGIONS:
+            return self.facets(REGIONS[name])
+        sides = {"user": self.own, "friends": self.friends, "followers": self.followers}
+        first, *rest = (sides[side] for side in name.split("+"))
+        return sparse.compact(sum(rest, first))
+
+
+def named_facets(
+    own: Mapping[str, float], friends: Mapping[str, float], followers: Mapping[str, float]
+) -> dict[str, list[str]]:
+    """One user's facets in words, each with its most frequent term first."""
+    sides = (own, friends, followers)
+    total = {term: sum(side.get(term, 0) for side in sides) for term in {*own, *friends, *followers}}
+    ranked = sorted(total, key=lambda term: (-total[term], term))
+    return {
+        name: [term for term in ranked if tuple(term in side for side in sides) == membership]
+        for name, membership in FACETS.items()
+    }

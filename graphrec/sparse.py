@@ -1,0 +1,121 @@
+"""Sparse matrices in the one form the kernels take: CSR, sorted, 32 bits throughout."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+import numpy.typing as npt
+from scipy.sparse import csr_array, vstack
+
+Matrix: TypeAlias = csr_array
+Array: TypeAlias = npt.NDArray[Any]
+Parts: TypeAlias = tuple[Array, Array, Array]
+
+
+def compact(matrix: Any) -> Matrix:
+    matrix = csr_array(matrix, dtype=np.float32)
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    matrix.indptr = matrix.indptr.astype(np.int32, copy=False)
+    matrix.indices = matrix.indices.astype(np.int32, copy=False)
+    return matrix
+
+
+def from_pairs(rows: Array, columns: Array, shape: tuple[int, int], values: Array | None = None) -> Matrix:
+    """Repeated pairs add up, or without values count once. Pairs with a negative position are left out."""
+    known = (rows >= 0) & (columns >= 0)
+    data = np.ones(known.sum(), np.float32) if values is None else values[known]
+    matrix = compact(
+        csr_array((data, (rows[known].astype(np.int32), columns[known].astype(np.int32))), shape)
+    )
+    return binary(matrix) if values is None else matrix
+
+
+def one_row(columns: Array, width: int, values: Array | None = None) -> Matrix:
+    return from_pairs(np.zeros(len(columns), np.int32), columns, (1, width), values)
+
+
+def one_hot(columns: Array, width: int) -> Matrix:
+    return from_pairs(np.arange(len(columns)), columns, (len(columns), width))
+
+
+def parts(matrix: Matrix) -> Parts:
+    return matrix.indptr, matrix.indices, matrix.data
+
+
+def with_values(matrix: Matrix, values: Array) -> Matrix:
+    return csr_array((values.astype(np.float32, copy=False), matrix.indices, matrix.indptr), matrix.shape)
+
+
+def binary(matrix: Matrix) -> Matrix:
+    return with_values(matrix, np.ones(matrix.nnz, np.float32))
+
+
+def row(matrix: Matrix, at: int) -> Array:
+    """The columns that a row fills."""
+    columns: Array = matrix.indices[matrix.indptr[at] : matrix.indptr[at + 1]]
+    return columns
+
+
+def row_sizes(matrix: Matrix) -> Array:
+    return np.diff(matrix.indptr)
+
+
+def column_sizes(matrix: Matrix) -> Array:
+    return np.bincount(matrix.indices, minlength=matrix.shape[1])
+
+
+def entry_rows(matrix: Matrix) -> Array:
+    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), row_sizes(matrix))
+
+
+def keep_entries(matrix: Matrix, keep: Array) -> Matrix:
+    indptr = np.concatenate([[0], np.cumsum(keep, dtype=np.int32)]).astype(np.int32)[matrix.indptr]
+    return csr_array((matrix.data[keep], matrix.indices[keep], indptr), matrix.shape)
+
+
+def keep_rows(matrix: Matrix, keep: Array) -> Matrix:
+    return keep_entries(matrix, np.repeat(keep, row_sizes(matrix)))
+
+
+def keep_columns(matrix: Matrix, keep: Array) -> Matrix:
+    return keep_entries(matrix, keep[matrix.indices])
+
+
+def without(matrix: Matrix, other: Matrix) -> Matrix:
+    return compact(matrix - matrix.multiply(binary(other))) if other.nnz else matrix
+
+
+def first_in_rows(matrix: Matrix, count: int) -> Matrix:
+    if row_sizes(matrix).max(initial=0) <= count:
+        return matrix
+    return keep_entries(matrix, np.arange(matrix.nnz) - matrix.indptr[entry_rows(matrix)] < count)
+
+
+def largest_in_rows(matrix: Matrix, count: int) -> Matrix:
+    """Ties go to the lower column."""
+    keep = np.ones(matrix.nnz, bool)
+    for at in np.flatnonzero(row_sizes(matrix) > count):
+        start, end = matrix.indptr[at : at + 2]
+        keep[start + np.argsort(-matrix.data[start:end], kind="stable")[count:]] = False
+    return keep_entries(matrix, keep)
+
+
+def scale_columns(matrix: Matrix, weights: Array) -> Matrix:
+    return with_values(matrix, matrix.data * weights[matrix.indices])
+
+
+def scale_rows(matrix: Matrix, weights: Array) -> Matrix:
+    return with_values(matrix, matrix.data * np.repeat(weights, row_sizes(matrix)))
+
+
+def unit_rows(matrix: Matrix) -> Matrix:
+    squares = np.bincount(entry_rows(matrix), np.square(matrix.data, dtype=np.float64), matrix.shape[0])
+    return scale_rows(matrix, 1 / np.sqrt(np.where(squares > 0, squares, 1)))
+
+
+def transposed(matrix: Matrix) -> Matrix:
+    return compact(matrix.T.tocsr())
+
+
+def stacked(blocks: list[Matrix]) -> Matrix:
+    return compact(vstack(blocks))

@@ -1,0 +1,96 @@
+"""The standard methods that use follows alone."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from graphrec import sparse
+from graphrec.index import HUB_BOUND
+from graphrec.sparse import Array, Matrix
+from graphrec.strategies.ranking import Gate, Ground, Ranking, Request
+
+DAMPING = 0.85
+WALK_STEPS = 80  # what is left after them, 0.85 ** 80, is about two millionths
+SALSA_CIRCLE = 500
+SALSA_RESTART = 0.2
+SALSA_STEPS = 30
+_WALKS_AT_ONCE = 16
+
+
+def popular(request: Request) -> Ranking:
+    """By number of followers in the store."""
+    counts = request.index.follower_counts
+    # Only so many can be passed over, which spares each user a scan of everyone.
+    open_to_all = ~request.gate.hidden.any(axis=0)
+    enough = request.depth + sparse.row_sizes(request.gate.barred).max(initial=0)
+    ranked = request.index.part("popular", lambda: {"order": np.argsort(-counts, kind="stable")})["order"]
+    head = ranked[: np.searchsorted(np.cumsum(open_to_all[ranked]), enough) + 1]
+    return request.best_of(sparse.one_row(head, request.index.size, counts[head]), Ground.POPULAR)
+
+
+def fof(request: Request) -> Ranking:
+    """By how many of the user's friends follow the account."""
+    return request.best_of(request.people.fof, Ground.NEARBY)
+
+
+def adamic_adar(request: Request) -> Ranking:
+    """Neighbours in common, in either direction, each worth 1 / ln(its number of neighbours)."""
+    index, people = request.index, request.people
+
+    def undirected() -> Matrix:
+        both = sparse.binary(sparse.compact(index.outward + index.outward.T))
+        worth = 1 / np.log(np.maximum(sparse.row_sizes(both), 2))
+        return sparse.first_in_rows(sparse.scale_rows(both, worth), HUB_BOUND)
+
+    neighbours = sparse.binary(sparse.compact(people.friends + people.followers))
+    return request.best(neighbours, index.matrix("adamic-adar", undirected), Ground.NEARBY)
+
+
+def pagerank(request: Request) -> Ranking:
+    """Personalised PageRank: a walk along follows that restarts at the user, also from a dead end."""
+    return request.best_of(_pagerank_scores(request), Ground.NEARBY)
+
+
+def salsa(request: Request) -> Ranking:
+    """As in Twitter's Who to Follow: a walk to and fro between a circle of trust and whom it follows."""
+    index, people = request.index, request.people
+    anyone = Gate(people.selves, ~index.passable[None])
+    circles = pagerank(replace(request, gate=anyone, depth=SALSA_CIRCLE))
+    scores = [_authorities(index.outward[circles.row(at)], people.friends[[at]]) for at in range(len(people))]
+    return request.best_of(sparse.stacked(scores), Ground.NEARBY)
+
+
+def _pagerank_scores(request: Request) -> Matrix:
+    index, people = request.index, request.people
+    step = index.matrix("pagerank", lambda: sparse.transposed(_shared_out(index.outward)))
+    first_steps = _shared_out(people.friends)
+    blocks = []
+    for start in range(0, len(people), _WALKS_AT_ONCE):
+        users = people.users[start : start + _WALKS_AT_ONCE]
+        # The user's own follows come from the neighbourhood, so a walk that returns counts as restarted.
+        known = np.flatnonzero(users >= 0)
+        arriving = np.ascontiguousarray(first_steps[start : start + _WALKS_AT_ONCE].toarray().T) * DAMPING
+        visits = np.zeros_like(arriving)
+        for _ in range(WALK_STEPS):
+            arriving[users[known], known] = 0
+            visits += arriving
+            arriving = DAMPING * (step @ arriving)
+        totals = 1 + np.ascontiguousarray(visits.T).sum(axis=1, dtype=np.float64)
+        blocks.append(sparse.compact(visits.T / totals[:, None]))
+    return sparse.stacked(blocks)
+
+
+def _authorities(circle_follows: Matrix, own_follows: Matrix) -> Matrix:
+    links = sparse.stacked([own_follows, circle_follows])
+    followed, columns = np.unique(links.indices, return_inverse=True)
+    local = sparse.from_pairs(sparse.entry_rows(links), columns, (links.shape[0], len(followed)))
+    forwards, backwards = _shared_out(local).T, _shared_out(sparse.transposed(local)).T
+    user: Array = np.eye(1, links.shape[0])[0]
+    hubs = user
+    for _ in range(SALSA_STEPS):
+        hubs = SALSA_RESTART * user + (1 - SALSA_RESTART) * (backwards @ (forwards @ hubs))
+    return sparse.one_row(followed, links.shape[1], forwards @ hubs)
+
+
+def _shared_out(matrix: Matrix) -> Matrix:
+    return sparse.scale_rows(matrix, 1 / np.maximum(sparse.row_sizes(matrix), 1))

@@ -1,0 +1,44 @@
+"""Greedy diversification (thesis, equations 2.26 and 2.27), and the overlap of profiles that it uses."""
+
+import numpy as np
+
+from graphrec import sparse
+from graphrec.index import Index
+from graphrec.options import Options
+from graphrec.profiles.documents import term_counts
+from graphrec.sparse import Array, Matrix
+from graphrec.strategies.ranking import Ranking, chosen_source
+
+POOL_FACTOR = 5
+"""How many times k are looked at."""
+
+
+def profile_sets(index: Index, options: Options) -> Matrix:
+    """The terms of each account's whole profile; where the data has no terms, its followers."""
+    if not index.sources:
+        return index.inward
+    source = chosen_source(index, options)
+    return index.matrix(f"sets-{source}", lambda: sparse.binary(term_counts(index, source, "all")))
+
+
+def jaccard(sets: Matrix, others: Matrix) -> Array:
+    """Between each row of one and each row of the other. Two empty sets do not overlap."""
+    shared = (sets @ others.T).toarray()
+    either = sparse.row_sizes(sets)[:, None] + sparse.row_sizes(others) - shared
+    return np.asarray(shared / np.maximum(either, 1))
+
+
+def diversify(ranking: Ranking, index: Index, options: Options) -> Ranking:
+    """Picks by score ** (1 - dial) * relative diversity ** dial. At 0.5 that is the thesis's product."""
+    sets, dial = profile_sets(index, options), options.diversity
+    order = np.tile(np.arange(min(options.k, ranking.accounts.shape[1])), (len(ranking.accounts), 1))
+    for at, picks in enumerate(order):
+        pool = sets[ranking.row(at)]
+        worth = ranking.scores[at, : pool.shape[0]].astype(np.float64) ** (1 - dial)
+        distance, free = np.zeros(len(worth)), np.ones(len(worth), bool)
+        for place in range(min(len(picks), len(worth))):
+            relative_diversity = distance / place if place else 1
+            picks[place] = pick = np.argmax(np.where(free, worth * relative_diversity**dial, -1))
+            free[pick] = False
+            distance += 1 - jaccard(pool, pool[[pick]])[:, 0]
+    return ranking.take(order)

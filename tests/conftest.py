@@ -1,0 +1,63 @@
+"""Fixtures for every test: a store of each kind, and the command line."""
+
+import sys
+
+import pytest
+
+import graphrec
+from graphrec.cli import main
+
+pytest_plugins = ["neo4j_fixtures"]
+
+
+@pytest.fixture(autouse=True)
+def _private_environment(monkeypatch, tmp_path_factory):
+    for name in ("GRAPHREC_DB", "NEO4J_USERNAME", "NEO4J_PASSWORD", "NEO4J_DATABASE"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
+
+
+@pytest.fixture
+def neo4j_db(neo4j_server, _private_environment, monkeypatch):
+    """The address of an empty Neo4j database."""
+    neo4j_server.wipe()
+    monkeypatch.setenv("NEO4J_PASSWORD", neo4j_server.password)
+    return neo4j_server.uri
+
+
+@pytest.fixture
+def embedded_db(tmp_path):
+    return str(tmp_path / "store")
+
+
+@pytest.fixture(params=["embedded", "neo4j"])
+def db(request):
+    return request.getfixturevalue(f"{request.param}_db")
+
+
+@pytest.fixture
+def graph(db):
+    """An empty store, once of each kind."""
+    with graphrec.connect(db) as opened:
+        yield opened
+
+
+@pytest.fixture
+def embedded(embedded_db):
+    with graphrec.connect(embedded_db) as opened:
+        yield opened
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    """Runs a command in this process, checks its exit status, and returns what it printed."""
+
+    def run(*words, status=0):
+        monkeypatch.setattr(sys, "argv", ["graphrec", *map(str, words)])
+        with pytest.raises(SystemExit) as end:
+            main()
+        printed = capsys.readouterr()
+        assert (end.value.code or 0) == status, printed.err
+        return printed
+
+    return run
