@@ -82,6 +82,15 @@ class Graph:
             self.home.erase()
         return summary
 
+    def crawl(self, service: str, *seeds: str, **options: Any) -> "Summary":
+        """Reads Bluesky or Mastodon around these accounts. `options` are those of `CrawlOptions`."""
+        from graphrec.crawling import CrawlOptions, Stored, crawl
+
+        found = crawl(service, CrawlOptions(seeds, **options), Stored(self.store), self.progress)
+        summary = self.write(found.batches())
+        found.discard()
+        return summary
+
     def stats(self) -> dict[str, int]:
         self.store.ready()
         rows = self.store.read("stats", {"kind": TEXT, "total": COUNT}).to_pylist()

@@ -2,16 +2,19 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass, field
 from importlib.metadata import entry_points
 from typing import Any, Protocol
 from urllib.parse import urlsplit
 
+import pyarrow as pa
+
 from graphrec.errors import GraphrecError, OptionError
 from graphrec.progress import Progress
-from graphrec.tables import Batch
-
-DEFAULT_MINUTES = 5.0
+from graphrec.store import Store
+from graphrec.store.embedded import EmbeddedStore
+from graphrec.tables import TEXT, Batch
 
 
 class CrawlError(GraphrecError):
@@ -21,7 +24,7 @@ class CrawlError(GraphrecError):
 @dataclass(frozen=True)
 class CrawlOptions:
     seeds: Sequence[str]
-    minutes: float = DEFAULT_MINUTES
+    minutes: float = 5
     max_requests: int | None = None
     """Like `minutes`, this never cuts short a seed's own follows and blocks."""
     server: str | None = None
@@ -66,13 +69,27 @@ def _check_address(address: str) -> None:
         raise OptionError("Write a server's address as https://HOST or http://HOST:PORT, with no login.")
 
 
-class Stored(Protocol):
-    """What a crawl asks of the store."""
+class Stored:
+    """What a crawl asks of the store. Between questions, other processes can use it."""
 
-    def follows(self, user: str) -> list[str]: ...
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        with self._borrowed():
+            store.marker()  # a wrong address should fail now, not after five minutes
+
+    def follows(self, user: str) -> list[str]:
+        return [row["followee"] for row in self._rows("follows", [user])]
 
     def users(self, ids: list[str]) -> Mapping[str, Mapping[str, Any]]:
-        """The `users` rows of those that are stored, by id."""
+        return {row["id"]: row for row in self._rows("users", ids)}
+
+    def _rows(self, table: str, ids: list[str]) -> list[dict[str, Any]]:
+        with self._borrowed() as store:
+            return store.rows(table, pa.array(ids, TEXT)).to_pylist() if store.marker() else []
+
+    def _borrowed(self) -> AbstractContextManager[Store]:
+        # The embedded store serves one process at a time, and opens again when it is next used.
+        return closing(self._store) if isinstance(self._store, EmbeddedStore) else nullcontext(self._store)
 
 
 class Crawl(Protocol):

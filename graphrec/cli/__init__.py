@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from graphrec.cli import demo, load, manage, suggest
+from graphrec.cli import crawl, demo, load, manage, suggest
 from graphrec.cli.terminal import say
 from graphrec.errors import GraphrecError
 
@@ -18,6 +18,7 @@ _PANELS = {
     "Data": [
         demo.demo,
         load.load,
+        crawl.crawl,
         manage.stats,
         manage.index,
         manage.export,

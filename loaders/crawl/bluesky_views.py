@@ -26,7 +26,7 @@ def account(view: Json, firsthand: bool = False) -> Account:
         return gone(user)
     if _LOGGED_IN_ONLY in labels:
         # A label is as good in any view as in the whole profile.
-        row = {"id": user, "discoverable": False, "private": True}
+        row = {"id": user, "name": "", "bio": "", "discoverable": False, "private": True}
         return Account(row, firsthand=True, off_limits=True)
     handle = text(view.get("handle"))
     curated = view.get("associated") or {}

@@ -38,7 +38,14 @@ def account(entity: Json, server: str) -> Account:
     moved_to = address(entity["moved"]["acct"], server) if entity.get("moved") else None
     suspended = entity.get("suspended") is True
     if suspended or moved_to or any(map(_NO_BOTS.search, (bio, *fields))):
-        row = {"id": user, "handle": user, "discoverable": False, "suspended": suspended}
+        row = {
+            "id": user,
+            "handle": user,
+            "name": "",
+            "bio": "",
+            "discoverable": False,
+            "suspended": suspended,
+        }
         return Account(row, firsthand, off_limits=True, moved_to=moved_to)
     consent = _flag(entity.get("discoverable"))
     if entity.get("limited") or entity.get("memorial") or (firsthand and consent is None):

@@ -46,7 +46,8 @@ class Run:
         return self
 
     def batches(self) -> Iterator[Batch]:
-        stored = self._stored.users(list(self._harvest.accounts))
+        undecided = [id for id, one in self._harvest.accounts.items() if one.row.get("discoverable") is None]
+        stored = self._stored.users(undecided)
         return batches(self._harvest, stored, self._service.opt_in)
 
     def discard(self) -> None:

@@ -21,7 +21,7 @@ def test_logged_in_only_accounts_leave_nothing_but_their_refusal(bluesky, networ
     network.add("shy", ["me", "secret"], opted_out=True)
     crawled = bluesky.crawl()
     known = {column: value for column, value in crawled.users[did("shy")].items() if value is not None}
-    assert known == {"id": did("shy"), "discoverable": False, "private": True}
+    assert known == {"id": did("shy"), "name": "", "bio": "", "discoverable": False, "private": True}
     assert crawled.follows(did("me")) == {did("shy")}
     assert not crawled.follows(did("shy")) and not crawled.rows["list_members"]
     assert not [request for request in bluesky.requests if did("shy") in str(request.query)]
