@@ -7,6 +7,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
+
 from graphrec.demo import DEMO_USER
 
 ROOT = Path(__file__).resolve().parent.parent

@@ -9,6 +9,7 @@ import signal
 import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
@@ -104,6 +105,19 @@ def test_ctrl_c_stops_cleanly_and_another_password_is_then_refused(neo4j_tools, 
 
     assert "use the earlier one" in refusal(spare, NEO4J_PASSWORD="another password")
     assert_ports_are_free(spare)
+    assert (spare.home / "data/databases/neo4j").is_dir()
+
+
+@needs_make
+def test_ctrl_c_in_the_first_start_leaves_no_half_made_store(neo4j_tools, spare):
+    with make_neo4j(spare) as (terminal, process):
+        while not (spare.home / "data/databases/system").exists():
+            assert process.poll() is None
+            time.sleep(0.05)
+        os.write(terminal, b"\x03")
+        read_until(terminal, "Neo4j stopped.")
+        process.wait(60)
+    assert not (spare.home / "data").exists()
 
 
 @pytest.mark.parametrize(

@@ -123,12 +123,18 @@ class Server:
         command += ["--home-dir", str(home), "--config-dir", str(home / "conf")]
         (home / "conf").mkdir(parents=True, exist_ok=True)
         (home / "conf" / "neo4j.conf").write_text(self._configuration())
+        data = home / "data"
+        first_start = not data.exists()
+        data.mkdir(exist_ok=not first_start)
         with self.log.open("w") as log:
             self._process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
         try:
             self._await_start(self._process)
             self._set_password()
         except BaseException:
+            if first_start:  # Neo4j cannot open a store that it was stopped while creating
+                self.kill()
+                shutil.rmtree(data)
             self.stop()
             raise
 
@@ -189,7 +195,7 @@ class Server:
             time.sleep(0.1)
 
     def _set_password(self) -> None:
-        # Asks the server, not the folder, so that an interrupted first start is finished by the next.
+        # Asks the server, not the folder, so that the factory password never outlives a start.
         if self._run_as(self.password, "SHOW CURRENT USER"):
             return
         change = "ALTER CURRENT USER SET PASSWORD FROM $old TO $new"
