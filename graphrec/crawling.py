@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from graphrec.errors import GraphrecError, OptionError
 from graphrec.progress import Progress
-from graphrec.store import Store
+from graphrec.store.base import Store
 from graphrec.store.embedded import EmbeddedStore
 from graphrec.tables import TEXT, Batch
 
