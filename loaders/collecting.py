@@ -9,7 +9,7 @@ from graphrec.tables import COUNT, FLAG, MAX_ID_LENGTH, NUMBER, TABLES, TEXT, TE
 
 from .lines import MAX_TEXT_LENGTH, show, whole_characters
 
-_ROWS_A_BATCH = 50_000
+ROWS_A_BATCH = 50_000
 _PYTHON_TYPES = {TEXT: str, COUNT: int, NUMBER: float, FLAG: bool, TIME: datetime, TEXTS: list}
 _KINDS = {str: "text", int: "a count", float: "a number", bool: "true or false", list: "a list of text"}
 _RULES = {
@@ -82,7 +82,7 @@ class Collector:
         self._size += 1 + len(row.get("text") or row.get("bio") or "") // 1000
 
     def drain_if_full(self) -> Iterable[Rows]:
-        return self.drain() if self._size >= _ROWS_A_BATCH else ()
+        return self.drain() if self._size >= ROWS_A_BATCH else ()
 
     def drain(self) -> Iterator[Rows]:
         gathered, self._rows, self._size = self._rows, defaultdict(list), 0

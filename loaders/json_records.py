@@ -8,7 +8,7 @@ from typing import Any
 from graphrec.errors import InputError
 from graphrec.reading import ReadOptions, Source
 
-from .lines import BLOCK_SIZE, MAX_LINE_LENGTH, Lines, head_text, open_lines
+from .lines import MAX_LINE_LENGTH, Lines, head_text, open_lines
 
 MAX_NESTING = 200
 
@@ -22,14 +22,16 @@ _DECODER = json.JSONDecoder()
 
 
 def looks_like_json(head: str) -> bool:
-    # A stream that was joined midway starts with the end of a line.
-    return bool(re.match(r'\s*(\{\s*["\'}]|\[\s*[]{])|.*\}\s*\n\{"', head))
+    # A stream that was joined midway starts with the end of a line, so the second line counts too.
+    return bool(re.match(r'\s*(\{\s*["\'}]|\[\s*[]{])|.*\n\{"[\w$][^"\n]*": ?["{\d]', head))
 
 
 def first_keys(source: Source, options: ReadOptions) -> set[str]:
-    """The keys near the start of a JSON source, at any depth; none if it is not JSON."""
+    """The keys near the start of a JSON source, at any depth. One that holds more values is there twice,
+    the second time with `/` after it."""
     head = head_text(source, options)
-    return set(re.findall(r'(?<!\\)"([\w$]+)"\s*:', head)) if looks_like_json(head) else set()
+    found = re.findall(r'(?<!\\)"([\w$]+)"\s*:\s*([{[]?)', head) if looks_like_json(head) else []
+    return {key for key, _ in found} | {f"{key}/" for key, bracket in found if bracket}
 
 
 def records(source: Source, options: ReadOptions, unreadable: Unreadable) -> Iterator[tuple[int, Any]]:
@@ -79,7 +81,7 @@ def _documents(lines: Lines, in_array: bool) -> Iterator[tuple[int, Any]]:
                 return
             if ended or len(text) - at > MAX_LINE_LENGTH:
                 raise _not_json(lines.name, number, text, at, error) from None
-            more = lines.part(max(BLOCK_SIZE, len(text) - at))
+            more = lines.part(len(text) - at)
             text, at, ended = text[at:] + more, 0, not more
             continue
         written = text[at:end]

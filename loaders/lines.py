@@ -43,11 +43,13 @@ class Lines:
         self.number = 0
         """How many lines have been read to their end."""
 
-    def block(self, size: int = BLOCK_SIZE) -> str:
-        """About `size` characters of whole lines; empty at the end."""
-        text = self.part(size)
-        if size and (not text or text.endswith("\n")):
-            return text
+    def block(self) -> str:
+        """Some megabytes of whole lines; empty at the end."""
+        text = self.part()
+        return text if not text or text.endswith("\n") else self.line(text)
+
+    def line(self, text: str = "") -> str:
+        """The rest of the current line, after `text`."""
         rest = self._text.readline(MAX_LINE_LENGTH + 1)
         if len(text) - text.rfind("\n") + len(rest) > MAX_LINE_LENGTH + 2:
             raise InputError(
@@ -57,12 +59,9 @@ class Lines:
         self.number += rest.endswith("\n")
         return text + rest
 
-    def line(self) -> str:
-        return self.block(0)
-
-    def part(self, size: int = BLOCK_SIZE) -> str:
-        """Up to `size` characters, wherever they end."""
-        text = self._text.read(size)
+    def part(self, size: int = 0) -> str:
+        """A block's worth of characters, or `size` if that is more, wherever they end."""
+        text = self._text.read(max(size, BLOCK_SIZE))
         self.number += text.count("\n")
         return text
 
@@ -73,7 +72,11 @@ class Lines:
         except UnicodeEncodeError as error:
             raise wrong_encoding(self.name, first_line + text.count("\n", 0, error.start)) from None
         if b"\0" in data:
-            raise wrong_encoding(self.name, first_line + text.count("\n", 0, text.index("\0")))
+            line = first_line + text.count("\n", 0, text.index("\0"))
+            raise InputError(
+                f"{self.name}, line {line}: holds a NUL byte, which text does not. Remove it, "
+                "or name the file's encoding with --encoding."
+            )
         return data
 
 

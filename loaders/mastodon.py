@@ -51,7 +51,7 @@ def recognises(source: Source, options: ReadOptions) -> bool:
         return False
     *title, account = rows[0]
     if not title:
-        return bool(_ADDRESS.fullmatch(account)) and "users" not in _hints(source)
+        return bool(_ADDRESS.fullmatch(account)) and not source.filename.startswith("users.")
     is_list = len(title) == 1 and not _ADDRESS.fullmatch(title[0]) and _ADDRESS.fullmatch(account)
     return bool(is_list and (options.owner or "lists" in _hints(source)))
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     import neo4j
 
 MAX_MAPPING_SIZE = 60_000
+_UNKNOWN_LABEL_OR_TYPE = ("01N50", "01N51")
 _SETTINGS = ("uri", "username", "database", "mapping")
 
 
@@ -36,7 +37,7 @@ def read(sources: Sequence[Source], job: Job) -> Iterator[Batch]:
     for source in sources:
         settings, queries = _mapping(source, job.options)
         with _connect(source.name, settings) as driver:
-            graph = _Graph(driver, settings.get("database"))
+            graph = _Graph(driver, settings.get("database"), job)
             # Every query is planned before any is run, so that a mistake in the last costs no wait.
             sheets = [
                 graph.sheet(f"{source.name}, {table}", table, query) for table, query in queries.items()
@@ -106,8 +107,8 @@ def _connect(name: str, settings: Mapping[str, str]) -> "neo4j.Driver":
 
 
 class _Graph:
-    def __init__(self, driver: "neo4j.Driver", database: str | None) -> None:
-        self._driver, self._database = driver, database
+    def __init__(self, driver: "neo4j.Driver", database: str | None, job: Job) -> None:
+        self._driver, self._database, self._job = driver, database, job
 
     def sheet(self, name: str, table: str, query: str) -> Sheet:
         with self._reading(name) as transaction:
@@ -117,15 +118,17 @@ class _Graph:
             raise InputError(
                 f"{name}: the query would write, and this graph is only read. Use MATCH and RETURN."
             )
+        for status in summary.gql_status_objects:
+            if status.gql_status in _UNKNOWN_LABEL_OR_TYPE:
+                self._job.notice(f"{name}: Neo4j said: {status.status_description}")
         return Sheet(name, TABLES[table], header, partial(self._chunks, name, query))
 
     def _chunks(self, name: str, query: str, bad: BadRow) -> Iterator[Chunk]:
         with self._reading(name) as transaction:
             result = transaction.run(query)
             header = result.keys()
-            yield from record_chunks(
-                enumerate((dict(zip(header, map(_native, record), strict=True)) for record in result), 1)
-            )
+            rows = (dict(zip(header, map(_native, record), strict=True)) for record in result)
+            yield from record_chunks(name, enumerate(rows, 1))
 
     @contextmanager
     def _reading(self, name: str) -> Iterator["neo4j.Transaction"]:

@@ -22,7 +22,7 @@ _LAGGING = ("desynchronized", "throttled")  # the relay's trouble, not the accou
 
 def recognises(source: Source, options: ReadOptions) -> bool:
     keys = first_keys(source, options)
-    return {"did", "time_us", "kind"} <= keys or {"$type", "payload"} <= keys
+    return {"did", "time_us", "kind"} <= keys or {"$type", "payload/"} <= keys
 
 
 def read(sources: Sequence[Source], job: Job) -> Iterator[Batch]:

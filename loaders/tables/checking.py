@@ -25,6 +25,7 @@ def checked_rows(sheet: Sheet, job: Job) -> Iterator[Rows]:
         raise missing_columns(sheet.name, sheet.table, sheet.header, job.options)
     empty = True
     for chunk in sheet.chunks(job.reject):
+        chunk = checker.without_repeated_headers(chunk) if sheet.typed_by_hand else chunk
         if chunk.numbers:
             empty = False
             yield Rows(sheet.table.name, checker.check(chunk))
@@ -73,29 +74,26 @@ class _Checker:
             values = typed[name] = to_arrow(cells, column, table.columns[name], name in id_columns(table))
             if name == "weight":
                 column.refuse(pc.less(values, 0), values, "is negative")
-        # Blank rows and repeated headers are looked for only now, among rows that have a fault.
-        noise = self._repeated_headers(chunk, positions) if sheet.typed_by_hand else set()
         for name in (name for name in table.required if name != "text" and typed[name].null_count):
             for row in pc.indices_nonzero(pc.is_null(typed[name])).to_pylist():
                 bad.setdefault(row, f"{name} is empty")
-        for row in sorted(set(bad) - noise):
-            cells = chunk.row(row)
-            if any(str(cell).strip() for cell in cells.values() if cell is not None):
-                self.job.reject(place(row), bad[row], cells)
+        if sheet.typed_by_hand and (row := _total_row(typed[table.key[0]], chunk)) is not None:
+            bad[row] = "this looks like a spreadsheet's row of totals"
+        for row in sorted(bad):
+            if not (sheet.typed_by_hand and chunk.is_blank(row)):
+                self.job.reject(place(row), bad[row], chunk.row(row))
         data = pa.table(typed)
-        if dropped := noise | set(bad):
-            data = data.filter(pa.array([row not in dropped for row in range(len(data))]))
-        return data
+        return data.filter(pa.array([row not in bad for row in range(len(data))])) if bad else data
 
-    def _repeated_headers(self, chunk: Chunk, positions: dict[str, int]) -> set[int]:
+    def without_repeated_headers(self, chunk: Chunk) -> Chunk:
         """Files joined with `cat` have their header again."""
         same = []
-        for position in positions.values():
-            cells = pc.utf8_ltrim(_text(chunk.columns[position]), "\ufeff ")
-            same.append(pc.equal(cells, chunk.header[position]))
+        for position in self.positions(tuple(chunk.header)).values():
+            cells = pc.utf8_trim(_text(chunk.columns[position]), '\ufeff "')
+            same.append(pc.fill_null(pc.equal(cells, chunk.header[position]), False))
             if chunk.header[position].isdigit() or not pc.any(same[-1]).as_py():
-                return set()
-        return set(pc.indices_nonzero(reduce(pc.and_, same)).to_pylist())
+                return chunk
+        return chunk.take(pc.indices_nonzero(pc.invert(reduce(pc.and_, same))).to_pylist())
 
     def _anywhere(self, name: str, at_hand: Cells, pattern: str) -> bool:
         if (name, pattern) not in self._found:
@@ -105,6 +103,16 @@ class _Checker:
                 if (position := self.positions(tuple(chunk.header)).get(name)) is not None
             )
         return self._found[name, pattern]
+
+
+def _total_row(ids: pa.Array, chunk: Chunk) -> int | None:
+    """The last row, if its id is a word for a sum that no other row has."""
+    known = ids.drop_null()
+    last = known[-1] if len(known) and len(chunk.header) > 1 else None
+    if last is None or last.as_py().rstrip(":").lower() not in ("total", "totals", "grand total", "sum"):
+        return None
+    rows = pc.indices_nonzero(pc.equal(ids, last)).to_pylist()
+    return int(rows[0]) if len(rows) == 1 and not last.as_py().islower() else None
 
 
 def _text(cells: Cells) -> pa.Array:

@@ -38,7 +38,9 @@ class Column:
         return pc.if_else(pc.fill_null(where, False), pa.scalar(None, cells.type), cells)
 
     def refuse_one(self, row: int, value: object, cause: str) -> None:
-        self.bad.setdefault(row, f"{self.name} {show(value)} {cause}" if value else f"{self.name} {cause}")
+        self.bad.setdefault(
+            row, f"{self.name} {show(value)} {cause}" if value is not None else f"{self.name} {cause}"
+        )
 
     def each_distinct(self, cells: pa.Array, parse: Callable[[str], Any], kind: pa.DataType) -> pa.Array:
         """Parses in Python what Arrow cannot. `parse` raises ValueError with the cause."""

@@ -29,6 +29,8 @@ _EXCEL_HINT = re.compile(r'"?sep=."?')
 
 def read_delimited(source: Source, job: Job) -> Sheet:
     titles = [source.path.name]
+    with open_lines(source, job.options) as lines:
+        lines.utf8(lines.line(), 1)  # what is not text should not be told that it lacks columns
     separator, rows = first_rows(source, job.options, partial(_merit, titles, job.options))
     layout = find_layout(source.name, "line", rows, titles, job)
     chunks = partial(text_chunks, source, job.options, separator, layout)
@@ -112,7 +114,7 @@ def _irregular(block: str, first: int, lines: Lines, separator: str, layout: Lay
             if not filled(cells) or _is_comment(cells, layout):
                 continue
             if len(cells) < width or filled(cells[width:]):
-                cause = f"{len(cells)} cells where {width} are expected"
+                cause = f"{len(cells)} cell{'s' * (len(cells) > 1)} where {width} are expected"
                 hint = f"; text that holds {separator!r} needs quotes" if len(cells) > width else ""
                 bad(f"{lines.name}, line {number}", cause + hint, cells)
                 continue

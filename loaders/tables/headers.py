@@ -46,7 +46,7 @@ _ALIASES = {
         "tags": "hashtags",
     },
     "user_tags": {"user": "account", "tag": "hashtag interest", "weight": "count"},
-    "lists": {"id": "list", "name": "title", "owner": _USER},
+    "lists": {"id": "list", "name": "title"},
     "list_members": {"user": "member account"},
     **{
         table: {"user": f"{actor} account", "target": f"{acted_on} targetaccount", "at": _WHEN}
@@ -58,8 +58,11 @@ _ALIASES = {
         )
     },
 }
-# These say nothing about the kind of edge, so they count only once the table is known.
-_ANY_EDGE = {"user": "source src from", "target": "dst to"}
+# These would fit other tables too, so they count only once the table is known.
+_WEAK_ALIASES = {
+    "lists": {"owner": _USER},
+    **{table: {"user": "source src from", "target": "dst to"} for table in _EXCLUSIONS},
+}
 
 _IN_FILE_NAMES = {
     "blocks": r"block(s|ed|ing|list)?",
@@ -84,8 +87,8 @@ def id_columns(table: Table) -> set[str]:
 @lru_cache
 def _names(table: str, column: str, table_is_known: bool) -> list[str]:
     names = [plain(column), *_ALIASES.get(table, {}).get(column, "").split()]
-    if table_is_known and table in _EXCLUSIONS:
-        names += _ANY_EDGE.get(column, "").split()
+    if table_is_known:
+        names += _WEAK_ALIASES.get(table, {}).get(column, "").split()
     if column not in id_columns(TABLES[table]):
         return names
     return [name + ending for name in names for ending in ("idstr", "str", "", "id")]
@@ -134,7 +137,8 @@ def fitting_tables(header: Sequence[str], titles: Sequence[str], options: ReadOp
     hinted = hinted_tables(titles)
     if exclusions := [table for table in hinted if table.name in _EXCLUSIONS]:
         # Taking a block for a follow, or for a plain user, would turn its meaning round.
-        return fits([table for table in hinted if table in exclusions or table.name == "follows"], known=True)
+        follows = [TABLES["follows"]]
+        return fits(exclusions + (follows if follows[0] in hinted else []), True) or fits(follows, True)
     fitting = fits(list(TABLES.values()), known=False)
     best = {name: known for name, known in fitting.items() if known == max(fitting.values())}
     named_too = {table.name: best[table.name] for table in hinted if table.name in best}

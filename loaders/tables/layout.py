@@ -39,11 +39,15 @@ def filled(cells: Sequence[str]) -> list[str]:
 
 def header_row(rows: Sequence[Row], titles: Sequence[str], options: ReadOptions) -> tuple[int, Row] | None:
     """The first row with the most known column names, after their number."""
-    if options.no_header:
+    if options.no_header or _by_position(options):
         return None
     scored = [(max(fitting_tables(row[1], titles, options).values(), default=0), row) for row in rows]
     best = max(scored, key=lambda pair: pair[0], default=None)
     return best if best and best[0] else None
+
+
+def _by_position(options: ReadOptions) -> bool:
+    return any(position.isdecimal() for position in options.columns.values())
 
 
 def data_rows(rows: Sequence[Row]) -> list[Row]:
@@ -69,7 +73,10 @@ def find_layout(name: str, unit: str, rows: Sequence[Row], titles: Sequence[str]
     width = Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
     number, first = next(row for row in rows if len(row[1]) >= width)
     place = f"{name}, {unit} {number}"
-    if not options.no_header and not _is_data(first, [cells for line, cells in rows if line > number]):
+    others = [cells for line, cells in rows if line > number]
+    if not (options.no_header or _is_data(first, others)):
+        if _by_position(options):
+            raise InputError(f"{place} may be a header. Give --column its names, or add --no-header.")
         choose_table(place, first, titles, options)  # says what the header lacks
     return _without_header(place, max(width, len(first)), titles, job)
 
@@ -90,7 +97,7 @@ def _without_header(place: str, width: int, titles: Sequence[str], job: Job) -> 
             "Name the table with --table, or for a list of Twitter ids give --owner and --relation."
         )
     table = named or (hinted[0] if hinted else TABLES["follows"])
-    if any(position.isdigit() for position in options.columns.values()):
+    if _by_position(options):
         return Layout(table, [str(position + 1) for position in range(width)], 0, has_header=False)
     if width != len(table.required):
         example = " ".join(f"--column {name}={at}" for at, name in enumerate(table.required, 1))

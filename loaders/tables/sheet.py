@@ -7,9 +7,11 @@ from typing import Any
 
 import pyarrow as pa
 
+from graphrec.errors import InputError
 from graphrec.tables import Table
 
 CHUNK_ROWS = 65_536
+MAX_KEYS = 1000
 
 Cells = Any
 """One column: an Arrow array, or a list of Python values of any types."""
@@ -31,6 +33,15 @@ class Chunk:
             for name, cell in zip(self.header, cells, strict=True)
         }
 
+    def is_blank(self, index: int) -> bool:
+        cells = (column[index] for column in self.columns)
+        return not any(str(cell).strip() for cell in cells if cell is not None)
+
+    def take(self, rows: list[int]) -> "Chunk":
+        indices = pa.array(rows, pa.int64())
+        columns = [[c[row] for row in rows] if isinstance(c, list) else c.take(indices) for c in self.columns]
+        return Chunk(self.header, columns, [self.numbers[row] for row in rows])
+
 
 @dataclass(frozen=True)
 class Sheet:
@@ -44,12 +55,16 @@ class Sheet:
     """Padding, blank rows and words such as NULL mean nothing here. Elsewhere text is kept as it is."""
 
 
-def record_chunks(records: Iterable[tuple[int, dict[str, Any]]]) -> Iterator[Chunk]:
+def record_chunks(name: str, records: Iterable[tuple[int, dict[str, Any]]]) -> Iterator[Chunk]:
     """Numbered objects as columns. An object may leave out keys."""
     stream = iter(records)
     while some := list(islice(stream, CHUNK_ROWS // 8)):
         rows = [row for _, row in some]
         header = list(dict.fromkeys(key for row in rows for key in row))
+        if len(header) > MAX_KEYS:
+            raise InputError(
+                f"{name}: the records have over {MAX_KEYS:,} different keys, the limit. Keep fewer."
+            )
         yield Chunk(
             header, [[row.get(key) for row in rows] for key in header], [number for number, _ in some]
         )

@@ -72,7 +72,7 @@ def read_json(source: Source, job: Job) -> Sheet:
                 bad(f"{source.name}, line {number}", f"{show(value)} is not a JSON object", value)
 
     def chunks(bad: BadRow) -> Iterator[Chunk]:
-        return record_chunks(objects(bad))
+        return record_chunks(source.name, objects(bad))
 
     if any(signs <= first_keys(source, job.options) for signs in _API_RESPONSES):
         raise InputError(

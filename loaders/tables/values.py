@@ -1,9 +1,5 @@
 """From cells of any type or spelling to the types of the tables."""
 
-import ast
-import csv
-import re
-import warnings
 from typing import Any
 
 import pyarrow as pa
@@ -12,9 +8,11 @@ import pyarrow.compute as pc
 from graphrec.errors import InputError
 from graphrec.tables import COUNT, FLAG, MAX_ID_LENGTH, NUMBER, TEXT, TEXTS, TIME
 
-from ..lines import MAX_TEXT_LENGTH, show, whole_characters
+from ..lines import MAX_TEXT_LENGTH, whole_characters
 from .column import Column, matches, python_text, replace, without
+from .numbers import finite, to_counts, to_numbers, whole
 from .sheet import Cells
+from .tags import listed_tags, written_tags
 from .times import to_times
 
 _NULLS = ["", r"\N", "NULL", "#N/A"]
@@ -25,7 +23,6 @@ _FALSE = ["false", "f", "no", "n", "0", "0.0", "off"]
 _PADDING = " \t\n\u00a0\u200b\u200e\u200f\u202f\u3000\ufeff"
 _AS_NUMBER = "was saved as a number, which can change its digits; export the column as text"
 _RESPELLED_ID = r"^(\d([.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d+|\d+[.,]0+|\d{1,3}([, \x{a0}\x{202f}]\d{3})+)$"
-_SPACING = r"[ '’_\x{a0}\x{202f}]"
 
 
 def to_arrow(cells: Cells, column: Column, kind: pa.DataType, is_id: bool) -> pa.Array:
@@ -40,12 +37,13 @@ def to_arrow(cells: Cells, column: Column, kind: pa.DataType, is_id: bool) -> pa
     if kind == TIME and (pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type)):
         return to_times(cells.cast(TIME, safe=False), column)
     if kind == TEXTS and pa.types.is_nested(cells.type):
-        return _listed_tags(cells, column)
+        return listed_tags(cells, column)
     if is_id and pa.types.is_floating(cells.type):
         return column.refuse(pc.is_valid(cells), cells, _AS_NUMBER).cast(TEXT)
-    if kind == NUMBER and pa.types.is_floating(cells.type):
-        return _finite(cells.cast(NUMBER), column)
-    text = as_text(cells, column)
+    if kind in (NUMBER, COUNT) and (pa.types.is_floating(cells.type) or pa.types.is_decimal(cells.type)):
+        numbers = cells.cast(NUMBER, safe=False)
+        return finite(numbers, column) if kind == NUMBER else whole(numbers, cells, column)
+    text = _as_text(cells, column)
     if is_id:
         return _ids(text, column)
     if kind == TEXT:
@@ -57,11 +55,11 @@ def to_arrow(cells: Cells, column: Column, kind: pa.DataType, is_id: bool) -> pa
             else _within(text, MAX_TEXT_LENGTH, column)
         )
     text = _within(without(pc.utf8_trim(text, _PADDING), _NO_VALUE), MAX_TEXT_LENGTH, column)
-    parse = {COUNT: _counts, NUMBER: _numbers, FLAG: _flags, TIME: to_times, TEXTS: _written_tags}
+    parse = {COUNT: to_counts, NUMBER: to_numbers, FLAG: _flags, TIME: to_times, TEXTS: written_tags}
     return parse[kind](text, column)
 
 
-def as_text(cells: pa.Array, column: Column) -> pa.Array:
+def _as_text(cells: pa.Array, column: Column) -> pa.Array:
     if cells.type == pa.uuid():
         return pa.array(map(python_text, cells.to_pylist()), TEXT)
     try:
@@ -74,7 +72,11 @@ def as_text(cells: pa.Array, column: Column) -> pa.Array:
 
 def _from_python(values: list[Any], column: Column, kind: pa.DataType, is_id: bool) -> pa.Array:
     types = set(map(type, values)) - {type(None)}
-    if types == {str} or (types == {int} and kind != TEXTS) or (types == {float} and kind == NUMBER):
+    if (
+        types == {str}
+        or (types == {int} and kind != TEXTS)
+        or (types <= {int, float} and kind in (NUMBER, COUNT))
+    ):
         try:
             return pa.array(values)
         except (UnicodeEncodeError, OverflowError, pa.ArrowInvalid):
@@ -125,97 +127,3 @@ def _flags(text: pa.Array, column: Column) -> pa.Array:
     unknown = pc.and_(pc.is_valid(words), pc.invert(pc.is_in(words, pa.array(_TRUE + _FALSE))))
     column.refuse(unknown, text, "is neither true nor false")
     return pc.if_else(pc.is_valid(words), pc.is_in(words, pa.array(_TRUE)), None)
-
-
-def _counts(text: pa.Array, column: Column) -> pa.Array:
-    if pc.all(matches(text, r"^\d{1,18}$")).as_py():
-        return text.cast(COUNT)
-    # A count is whole, so 1.234 can only be 1234. But 5.000 is 5 if every cell has three decimals.
-    fixed = column.options.decimal == "point" or (
-        not column.options.decimal and not column.anywhere(r"^\d+$|\.\d{3}\.|\.([1-9]..|.[1-9].|..[1-9])$")
-    )
-    if fixed and not column.options.decimal:
-        text = column.refuse(matches(text, r"^[1-9]\d{0,2}\.000$"), text, "reads two ways; give --decimal")
-    grouped = matches(text, r"^[1-9]\d{0,2}((,\d\d)*(,\d{3})+" + (")$" if fixed else r"|(\.\d{3})+)$"))
-    digits = pc.if_else(grouped, replace(text, "[.,]", ""), text)
-    numbers = _parse_numbers(text, replace(digits, r",(0{1,2})$", r".\1"), column)
-    wrong = pc.or_(pc.not_equal(pc.floor(numbers), numbers), pc.greater(pc.abs(numbers), 2**53))
-    column.refuse(pc.or_(wrong, pc.less(numbers, 0)), text, "is not a count")
-    return pc.if_else(wrong, None, numbers).cast(COUNT)
-
-
-def _numbers(text: pa.Array, column: Column) -> pa.Array:
-    either = matches(text, r"^[1-9]\d{0,2}[.,]\d{3}$")
-    comma = column.options.decimal == "comma"
-    if not column.options.decimal and pc.any(pc.or_(either, matches(text, ","))).as_py():
-        comma = column.anywhere(r",(\d{1,2}|\d{4,})\s*([eE]|$)|^\s*-?(0|\d{4,}),|\.\d{3},")
-        if not comma and not column.anywhere(r"\.\d|,\d{3},"):
-            text = column.refuse(
-                matches(text, r"^[1-9]\d{0,2},\d{3}$"), text, "reads two ways; give --decimal"
-            )
-    group, point = (r"\.", ",") if comma else (",", r"\.")
-    grouped = matches(text, rf"^[+-]?[1-9]\d{{0,2}}({group}\d{{3}})+({point}\d*)?$")
-    digits = pc.if_else(grouped, replace(text, group, ""), text)
-    return _finite(_parse_numbers(text, replace(digits, point, "."), column), column)
-
-
-def _parse_numbers(written: pa.Array, pointed: pa.Array, column: Column) -> pa.Array:
-    pointed = replace(replace(pointed, rf"{_SPACING}(\d{{3}})", r"\1"), "^−", "-")
-    wrong = pc.invert(matches(pointed, r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"))
-    column.refuse(wrong, written, "is not a number")
-    return pc.if_else(wrong, None, pointed).cast(NUMBER)
-
-
-def _finite(numbers: pa.Array, column: Column) -> pa.Array:
-    return column.refuse(pc.is_inf(numbers), numbers, "is not a finite number")
-
-
-def _listed_tags(cells: pa.Array, column: Column) -> pa.Array:
-    try:
-        tags = cells.cast(TEXTS)
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        raise InputError(
-            f"{column.place(0)}: {column.name} holds {cells.type}. Export it as lists of text."
-        ) from None
-    items, rows = pc.list_flatten(tags), pc.list_parent_indices(tags)
-    for row in rows.filter(pc.greater(pc.utf8_length(items), MAX_ID_LENGTH)).to_pylist():
-        column.refuse_one(row, None, f"holds an item over the limit of {MAX_ID_LENGTH} characters")
-    if not items.null_count:
-        return tags
-    return pa.array([row and [tag for tag in row if tag is not None] for row in tags.to_pylist()], TEXTS)
-
-
-def _written_tags(text: pa.Array, column: Column) -> pa.Array:
-    """Spaces part tags only in a column that has no other separator: a tag may be two words."""
-    spaced = pc.any(matches(text, r"^[^[{].*\s[^#]")).as_py() and not column.anywhere("[,;|]")
-    separator = re.compile(r"\s+" if spaced else r"[,;|\n]|\s+(?=#)")
-
-    def parse(cell: str) -> list[str]:
-        if cell[0] + cell[-1] == "{}":  # a PostgreSQL array
-            tags = next(csv.reader([" ".join(cell[1:-1].split())], escapechar="\\"), [])
-        elif cell[0] + cell[-1] == "[]":
-            tags = _bracketed(cell)
-        else:
-            tags = separator.split(cell)
-        return [tag.strip() for tag in tags if tag.strip()]
-
-    return _listed_tags(column.each_distinct(text, parse, TEXTS), column)
-
-
-def _bracketed(cell: str) -> list[str]:
-    """A list as JSON, Python, NumPy or DuckDB prints it."""
-    if re.search(r"[][{}]", re.sub(_QUOTED, "", cell[1:-1])):
-        raise ValueError("is not a flat list of tags")
-    items = re.findall(rf"({_QUOTED})|([^,\s][^,]*)", cell[1:-1])
-    return [_unquoted(quoted) if quoted else bare for quoted, bare in items if bare not in ("null", "None")]
-
-
-_QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
-
-
-def _unquoted(quoted: str) -> str:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return whole_characters(ast.literal_eval(quoted.replace(r"\/", "/")))
-    except (SyntaxError, ValueError):
-        raise ValueError(f"holds {show(quoted)}, which is not a tag") from None

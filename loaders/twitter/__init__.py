@@ -21,9 +21,9 @@ _SIGNS = [
     {"edit_history_tweet_ids"},
     {"next_cursor"},
     {"meta", "result_count"},
-    {"author", "username", "text"},
-    *({"id_str", key} for key in ("screen_name", "user", "entities", "delete")),
-    *({"data", "id", key} for key in ("username", "text", "owner_id", "includes")),
+    {"author/", "username", "text"},
+    *({"id_str", key} for key in ("screen_name", "user/", "entities/", "delete/")),
+    *({"data/", "id", key} for key in ("username", "text", "owner_id", "includes")),
 ]
 _V1_PAGES = ("ids", "users", "statuses", "lists")
 _NOTICES = {
@@ -63,7 +63,7 @@ def read(sources: Sequence[Source], job: Job) -> Iterator[Batch]:
         ("private lists", reader.private_lists),
     ):
         if ids:
-            job.notice(f"Left out, as not public: {len(ids):,} {what}.")
+            job.notice(f"Left out {what}: {len(ids):,}.")
 
 
 class _Reader:

@@ -1,0 +1,155 @@
+"""Made-up events in Jetstream's shapes."""
+
+import io
+import json
+import random
+from datetime import datetime
+
+import pytest
+
+from .loaded import load, refusal, save
+
+ANA, BO, CY = "did:plc:ana", "did:plc:bo", "did:web:cy.example"
+NOON = datetime(2024, 3, 25, 12)
+HIDDEN = {"labels": {"values": [{"val": "!no-unauthenticated"}]}}
+
+
+def commit(did, collection, rkey, record=None):
+    body = {"operation": "delete"} if record is None else {"operation": "create", "record": record}
+    return {
+        "did": did,
+        "kind": "commit",
+        "commit": {"collection": f"app.bsky.{collection}", "rkey": rkey, **body},
+    }
+
+
+def account(did, status=None):
+    return {"did": did, "kind": "account", "account": {"active": status is None, "status": status}}
+
+
+def timed(*events):
+    for number, event in enumerate(events):
+        event["time_us"] = 1711368000_000000 + number
+        event.get("commit", {})["rev"] = f"{number:04}"
+    return list(events)
+
+
+def as_v2(event):
+    kind, time = event["kind"], f"2024-03-25T12:00:00.{event['time_us'] % 10**6:06}Z"
+    payload = {"$type": f"network.bsky.jetstream.subscribeEvents#{kind}", "did": event["did"], "time": time}
+    return {"$type": "message", "payload": payload | event[kind]}
+
+
+def a_list(did, rkey, purpose):
+    return commit(did, "graph.list", rkey, {"name": rkey, "purpose": f"app.bsky.graph.defs#{purpose}"})
+
+
+def uri(did, rkey):
+    return f"at://{did}/app.bsky.graph.list/{rkey}"
+
+
+def story():
+    facets = [{"features": [{"$type": "app.bsky.richtext.facet#tag", "tag": "ジャズ"}, {"did": BO}]}]
+    post = {"text": "hi", "langs": ["pt-BR"], "tags": ["tea"], "facets": facets}
+    return timed(
+        commit(ANA, "feed.post", "p1", post | {"createdAt": "2024-03-25T12:00:00.0000000+01:00"}),
+        commit(ANA, "feed.post", "p2", {"text": "oops"}),
+        commit(ANA, "feed.post", "p2"),
+        commit(ANA, "graph.follow", "f1", {"subject": BO}),
+        commit(ANA, "graph.follow", "f2", {"subject": CY, "createdAt": "2999-01-01T00:00:00Z"}),
+        commit(ANA, "graph.follow", "f1"),
+        commit(ANA, "graph.block", "b1", {"subject": BO}),
+        commit(ANA, "graph.block", "b1"),
+        commit(BO, "graph.block", "b2", {"subject": CY}),
+        commit(ANA, "actor.profile", "self", {"displayName": "Old", "description": "gone later"}),
+        commit(ANA, "actor.profile", "self", {"displayName": "Ana", "labels": {"values": [{"val": "bot"}]}}),
+        commit(CY, "feed.like", "l1", {"subject": {}}),
+        {"did": ANA, "kind": "identity", "identity": {"handle": "ana.example"}},
+        {"did": BO, "kind": "identity", "identity": {"handle": "handle.invalid"}},
+        account(BO, "deactivated"),
+        account(BO),
+        account(CY, "takendown"),
+        account(ANA, "throttled"),
+    )
+
+
+@pytest.mark.parametrize("frames", [dict, as_v2])
+@pytest.mark.parametrize("seed", range(4))
+def test_order_and_repeats_do_not_matter(seed, frames):
+    rng = random.Random(seed)
+    events = story() + rng.sample(story(), 5)
+    rng.shuffle(events)
+    loaded = load(
+        save("1.jsonl", list(map(frames, events[:9]))), save("2.jsonl", list(map(frames, events[9:])))
+    )
+    post = {"author": ANA, "text": "hi", "created_at": NOON.replace(hour=11), "language": "pt"}
+    post |= {"id": f"at://{ANA}/app.bsky.feed.post/p1", "tags": ["tea", "ジャズ"]}
+    assert list(loaded["tweets"].values()) == [post]
+    follow = {"follower": ANA, "followee": CY, "since": NOON.replace(microsecond=4), "key": "f2"}
+    assert list(loaded["follows"].values()) == [follow]
+    assert list(loaded["blocks"]) == [(BO, CY)]
+    link = f"https://bsky.app/profile/{ANA}"
+    assert loaded["users"] == {
+        ANA: {"id": ANA, "handle": "ana.example", "name": "Ana", "bio": "", "url": link, "bot": True},
+        BO: {"id": BO, "suspended": False},
+        CY: {"id": CY, "suspended": True},
+    }
+
+
+def test_deletes_of_what_an_earlier_load_stored():
+    events = timed(
+        commit(ANA, "graph.follow", "f0"), commit(ANA, "graph.block", "b0"), account(BO, "deleted")
+    )
+    loaded = load(save("events.jsonl", events))
+    assert loaded.removed == {"follows": [{"follower": ANA, "key": "f0"}], "users": [{"id": BO}]}
+    assert loaded.notices == ["Left out deletes of blocks made before these events: 1."]
+
+
+def test_opt_outs_count_wherever_they_come():
+    events = timed(
+        commit(ANA, "feed.post", "p1", {"text": "before hiding"}),
+        commit(ANA, "graph.follow", "f1", {"subject": BO}),
+        commit(ANA, "actor.profile", "self", {"displayName": "Ana", **HIDDEN}),
+        commit(
+            BO, "actor.contentVisibilityDeclaration", "self", {"hideFromAlgorithmicRecommendations": True}
+        ),
+        commit(BO, "actor.profile", "self", {}),
+        commit(CY, "feed.post", "p2", {"text": "just this one", **HIDDEN}),
+    )
+    loaded = load(save("events.jsonl", events))
+    assert (loaded["tweets"], loaded["follows"]) == ({}, {})
+    assert loaded.column("users", "name")[0] == ""
+    assert [loaded["users"][user]["discoverable"] for user in (ANA, BO)] == [False, False]
+
+
+def test_only_curated_lists_are_interests():
+    members = [commit(ANA, "graph.listitem", f"i{k}", {"list": uri(ANA, k), "subject": BO}) for k in "cmpu"]
+    events = timed(
+        *members,
+        a_list(ANA, "c", "curatelist"),
+        a_list(ANA, "m", "modlist"),
+        commit(ANA, "graph.starterpack", "s", {"name": "Start here", "list": uri(ANA, "p")}),
+        commit(CY, "graph.listitem", "intruder", {"list": uri(ANA, "c"), "subject": CY}),
+        commit(CY, "graph.listblock", "lb", {"subject": uri(ANA, "m")}),
+    )
+    loaded = load(save("events.jsonl", events))
+    assert loaded.column("lists", "name") == ["c", "Start here"]
+    assert list(loaded["list_members"]) == [(uri(ANA, "c"), BO), (uri(ANA, "p"), BO)]
+    assert list(loaded["blocks"]) == [(CY, BO)]
+
+
+def test_standard_input_with_a_torn_end(monkeypatch):
+    monkeypatch.setattr("graphrec_loaders.collecting.ROWS_A_BATCH", 100)
+    events = timed(*(commit(ANA, "graph.follow", f"f{n}", {"subject": f"did:plc:{n}"}) for n in range(1000)))
+    text = "\n".join(map(json.dumps, events))[:-20]
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
+    loaded = load("-")
+    assert len(loaded["follows"]) == 999
+    assert loaded.notices == ["standard input: torn lines skipped: 1, the first on line 1000."]
+
+
+def test_bad_records():
+    path = save("events.jsonl", timed(account(ANA), commit(ANA, "graph.follow", "f", {"subject": "bo"})))
+    assert "line 2: 'bo' is not a DID" in refusal(path)
+    assert "it lacks 'subject'" in refusal(save(path, timed(commit(ANA, "graph.block", "b", {}))))
+    assert "not JSON, like most lines" in refusal(save("a.csv", "a,b\nc,d\n"), format="jetstream")

@@ -1,0 +1,64 @@
+import pytest
+
+from .loaded import load, refusal, save
+
+ME = "me@home.example"
+FOLLOWING = 'Account address,Show boosts,Notify on new posts,Languages\nAna@A.example,true,false,"en,fr"\n'
+
+
+def test_an_export_folder():
+    save("export/following_accounts.csv", FOLLOWING + "\n @bo ,true,false,\ncy@bücher.example,true,false,\n")
+    save("export/muted_accounts.csv", "Account address,Hide notifications\nloud@a.example,true\n")
+    save("export/blocked_accounts.csv", "rude@b.example\n")
+    save("export/lists.csv", '"Jazz, mostly",ana@a.example\n#1 friends,bo@home.example\n')
+    save("export/blocked_domains.csv", "spam.example\n")
+    loaded = load("export", owner="@Me@Home.example")
+    followed = ["ana@a.example", "bo@home.example", "cy@xn--bcher-kva.example"]
+    assert list(loaded["follows"]) == [(ME, account) for account in followed]
+    assert list(loaded["mutes"]) == [(ME, "loud@a.example")]
+    assert list(loaded["blocks"]) == [(ME, "rude@b.example")]
+    assert loaded.column("lists", "name") == ["Jazz, mostly", "#1 friends"]
+    assert list(loaded["list_members"]) == [
+        (f"{ME}/Jazz, mostly", followed[0]),
+        (f"{ME}/#1 friends", followed[1]),
+    ]
+    assert "domain blocks have no effect" in loaded.notices[0]
+
+
+@pytest.mark.parametrize(
+    "text", [FOLLOWING.replace(",", ";"), "\ufeff" + FOLLOWING, "My follows\n" + FOLLOWING]
+)
+def test_an_export_that_went_through_a_spreadsheet(text):
+    assert list(load(save("copy.csv", text), owner=ME)["follows"]) == [(ME, "ana@a.example")]
+
+
+def test_an_empty_export_has_no_rows():
+    assert load(save("blocked_accounts.csv", ""), save("lists.csv", ""), owner=ME).rows == {
+        "blocks": [],
+        "lists": [],
+        "list_members": [],
+    }
+
+
+@pytest.mark.parametrize("name", ["accounts.csv", "followers.txt", "import.txt"])
+def test_bare_addresses_need_their_table_named(name):
+    path = save(name, "ana@a.example\n")
+    assert "could be follows, blocks or mutes" in refusal(path, owner=ME)
+    assert list(load(path, owner=ME, table="blocks")["blocks"]) == [(ME, "ana@a.example")]
+
+
+def test_refusals():
+    path = save("following_accounts.csv", FOLLOWING)
+    assert "--owner USER@DOMAIN" in refusal(path)
+    assert "not an address" in refusal(path, owner="me")
+    assert "holds follows by its columns" in refusal(path, owner=ME, table="blocks")
+    assert "line 3: 'a b@c' is not an address" in refusal(
+        save(path, FOLLOWING + "a b@c,true,true,\n"), owner=ME
+    )
+
+
+def test_plain_tables_of_addresses_stay_plain_tables():
+    assert list(load(save("lists.csv", "id,owner\n1,ana@a.example\n"), owner=ME)["lists"]) == ["1"]
+    assert list(load(save("edges.csv", "a@a.example,b@b.example\n"))["follows"]) == [
+        ("a@a.example", "b@b.example")
+    ]
