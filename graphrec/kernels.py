@@ -110,3 +110,71 @@ def paths(left: Parts, right: Parts, accounts: Array, strongest: Array) -> Array
                         weights[slot], weight = weight, weights[slot]
                         kept[slot], via = via, kept[slot]
     return counts
+
+
+@compiled
+def sums_at(left: Parts, weights: Array, right: Parts, wanted: Parts, width: int) -> Array:
+    """`left @ right` at the entries of `wanted`, once for each column of `weights` as the values of `left`."""
+    sums = np.zeros((len(wanted[1]), weights.shape[1]), np.float32)
+    slots = np.full(width, -1, np.int32)
+    for at in range(len(wanted[0]) - 1):
+        for slot in range(wanted[0][at], wanted[0][at + 1]):
+            slots[wanted[1][slot]] = slot
+        for entry in range(left[0][at], left[0][at + 1]):
+            via = left[1][entry]
+            for step in range(np.uint32(right[0][via]), np.uint32(right[0][via + 1])):
+                slot = slots[np.uint32(right[1][step])]
+                if slot >= 0:
+                    for column in range(weights.shape[1]):
+                        sums[np.uint32(slot), column] += weights[np.uint32(entry), column] * right[2][step]
+        for slot in range(wanted[0][at], wanted[0][at + 1]):
+            slots[wanted[1][slot]] = -1
+    return sums
+
+
+@compiled
+def dots_at(left: Parts, right: Parts, wanted: Parts, width: int) -> Array:
+    """`left @ right.T` at the entries of `wanted`."""
+    dots = np.zeros(len(wanted[1]), np.float32)
+    spread = np.zeros(width, np.float32)
+    for at in range(len(wanted[0]) - 1):
+        if left[0][at] == left[0][at + 1]:
+            continue
+        add_row(spread, left, at, np.float32(1))
+        for slot in range(wanted[0][at], wanted[0][at + 1]):
+            account, total = wanted[1][slot], np.float32(0)
+            for step in range(np.uint32(right[0][account]), np.uint32(right[0][account + 1])):
+                total += spread[np.uint32(right[1][step])] * right[2][step]
+            dots[slot] = total
+        for entry in range(left[0][at], left[0][at + 1]):
+            spread[left[1][entry]] = 0
+    return dots
+
+
+@compiled
+def grams(groups: Parts, vectors: Parts, size: int, width: int) -> Array:
+    """For each row of `groups`, the dot products of its members' `vectors`, padded to `size`."""
+    products = np.zeros((len(groups[0]) - 1, size, size), np.float32)
+    latest = np.full(width, -1, np.int32)  # for each column, a chain through the members that have it
+    for at in range(len(products)):
+        members, gram = groups[1][groups[0][at] : groups[0][at + 1]], products[at]
+        total = 0
+        for member in members:
+            total += vectors[0][member + 1] - vectors[0][member]
+        earlier, owner = np.empty(total, np.int32), np.empty(total, np.int32)
+        value, link = np.empty(total, np.float32), 0
+        for place, member in enumerate(members):
+            for entry in range(vectors[0][member], vectors[0][member + 1]):
+                column = vectors[1][entry]
+                earlier[link], owner[link], value[link] = latest[column], place, vectors[2][entry]
+                latest[column] = other = link
+                while other >= 0:
+                    gram[place, np.uint32(owner[other])] += vectors[2][entry] * value[other]
+                    other = earlier[other]
+                link += 1
+        for place, member in enumerate(members):
+            for entry in range(vectors[0][member], vectors[0][member + 1]):
+                latest[vectors[1][entry]] = -1
+            for other in range(place):
+                gram[other, place] = gram[place, other]
+    return products

@@ -7,8 +7,9 @@ import pyarrow as pa
 
 from graphrec import sparse
 from graphrec.options import Options
+from graphrec.products import trace
 from graphrec.profiles.documents import term_documents
-from graphrec.profiles.neighbourhoods import Neighbourhoods, trace
+from graphrec.profiles.neighbourhoods import Neighbourhoods
 from graphrec.sparse import Array, Matrix
 from graphrec.strategies.content import typed_terms
 from graphrec.strategies.ranking import Ground, Ranking
@@ -55,7 +56,7 @@ class _Terms:
 
     people: Neighbourhoods
     accounts: Array
-    found: dict[tuple[int, int], tuple[str, list[str]]]
+    found: dict[tuple[int, ...], tuple[str, list[str]]]
 
     def look(self, source: str, query: Matrix, holders: Matrix | None, wording: str) -> None:
         if not query.nnz or not (self.accounts >= 0).any():
@@ -123,7 +124,7 @@ def _follows_you(people: Neighbourhoods, accounts: Array) -> Array:
 
 def _term_evidence(
     people: Neighbourhoods, ranking: Ranking, options: Options
-) -> dict[tuple[int, int], tuple[str, list[str]]]:
+) -> dict[tuple[int, ...], tuple[str, list[str]]]:
     index = people.index
     terms = _Terms(people, ranking.accounts, {})
     sources = sorted(index.sources, key=lambda source: source != options.source)

@@ -31,11 +31,25 @@ def from_pairs(rows: Array, columns: Array, shape: tuple[int, int], values: Arra
 
 
 def one_row(columns: Array, width: int, values: Array | None = None) -> Matrix:
-    return from_pairs(np.zeros(len(columns), np.int32), columns, (1, width), values)
+    matrix = from_rows(columns[None], (np.ones(len(columns)) if values is None else values)[None], width)
+    return binary(matrix) if values is None else matrix
+
+
+def from_rows(columns: Array, values: Array, width: int) -> Matrix:
+    """From arrays with a row for each row. Negative columns are padding."""
+    filled = columns >= 0
+    indptr = np.concatenate([[0], np.cumsum(filled.sum(axis=1))]).astype(np.int32)
+    return compact(
+        csr_array((values[filled], columns[filled].astype(np.int32), indptr), (len(columns), width))
+    )
 
 
 def one_hot(columns: Array, width: int) -> Matrix:
-    return from_pairs(np.arange(len(columns)), columns, (len(columns), width))
+    return from_rows(columns[:, None], np.ones((len(columns), 1), np.float32), width)
+
+
+def identity(size: int) -> Matrix:
+    return one_hot(np.arange(size), size)
 
 
 def parts(matrix: Matrix) -> Parts:
@@ -57,7 +71,7 @@ def row(matrix: Matrix, at: int) -> Array:
 
 
 def row_sizes(matrix: Matrix) -> Array:
-    return np.diff(matrix.indptr)
+    return np.asarray(np.diff(matrix.indptr))
 
 
 def column_sizes(matrix: Matrix) -> Array:
@@ -89,15 +103,6 @@ def first_in_rows(matrix: Matrix, count: int) -> Matrix:
     if row_sizes(matrix).max(initial=0) <= count:
         return matrix
     return keep_entries(matrix, np.arange(matrix.nnz) - matrix.indptr[entry_rows(matrix)] < count)
-
-
-def largest_in_rows(matrix: Matrix, count: int) -> Matrix:
-    """Ties go to the lower column."""
-    keep = np.ones(matrix.nnz, bool)
-    for at in np.flatnonzero(row_sizes(matrix) > count):
-        start, end = matrix.indptr[at : at + 2]
-        keep[start + np.argsort(-matrix.data[start:end], kind="stable")[count:]] = False
-    return keep_entries(matrix, keep)
 
 
 def scale_columns(matrix: Matrix, weights: Array) -> Matrix:

@@ -1,4 +1,12 @@
-// The labels of ours that this database already uses.
-CALL db.labels() YIELD label
-WHERE label IN ['User', 'Tweet', 'Tag', 'List', 'Term', 'Forgotten']
-RETURN label ORDER BY label
+// The labels of ours that nodes in this database already have.
+MATCH (:User) RETURN 'User' AS label LIMIT 1
+UNION ALL
+MATCH (:Tweet) RETURN 'Tweet' AS label LIMIT 1
+UNION ALL
+MATCH (:Tag) RETURN 'Tag' AS label LIMIT 1
+UNION ALL
+MATCH (:List) RETURN 'List' AS label LIMIT 1
+UNION ALL
+MATCH (:Term) RETURN 'Term' AS label LIMIT 1
+UNION ALL
+MATCH (:Forgotten) RETURN 'Forgotten' AS label LIMIT 1

@@ -5,6 +5,7 @@ import sys
 import typer
 
 from graphrec.cli import crawl, demo, load, manage, suggest
+from graphrec.cli.shared import Command
 from graphrec.cli.terminal import say
 from graphrec.errors import GraphrecError
 
@@ -14,7 +15,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # they would print local variables, a password among them
 )
-_PANELS = {
+_PANELS: dict[str, list[Command]] = {
     "Data": [
         demo.demo,
         load.load,

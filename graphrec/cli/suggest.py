@@ -91,10 +91,8 @@ def batch(
             if lines and error.typed in lines:
                 raise InputError(f"{users}, line {lines.index(error.typed) + 1}: {error}") from None
             raise
-    say(
-        f"Wrote {rows:,} suggestions to {' and '.join(filter(None, [out and str(out), write * 'the store']))}.",
-        aside=True,
-    )
+    places = [str(out)] * bool(out) + ["the store"] * write
+    say(f"Wrote {rows:,} suggestions to {' and '.join(places)}.", aside=True)
 
 
 def _read_lines(path: Path) -> list[str]:

@@ -88,7 +88,7 @@ def _from_lists(
 
 
 def with_activity(store: Store, accounts: pa.Table, now: datetime) -> pa.Table:
-    """Completes `users` rows from their tweets. A date in the future is a mistake or a trick, not activity."""
+    """Completes `users` rows from their tweets. A date in the future is no activity."""
     stated = pc.if_else(pc.less_equal(accounts["last_active"], now), accounts["last_active"], None)
     rows = store.read_by_id("activity", _ACTIVITY, accounts["id"].combine_chunks(), now=now)
     totals = rows.group_by("id").aggregate([("tweets", "sum"), ("newest", "max")])

@@ -68,7 +68,8 @@ class Merge:
         if "lists" in s.present:
             # Their lists are remembered too, or a members table alone would bring those back.
             s.run(
-                "INSERT INTO hashes SELECT sha256('list ' || id) FROM lists_in WHERE sha256(owner) IN (FROM hashes)"
+                """INSERT INTO hashes SELECT sha256('list ' || id)
+                FROM lists_in WHERE sha256(owner) IN (FROM hashes)"""
             )
         for name in s.present:
             tests = [f'sha256("{column}") IN (FROM hashes)' for column in TABLES[name].people]
@@ -137,7 +138,8 @@ class Merge:
         if self.store is None or "users" not in s.present:
             return
         s.run(
-            f"CREATE TABLE withdrawn AS SELECT id FROM users_removed UNION SELECT id FROM users_changed WHERE {_WITHDRAWN}"
+            f"""CREATE TABLE withdrawn AS SELECT id FROM users_removed
+            UNION SELECT id FROM users_changed WHERE {_WITHDRAWN}"""
         )
         s.run("CREATE TABLE parted (a TEXT, b TEXT, named BOOLEAN)")
         for name in s.present & {"follows", "mutes", "dismissals", "unfollows", "blocks"}:

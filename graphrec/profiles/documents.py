@@ -55,16 +55,18 @@ def term_counts(index: Index, source: str, view: str, accounts: Array | None = N
 def _documents(index: Index, name: str, counts: Callable[[], Matrix]) -> Documents:
     def build() -> Part:
         with index.progress.step(f"Indexing {name}"):
-            return _weighted(counts())
+            vectors, idf = weighted(counts())
+            return {"postings": sparse.transposed(vectors), "idf": idf}
 
     return Documents(**index.part(f"documents-{name}", build))
 
 
-def _weighted(counts: Matrix) -> Part:
+def weighted(counts: Matrix) -> tuple[Matrix, Array]:
+    """TF-IDF rows of unit length, and the idf."""
     if not counts.nnz:
-        return {"postings": sparse.transposed(counts), "idf": np.zeros(counts.shape[1], np.float32)}
+        return counts, np.zeros(counts.shape[1], np.float32)
     from sklearn.feature_extraction.text import TfidfTransformer  # slow to import
 
     tfidf = TfidfTransformer().fit(counts[sparse.row_sizes(counts) > 0])  # an empty profile is no document
     idf = np.where(sparse.column_sizes(counts) > 0, tfidf.idf_, 0).astype(np.float32)
-    return {"postings": sparse.transposed(tfidf.transform(counts)), "idf": idf}
+    return sparse.compact(tfidf.transform(counts)), idf

@@ -10,7 +10,8 @@ from graphrec import sparse
 from graphrec.index import HUB_BOUND, Index
 from graphrec.index.accounts import Accounts
 from graphrec.index.snapshot import EXCLUSIONS, OWN_TERMS, RECENT
-from graphrec.profiles.neighbourhoods import FOF_LIMIT, Neighbourhoods, trace
+from graphrec.products import trace
+from graphrec.profiles.neighbourhoods import FOF_LIMIT, Neighbourhoods
 from graphrec.sparse import Array, Matrix
 from graphrec.store import Store
 from graphrec.tables import COUNT, NUMBER, TABLES, TEXT, TEXTS
@@ -65,10 +66,13 @@ class LiveNeighbourhood(Neighbourhoods):
         if missing := set(wanted) - set(self._read["id"].to_pylist()):
             self._read = pa.concat_tables([self._read, self.store.rows("users", pa.array(missing, TEXT))])
         rows = self._read.take(pc.index_in(pa.array(wanted, TEXT), value_set=self._read["id"]))
-        # An account that was deleted a moment ago is as unavailable as a suspended one.
-        gone = pc.or_kleene(rows["id"].is_null(), rows["suspended"])
-        rows = rows.set_column(rows.column_names.index("suspended"), "suspended", gone)
-        return Accounts(rows, self.index.accounts.clock)
+        indexed = self.index.accounts.subset(accounts)
+        corrected = {
+            # An account that was deleted a moment ago is as unavailable as a suspended one.
+            "suspended": pc.or_kleene(rows["id"].is_null(), rows["suspended"]),
+            "last_active": indexed.table["last_active"],  # the index also knows their tweets
+        }
+        return Accounts(pa.table({name: rows[name] for name in rows.column_names} | corrected), indexed.clock)
 
     def connectors(self, accounts: Array, named: int) -> tuple[Array, Array]:
         ids = pa.array(self.index.accounts.ids.at(accounts[accounts >= 0]), TEXT)

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from graphrec import kernels, sparse
+from graphrec import products, sparse
 from graphrec.index import HUB_BOUND, Index
 from graphrec.index.accounts import Accounts
 from graphrec.index.snapshot import EXCLUSIONS
@@ -26,7 +26,7 @@ class Neighbourhoods:
         return len(self.users)
 
     def of_users(self, values: Array, unknown: object) -> Array:
-        """The users' entries in an array over accounts. A visitor, or a user newer than the index, has none."""
+        """The users' entries in an array over accounts. A user whom the index lacks has none."""
         return np.where(self.users >= 0, values[self.users] if len(values) else 0, np.asarray(unknown))
 
     @cached_property
@@ -55,7 +55,7 @@ class Neighbourhoods:
         """How many friends follow each account, for the first `FOF_LIMIT` that the user does not."""
         known = self.selves if self.keep_friends else self.selves + self.ties["friends"]
         counts = sparse.without(sparse.compact(self.friends @ self.index.outward), known)
-        return sparse.largest_in_rows(counts, FOF_LIMIT)
+        return products.pruned(counts, FOF_LIMIT)
 
     def own_terms(self, source: str) -> Matrix:
         return sparse.compact(self.index.snapshot.terms[source][self.users])
@@ -71,7 +71,7 @@ class Neighbourhoods:
 
     def connectors(self, accounts: Array, named: int) -> tuple[Array, Array]:
         """How many of a user's friends follow each account in that user's row, and the first few of them."""
-        return trace(self.friends, self.index.outward, accounts, named)
+        return products.trace(self.friends, self.index.outward, accounts, named)
 
     def holders(self, source: str, accounts: Array) -> Matrix:
         """A row for each term, marking who has it. Only the columns of `accounts` need be filled."""
@@ -85,10 +85,3 @@ class Neighbourhoods:
     def _circle_terms(self, source: str) -> tuple[Matrix, Matrix]:
         own = self.index.snapshot.terms[source]
         return sparse.compact(self.friends @ own), sparse.compact(self.followers @ own)
-
-
-def trace(left: Matrix, right: Matrix, accounts: Array, named: int) -> tuple[Array, Array]:
-    """Explains entries of `left @ right`: how many terms each sum has, and the largest (-1 past the end)."""
-    strongest = np.full((*accounts.shape, named), -1, np.int32)
-    accounts = np.ascontiguousarray(accounts, np.int32)
-    return kernels.paths(sparse.parts(left), sparse.parts(right), accounts, strongest), strongest

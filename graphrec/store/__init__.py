@@ -5,6 +5,8 @@ from pathlib import Path
 
 from graphrec.store.base import Store
 
+__all__ = ["Store", "open_store"]
+
 DEFAULT_FOLDER = "graphrec.db"
 
 

@@ -66,8 +66,8 @@ class Neo4jStore(Store):
         marker = self._stored_marker()
         if marker is None and (labels := self.read("neo4j/foreign", {"label": TEXT})["label"].to_pylist()):
             raise StoreError(
-                f"{self.name} has {', '.join(labels)} nodes that graphrec did not write, so it is left alone. "
-                "Read it into another store with a mapping file: `graphrec load MAPPING.toml --db FOLDER`."
+                f"{self.name} has {', '.join(labels)} nodes that graphrec did not write, "
+                "so it is left alone. Copy it with a mapping file: `graphrec load MAPPING.toml --db FOLDER`."
             )
         return marker
 

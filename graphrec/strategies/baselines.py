@@ -21,7 +21,7 @@ def popular(request: Request) -> Ranking:
     """By number of followers in the store."""
     counts = request.index.follower_counts
     # Only so many can be passed over, which spares each user a scan of everyone.
-    open_to_all = ~request.gate.hidden.any(axis=0)
+    open_to_all = ~np.asarray(request.gate.hidden.any(axis=0))
     enough = request.depth + sparse.row_sizes(request.gate.barred).max(initial=0)
     ranked = request.index.part("popular", lambda: {"order": np.argsort(-counts, kind="stable")})["order"]
     head = ranked[: np.searchsorted(np.cumsum(open_to_all[ranked]), enough) + 1]

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from graphrec import sparse, text
+from graphrec import products, sparse, text
 from graphrec.index import Index
 from graphrec.profiles.documents import id_documents, term_documents
 from graphrec.sparse import Matrix
@@ -23,11 +23,9 @@ def profile(request: Request) -> Ranking:
     """The user's top terms against whole profiles (chapters 3 and 4)."""
     options, people = request.options, request.people
     if options.query == "own":
-        counts = sparse.largest_in_rows(people.own_terms(request.source), OWN_QUERY_TERMS)
+        counts = products.pruned(people.own_terms(request.source), OWN_QUERY_TERMS)
     else:
-        counts = sparse.largest_in_rows(
-            people.terms(request.source).view(options.profile), PROFILE_QUERY_TERMS
-        )
+        counts = products.pruned(people.terms(request.source).view(options.profile), PROFILE_QUERY_TERMS)
     return retrieve(request, counts, options.profile)
 
 

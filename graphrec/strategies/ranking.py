@@ -6,7 +6,7 @@ from enum import IntEnum, auto
 
 import numpy as np
 
-from graphrec import kernels, sparse
+from graphrec import products, sparse
 from graphrec.errors import NoQueryError
 from graphrec.index import Index
 from graphrec.options import Options
@@ -97,15 +97,16 @@ class Request:
     def deeper(self, depth: int = FUSION_DEPTH) -> "Request":
         return replace(self, depth=max(self.depth, depth))
 
+    def at_depth(self, depth: int, barred: Matrix) -> "Request":
+        return replace(self, depth=depth, gate=replace(self.gate, barred=barred))
+
     def using(self, **options: str) -> "Request":
         return replace(self, options=replace(self.options, **options))  # type: ignore[arg-type]
 
     def best(self, left: Matrix, right: Matrix, ground: Ground) -> Ranking:
         """The largest entries of `left @ right` that pass the gate. Ties go to the lower id."""
-        heaps = np.zeros((len(self.people), max(1, min(self.depth, self.index.size))), np.int64)
-        barred, hidden = sparse.parts(self.gate.barred), self.gate.hidden
-        kernels.best_products(sparse.parts(left), sparse.parts(right), barred, hidden, heaps)
-        return Ranking(*kernels.read_heaps(heaps), np.full(heaps.shape, ground, np.uint8))
+        accounts, scores = products.ranked(left, right, self.depth, self.gate.barred, self.gate.hidden)
+        return Ranking(accounts, scores, np.full(accounts.shape, ground, np.uint8))
 
     def best_of(self, scores: Matrix, ground: Ground) -> Ranking:
         """`scores` has a row for each user, or one row for all."""

@@ -1,0 +1,75 @@
+"""A snapshot as it would be had some follows never happened. For training and for evaluation."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from graphrec import products, sparse
+from graphrec.index.snapshot import Snapshot
+from graphrec.sparse import Array, Matrix
+
+MUTUAL_SHARE = 0.9
+NEWCOMER_TAGS = 5
+
+
+@dataclass(frozen=True)
+class Holdout:
+    visible: Snapshot
+    hidden: Matrix
+    """The follows to find again, a row for each account."""
+
+
+def is_mutual(follows: Matrix) -> bool:
+    """Whether follows are friendships. One direction would then give the other away."""
+    return bool(follows.multiply(follows.T).nnz >= MUTUAL_SHARE * follows.nnz)
+
+
+def some_follows(follows: Matrix, users: Array, counts: Array, rng: np.random.Generator) -> Matrix:
+    """So many follows of each of these users, at random."""
+    rows = follows[users]
+    owners = sparse.entry_rows(rows)
+    shuffled = np.lexsort((rng.random(rows.nnz), owners))
+    picked = shuffled[np.arange(rows.nnz) - rows.indptr[owners] < counts[owners]]
+    return sparse.from_pairs(users[owners[picked]], rows.indices[picked], follows.shape)
+
+
+def hide(
+    snapshot: Snapshot, removed: Matrix, newcomers: Array, first_follows: Matrix, mutual: bool
+) -> Holdout:
+    """Takes out `removed`. Newcomers keep `first_follows`, five tags and their tweets; nobody follows or lists them."""
+    follows = snapshot.ties["follows"]
+    settled = np.ones(follows.shape[0], bool)
+    settled[newcomers] = False
+    if mutual:
+        removed, first_follows = (
+            sparse.compact((m + m.T).multiply(follows)) for m in (removed, first_follows)
+        )
+    to_settled = sparse.keep_columns(follows, settled)
+    kept = sparse.binary(
+        sparse.compact(sparse.without(sparse.keep_rows(to_settled, settled), removed) + first_follows)
+    )
+    terms = dict(snapshot.terms)
+    if len(newcomers):
+        terms["lists"] = sparse.keep_rows(terms["lists"], settled)
+        declared = _few_tags(sparse.keep_rows(terms["tags"], ~settled))
+        terms["tags"] = sparse.compact(sparse.keep_rows(terms["tags"], settled) + declared)
+    accounts = _recounted(snapshot.accounts, follows, kept, settled)
+    visible = replace(snapshot, accounts=accounts, ties=snapshot.ties | {"follows": kept}, terms=terms)
+    return Holdout(visible, sparse.without(to_settled, kept))
+
+
+def _few_tags(tags: Matrix) -> Matrix:
+    # Equal counts are common, and the first five in the alphabet would be no fair sample.
+    jitter = 1 + 1e-3 * np.random.default_rng(0).random(tags.nnz)
+    return sparse.binary(products.pruned(sparse.with_values(tags, tags.data * jitter), NEWCOMER_TAGS))
+
+
+def _recounted(accounts: pa.Table, follows: Matrix, kept: Matrix, settled: Array) -> pa.Table:
+    """A profile's counts would betray how many follows are hidden."""
+    for column, sizes in (("following", sparse.row_sizes), ("followers", sparse.column_sizes)):
+        stated = np.asarray(accounts[column].fill_null(0))
+        counts = np.where(settled, np.maximum(stated - sizes(follows) + sizes(kept), 0), sizes(kept))
+        values = pa.array(counts, pa.int64(), mask=np.asarray(accounts[column].is_null()))
+        accounts = accounts.set_column(accounts.column_names.index(column), column, values)
+    return accounts

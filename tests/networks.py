@@ -1,0 +1,100 @@
+"""Generated networks, as a dict of tables, each a list of rows."""
+
+import random
+from datetime import datetime, timedelta
+
+import pyarrow as pa
+
+from graphrec.tables import TABLES, Removal, Rows
+
+WORDS = [f"{consonant}{vowel}x" for consonant in "bdgkm" for vowel in "aeiou"]
+
+
+def batches(network):
+    return [Rows(name, _typed(name, rows)) for name, rows in network.items()]
+
+
+def removal(table, **row):
+    return Removal(table, _typed(table, [row]))
+
+
+def _typed(table, rows):
+    given = {column for row in rows for column in row} or TABLES[table].required
+    return pa.Table.from_pylist(
+        rows, pa.schema({c: t for c, t in TABLES[table].columns.items() if c in given})
+    )
+
+
+def follows(text):
+    """`"a>b,c b>c"`: a follows b and c, and b follows c."""
+    lists = (item.split(">") for item in text.split())
+    return [{"follower": a, "followee": b} for a, targets in lists for b in targets.split(",")]
+
+
+def tagged(**tags):
+    return [{"user": user, "tag": tag} for user, listed in tags.items() for tag in listed.split()]
+
+
+def store(graph, **network):
+    return graph.write(batches(network))
+
+
+def stored(graph):
+    """Every table, in order of its key."""
+    order = {name: [(column, "ascending") for column in table.key] for name, table in TABLES.items()}
+    return {name: graph.store.rows(name).sort_by(order[name]).to_pylist() for name in TABLES}
+
+
+def ids(suggestions):
+    return [each.id for each in suggestions]
+
+
+def random_network(seed, size=30, guarded=True):
+    """With every table filled. If `guarded`, with blocks, opt-outs, bots and the like too."""
+    rng = random.Random(seed)
+    people = [rng.choice(["", "0", "é", "u"]) + str(number) for number in range(100, 100 + size)]
+    start = datetime(2020, 1, 1)
+
+    def pairs(count):
+        return sorted({tuple(rng.sample(people, 2)) for _ in range(count)})
+
+    def user(name):
+        row = {"id": name, "handle": f"h{name}", "bio": rng.choice([None, f"into #{rng.choice(WORDS)}"])}
+        row["last_active"] = start - timedelta(days=400 if guarded and rng.random() < 0.2 else 0)
+        flags = ("bot", "suspended", "private", "hides_follows") if guarded else ()
+        return (
+            row
+            | {flag: rng.random() < 0.07 for flag in flags}
+            | {"discoverable": not guarded or rng.random() > 0.07}
+        )
+
+    def tweet(number):
+        text = " ".join(rng.choice(["", "", "#"]) + word for word in rng.choices(WORDS, k=3))
+        row = {"id": str(number), "author": rng.choice(people), "text": f"the {text}"}
+        return row | {
+            "created_at": start - timedelta(hours=number),
+            "tags": rng.choice([None, rng.sample(WORDS, 1)]),
+        }
+
+    def a_list(number):
+        kind = [{"tags": sorted(rng.sample(WORDS, 2))}, {"name": " ".join(rng.sample(WORDS, 2))}, {}][
+            number % 3
+        ]
+        return {"id": f"l{number}", "owner": rng.choice([None, *people]), **kind}
+
+    network = {
+        "users": [user(name) for name in people],
+        "follows": [{"follower": a, "followee": b} for a, b in pairs(size * 4)],
+        "tweets": [tweet(number) for number in range(size)],
+        "user_tags": [
+            {"user": name, "tag": tag, "weight": rng.choice([None, 2.0, 0.5])}
+            for name in people
+            for tag in rng.sample(WORDS, rng.randrange(4))
+        ],
+        "lists": [a_list(number) for number in range(9)],
+        "list_members": [{"list": f"l{n}", "user": name} for n in range(9) for name in rng.sample(people, 4)],
+    }
+    for table in ("blocks", "mutes", "dismissals", "unfollows") if guarded else ():
+        ages = [None, start, start - timedelta(days=400)]
+        network[table] = [{"user": a, "target": b, "at": rng.choice(ages)} for a, b in pairs(size // 2)]
+    return network
