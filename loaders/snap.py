@@ -4,7 +4,7 @@ import re
 import tarfile
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
-from typing import IO
+from typing import IO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -15,20 +15,29 @@ from graphrec.errors import InputError
 from graphrec.reading import Job, ReadOptions, Source
 from graphrec.tables import MAX_ID_LENGTH, TEXT, Batch, Rows
 
-from .collecting import Collector
+from .collecting import Collector, checked_id
 from .lines import show
 
 MAX_FILE_SIZE = 256 << 20
 
 _NAME = re.compile(r"([^.].*)\.(edges|circles|feat|egofeat|featnames)")
-_HASHTAG = regex.compile(r"#([\p{L}\p{M}\p{N}_]+)")
-_EDGES_A_BATCH = 200_000
+_HASHTAG = regex.compile(r"\s*\d+\s+#([\p{L}\p{M}\p{N}_]+)")
+_LINE_END = re.compile(r"\r\n?|\n")
+_FILES_A_BATCH = 200
+
+
+class _Features(NamedTuple):
+    place: str
+    user: str
+    flags: bytes
 
 
 def recognises(source: Source, options: ReadOptions) -> bool:
     if name := _NAME.fullmatch(source.filename):
         # Other collections call a plain edge list .edges too.
-        return name[2] != "edges" or any(source.path.parent.glob(f"{name[1]}.featnames*"))
+        return name[2] != "edges" or any(
+            source.path.with_name(f"{name[1]}.featnames{end}").exists() for end in ("", ".gz")
+        )
     return not source.in_folder and source.head[257:262] == b"ustar"
 
 
@@ -44,7 +53,7 @@ def read(sources: Sequence[Source], job: Job) -> Iterator[Batch]:
             text = data.decode(job.options.encoding or "utf-8-sig")
         except UnicodeError:
             raise InputError(f"{place} is not UTF-8 text. Name its encoding with --encoding.") from None
-        networks.add(place, ego, kind, text.replace("\r\n", "\n").replace("\r", "\n").split("\n"))
+        networks.add(place, ego, kind, _LINE_END.split(text) if "\r" in text else text.split("\n"))
         yield from networks.ready()
     yield from networks.finish()
 
@@ -73,26 +82,28 @@ def _files(source: Source) -> Iterator[tuple[str, str, str, IO[bytes]]]:
 class _Networks:
     def __init__(self, job: Job) -> None:
         self.job, self.out = job, Collector()
-        self.edges: list[pa.Table] = []
+        self.parts: dict[str, list[pa.Table]] = {"follows": [], "user_tags": []}
         # An ego's files may come in any order, so features wait here for their names.
         self.tags: dict[str, list[str | None]] = {}
-        self.waiting: dict[str, list[tuple[str, str, int, list[int]]]] = {}
+        self.waiting: dict[str, list[_Features]] = {}
 
     def add(self, place: str, ego: str, kind: str, lines: list[str]) -> None:
         self.out.add("users", id=ego)
         if kind == "edges":
             self._add_edges(place, lines)
-            return
-        if kind == "featnames":
-            self.tags[ego] = []
-        add_line = getattr(self, f"_add_{kind}")
-        for number, line in enumerate(lines, 1):
-            if line.strip():
+        elif kind == "featnames":
+            self.tags[ego] = list(_tags(place, lines))
+        else:
+            add_line = self._add_circle if kind == "circles" else self._add_features
+            for number, line in enumerate(lines, 1):
                 try:
-                    add_line(ego, line.strip(), f"{place}, line {number}")
+                    if line.strip():
+                        add_line(
+                            ego, f"{ego} {line}" if kind == "egofeat" else line, f"{place}, line {number}"
+                        )
                 except ValueError as error:
                     self.job.reject(f"{place}, line {number}", str(error), line)
-        if ego in self.tags:
+        if ego in self.tags and ego in self.waiting:
             self._name_features(ego)
 
     def _add_edges(self, place: str, lines: list[str]) -> None:
@@ -109,57 +120,64 @@ class _Networks:
                 cause = f"{show(lines[row])} is not two ids of up to {MAX_ID_LENGTH} characters"
                 self.job.reject(f"{place}, line {row + 1}", cause, lines[row])
         pairs = pairs.filter(keep)
-        self.edges.append(
+        self.parts["follows"].append(
             pa.table({"follower": pc.list_element(pairs, 0), "followee": pc.list_element(pairs, 1)})
         )
 
-    def _add_circles(self, ego: str, line: str, place: str) -> None:
+    def _add_circle(self, ego: str, line: str, place: str) -> None:
         name, *members = line.split()
         rows = [("list_members", {"list": f"{ego}/{name}", "user": member}) for member in members]
         self.out.add_all([("lists", {"id": f"{ego}/{name}", "owner": ego}), *rows])
 
-    def _add_featnames(self, ego: str, line: str, place: str) -> None:
-        tags, (position, *name) = self.tags[ego], line.split(maxsplit=1)
-        if position != str(len(tags)):
-            # Skipping it would give every later feature its neighbour's name.
-            raise InputError(f"{place}: {show(line)} should start with {len(tags)}. Copy the file again.")
-        tags.append(found[1] if name and (found := _HASHTAG.match(name[0])) else None)
-
-    def _add_feat(self, ego: str, line: str, place: str) -> None:
-        user, *flags = line.split(maxsplit=1)
-        features = _features("".join(flags))
-        self.out.add("follows", follower=ego, followee=user)
-        self.waiting.setdefault(ego, []).append((place, user, *features))
-
-    def _add_egofeat(self, ego: str, line: str, place: str) -> None:
-        self.waiting.setdefault(ego, []).append((place, ego, *_features(line)))
+    def _add_features(self, ego: str, line: str, place: str) -> None:
+        user, *rest = line.split(maxsplit=1)
+        flags = "".join(rest).encode().translate(None, b" \t")
+        if flags.translate(None, b"01"):
+            raise ValueError("a feature is neither 0 nor 1")
+        self.waiting.setdefault(ego, []).append(_Features(place, checked_id(user), flags))
 
     def _name_features(self, ego: str) -> None:
-        tags = self.tags[ego]
-        for place, user, width, features in self.waiting.pop(ego, []):
-            if width != len(tags):
-                self.job.reject(place, f"{width} features where featnames has {len(tags)}", user)
-                continue
-            for tag in dict.fromkeys(tags[feature] for feature in features):
-                if tag:
-                    self.out.add("user_tags", user=user, tag=tag)
+        tags, rows = pa.array(self.tags[ego], TEXT), []
+        for row in self.waiting.pop(ego):
+            if len(row.flags) == len(tags):
+                rows.append(row)
+            else:
+                self.job.reject(
+                    row.place, f"{len(row.flags)} features where featnames has {len(tags)}", row.user
+                )
+        users = pa.array([row.user for row in rows], TEXT)
+        flags = np.frombuffer(b"".join(row.flags for row in rows), np.uint8)
+        whose, which = np.divmod(np.flatnonzero(flags == ord("1")), max(1, len(tags)))
+        self.parts["user_tags"].append(
+            pa.table({"user": users.take(whose), "tag": tags.take(which)}).drop_null()
+        )
+        friends = users.filter(pc.not_equal(users, ego))
+        self.parts["follows"].append(
+            pa.table({"follower": pa.repeat(ego, len(friends)), "followee": friends})
+        )
 
     def ready(self, finished: bool = False) -> Iterator[Batch]:
-        if self.edges and (finished or sum(map(len, self.edges)) >= _EDGES_A_BATCH):
-            yield Rows("follows", pa.concat_tables(self.edges).combine_chunks())
-            self.edges = []
+        for table, parts in self.parts.items():
+            if parts and (finished or len(parts) >= _FILES_A_BATCH):
+                yield Rows(table, pa.concat_tables(parts).combine_chunks())
+                parts.clear()
         yield from self.out.drain() if finished else self.out.drain_if_full()
 
     def finish(self) -> Iterator[Batch]:
         for ego, rows in self.waiting.items():
-            raise InputError(f"{rows[0][0]}: these features have no names. Load {ego}.featnames with them.")
+            raise InputError(
+                f"{rows[0].place}: these features have no names. Load {ego}.featnames with them."
+            )
         yield from self.ready(finished=True)
 
 
-def _features(flags: str) -> tuple[int, list[int]]:
-    """How many flags a line has, and which are set."""
-    digits = np.frombuffer(flags.encode().translate(None, b" \t"), np.uint8) ^ ord("0")
-    found = digits.nonzero()[0]
-    if len(found) and digits.max() > 1:
-        raise ValueError("a feature is neither 0 nor 1")
-    return len(digits), found.tolist()
+def _tags(place: str, lines: list[str]) -> Iterator[str | None]:
+    """Each feature's hashtag, or None for a mention. No line can be skipped: the later ones would shift."""
+    numbered = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+    for position, (number, line) in enumerate(numbered):
+        if line.split(maxsplit=1)[0] != str(position) or len(line) > MAX_ID_LENGTH:
+            raise InputError(
+                f"{place}, line {number}: {show(line)} should start with {position}, "
+                f"and have at most {MAX_ID_LENGTH} characters. Copy the file again."
+            )
+        yield found[1] if "#" in line and (found := _HASHTAG.match(line)) else None

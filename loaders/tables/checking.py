@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from graphrec.errors import InputError
 from graphrec.reading import Job
-from graphrec.tables import TEXT, Rows
+from graphrec.tables import MAX_WEIGHT, TEXT, Rows
 
 from ..lines import show
 from .column import Column, matches, python_text
@@ -73,7 +73,8 @@ class _Checker:
             column = Column(name, self.job.options, sheet.typed_by_hand, place, anywhere, bad)
             values = typed[name] = to_arrow(cells, column, table.columns[name], name in id_columns(table))
             if name == "weight":
-                column.refuse(pc.less(values, 0), values, "is negative")
+                outside = pc.or_(pc.less(values, 0), pc.greater(values, MAX_WEIGHT))
+                column.refuse(outside, values, f"is not from 0 to {MAX_WEIGHT:g}")
         for name in (name for name in table.required if name != "text" and typed[name].null_count):
             for row in pc.indices_nonzero(pc.is_null(typed[name])).to_pylist():
                 bad.setdefault(row, f"{name} is empty")

@@ -32,6 +32,9 @@ def read_delimited(source: Source, job: Job) -> Sheet:
     with open_lines(source, job.options) as lines:
         lines.utf8(lines.line(), 1)  # what is not text should not be told that it lacks columns
     separator, rows = first_rows(source, job.options, partial(_merit, titles, job.options))
+    if separator == " ":  # a comment's words may include "from" and "to"
+        widest = max((len(cells) for _, cells in data_rows(rows)), default=MAX_LINE_LENGTH)
+        rows = [row for row in rows if len(row[1]) <= widest]
     layout = find_layout(source.name, "line", rows, titles, job)
     chunks = partial(text_chunks, source, job.options, separator, layout)
     return Sheet(source.name, layout.table, layout.header, chunks, "line", typed_by_hand=True)
@@ -53,8 +56,9 @@ def _merit(
     widths = [len(cells) for _, cells in data_rows(rows)]
     known, (_, header) = header_row(rows, titles, options) or (0, (0, ()))
     if separator == " ":  # titles and names have spaces too
-        return (known, -1) if known == len(header) > 1 else (0, sum(1 < width < 5 for width in widths))
-    return known, 0 if len(header) == 1 else sum(width > 1 for width in widths)
+        return (known, -1) if known == len(header) > 1 else (0, 2 * sum(1 < width < 5 for width in widths))
+    split = 0 if len(header) == 1 else sum(width > 1 for width in widths)
+    return known, 2 * split + (split > 0 and separator != ",")  # in 1;2;0,5 the comma is the number's
 
 
 def _split(line: str, separator: str) -> list[str]:

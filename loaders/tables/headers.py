@@ -14,7 +14,7 @@ _EXCLUSIONS = ("blocks", "mutes", "dismissals", "unfollows")
 _USER = "user account"
 _WHEN = "createdat created timestamp date time"
 
-# Other names for a column, best first. A column of ids may also end in "id" or "id_str".
+# Other names for a column, best first. A column of ids may end in "id" or "id_str", which wins.
 _ALIASES = {
     "follows": {
         "follower": f"source src from fromuser fromnode sourceuser start {_USER}",
@@ -91,7 +91,7 @@ def _names(table: str, column: str, table_is_known: bool) -> list[str]:
         names += _WEAK_ALIASES.get(table, {}).get(column, "").split()
     if column not in id_columns(TABLES[table]):
         return names
-    return [name + ending for name in names for ending in ("idstr", "str", "", "id")]
+    return [name + ending for name in names for ending in ("idstr", "id", "str", "")]
 
 
 def match(

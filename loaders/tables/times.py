@@ -15,6 +15,7 @@ from .column import NO_TEXT, Column, matches, replace
 
 _NOT_A_DATE = "is not a date; write it like 2024-03-31 or 2024-03-31T18:00:00Z"
 _YEAR_LAST = r"^(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)\b"
+_AS_TWITTER = r"^[A-Z][a-z]{2} ([A-Z][a-z]{2}) (\d\d) (\d\d:\d\d:\d\d) ([+-]\d{4}) (\d{4})$"
 _OVER_12 = r"(1[3-9]|2\d|3[01])"
 _ISO = r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?"
 # Only abbreviations with one meaning: CST, IST and BST each have several.
@@ -42,6 +43,10 @@ def to_times(cells: pa.Array, column: Column) -> pa.Array:
 
 def _from_text(written: pa.Array, column: Column) -> pa.Array:
     text = _year_first(written, column) if pc.any(matches(written, _YEAR_LAST)).as_py() else written
+    if pc.any(matches(text, _AS_TWITTER)).as_py():
+        text = replace(text, _AS_TWITTER, r"\5-<\1>-\2 \3\4")
+        for number, month in enumerate(parser.parserinfo.MONTHS, 1):
+            text = pc.replace_substring(text, f"<{month[0]}>", f"{number:02}")
     times = pc.coalesce(
         _cast(text, _ISO + "$", TIME),
         _cast(text, _ISO + r"(Z|[+-]\d\d(:?\d\d)?)$", pa.timestamp("us", "UTC")),
@@ -139,10 +144,11 @@ def _words(text: str) -> datetime:
     # dateutil reads GMT+2 as two hours west, as POSIX does and nobody else.
     text = re.sub(r"(?:GMT|UTC)(?=[+-]\d)|\s*\(.*\)$|\[.*\]$", "", text)
     text = re.sub(r"^(\d{4})[年년]\s*(\d+)[月월]\s*(\d+)[日일]", r"\1-\2-\3 ", text)
-    first, second = (parser.parse(text, default=datetime(n, n, n), tzinfos=_zone) for n in (1, 3))
-    if first != second:
+    moment = parser.parse(text, default=datetime(1, 1, 1), tzinfos=_zone)
+    suspect = 1 in (moment.year, moment.month, moment.day)
+    if suspect and moment != parser.parse(text, default=datetime(3, 3, 3), tzinfos=_zone):
         raise ValueError(text)  # the year, month or day came from the default
-    return first
+    return moment
 
 
 def _zone(name: str | None, offset: int | None) -> int | None:

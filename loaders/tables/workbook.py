@@ -100,6 +100,7 @@ def _explained(name: str) -> Iterator[None]:
             yield
     except (
         zipfile.BadZipFile,
+        RuntimeError,
         zlib.error,
         LookupError,
         ValueError,

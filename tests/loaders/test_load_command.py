@@ -26,8 +26,9 @@ def test_the_options_for_tables(cli):
     path = save("export.csv", "wer;wem;seit\nZoë;bo;01/02/2024\n", "cp1252")
     columns = ["--column", "follower=wer", "--column", "followee=wem", "--column", "since=seit"]
     cli("load", path, *columns, "--table", "follows", "--encoding", "cp1252", "--date-order", "dmy")
-    cli("load", save("t.csv", "ana;jazz;1,234\n"), "--table", "user_tags", "--no-header", "--decimal", "comma",
-        "--column", "user=1", "--column", "tag=2", "--column", "weight=3")  # fmt: skip
+    path = save("user_tags.csv", "ana;jazz;1,234\n")
+    positions = ["--column", "user=1", "--column", "tag=2", "--column", "weight=3"]
+    cli("load", path, *positions, "--no-header", "--decimal", "comma")
     assert [(a, b, since.month) for a, b, since, _ in stored("follows")] == [("Zoë", "bo", 2)]
     assert stored("user_tags") == [("ana", "jazz", 1.234)]
 

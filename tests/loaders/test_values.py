@@ -136,7 +136,7 @@ def test_weights():
     assert values("weight", "1,234", "0,5", "1.234,5", "1.234") == [1.234, 0.5, 1234.5, 1234]
     assert "reads two ways; give --decimal" in cause("weight", "1,234", "2")
     assert values("weight", "1,234", decimal="comma") == [1.234]
-    assert "is negative" in cause("weight", "-1")
+    assert "is not from 0 to" in cause("weight", "-1")
     assert "not a finite number" in cause("weight", "1e999")
 
 
