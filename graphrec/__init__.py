@@ -8,11 +8,13 @@ from graphrec.options import Options
 
 if TYPE_CHECKING:
     from graphrec.client import Graph, connect
+    from graphrec.interop.networkx_graphs import from_networkx, to_networkx
 
-__all__ = ["Graph", "GraphrecError", "Options", "connect"]
+__all__ = ["Graph", "GraphrecError", "Options", "connect", "from_networkx", "to_networkx"]
 
 # Imported on first use, so that `graphrec --help` is quick.
 _LAZY = {"Graph": "graphrec.client", "connect": "graphrec.client"}
+_LAZY |= dict.fromkeys(("from_networkx", "to_networkx"), "graphrec.interop.networkx_graphs")
 
 
 def __getattr__(name: str) -> Any:

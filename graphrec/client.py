@@ -58,18 +58,16 @@ class Graph:
 
     def load(
         self,
-        *paths: PathLike,
+        *sources: Any,
         sync: bool = False,
         dry_run: bool = False,
         yes: "Confirm" = False,
         **reading: Any,
     ) -> "Summary":
-        """Merges files and folders. `reading` are the options of `ReadOptions`."""
-        from graphrec.reading import ReadOptions, read
+        """Merges files, folders and DataFrames. `reading` has `ReadOptions`, and frames by table name."""
+        from graphrec.interop.frames import read_any
 
-        return self.write(
-            read(paths, ReadOptions(**reading), self.progress), sync=sync, dry_run=dry_run, yes=yes
-        )
+        return self.write(read_any(sources, reading, self.progress), sync=sync, dry_run=dry_run, yes=yes)
 
     def write(
         self, batches: Iterable[Batch], *, sync: bool = False, dry_run: bool = False, yes: "Confirm" = False
@@ -110,6 +108,18 @@ class Graph:
                 raise StoreError(f"A load into {self.store.name} is running. Export when it ends.")
 
         return output.write_export(Path(folder), tables(), format)
+
+    def to_networkx(self, user: str | None = None) -> Any:
+        """A `DiGraph` of the follows: all, or those among one user, their friends and their followers."""
+        from graphrec.interop.networkx_graphs import digraph
+
+        return digraph(self, user)
+
+    def to_py2neo(self, user: str) -> Any:
+        """A `Subgraph` of a user, their friends and followers, the follows among them and their tags."""
+        from graphrec.interop.py2neo_graphs import to_py2neo
+
+        return to_py2neo(self.store, self.find(user))
 
     def index(self, **options: Any) -> "Index":
         """Brings the index up to date, with the parts that these options need."""
@@ -242,12 +252,15 @@ class Graph:
 
 
 def connect(
-    db: PathLike | None = None,
+    db: Any = None,
     *,
     auth: tuple[str, str] | None = None,
     database: str | None = None,
     index_dir: PathLike | None = None,
     progress: Progress = SILENT,
 ) -> Graph:
-    """`db` is a folder or a Neo4j address; by default GRAPHREC_DB, or else ./graphrec.db."""
+    """`db` is a folder, a Neo4j address, a `neo4j.Driver` (which is left open) or a `py2neo.Graph`.
+
+    By default it is GRAPHREC_DB, or else ./graphrec.db.
+    """
     return Graph(open_store(db, auth, database), index_dir, progress)

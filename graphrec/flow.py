@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from graphrec import gate, reasons
+from graphrec.interop.scoring import as_strategy
 from graphrec.options import Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
 from graphrec.strategies import BY_NAME, diversity
@@ -16,7 +17,7 @@ def suggest(people: Neighbourhoods, options: Options) -> pa.Table:
 
 
 def rank(people: Neighbourhoods, options: Options) -> Ranking:
-    strategy = options.strategy if callable(options.strategy) else BY_NAME[options.strategy]
+    strategy = as_strategy(options.strategy) if callable(options.strategy) else BY_NAME[options.strategy]
     depth = options.k * (diversity.POOL_FACTOR if options.diversity else 1)
     request = Request(people, options, gate.gate_for(people, options), depth)
     ranking = strategy(request)

@@ -1,6 +1,8 @@
 """What the library's verbs return."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, fields
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,23 @@ class Suggestion:
 
 class Suggestions(list[Suggestion]):
     """Best first."""
+
+    def to_pandas(self) -> Any:
+        """A DataFrame with a row for each."""
+        from graphrec.interop.extras import require
+
+        columns = [field.name for field in fields(Suggestion)]
+        return require("pandas").DataFrame([vars(each) for each in self], columns=columns)
+
+    def _repr_html_(self) -> str:
+        from graphrec.interop.notebook import html_table
+
+        return html_table(self)
+
+
+def web_link(url: str | None) -> str | None:
+    """A profile's address if it is safe to click, which `javascript:` and the like are not."""
+    return url if url and re.fullmatch(r"https?://[^\s/]\S*", url, re.IGNORECASE | re.ASCII) else None
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,11 @@
 """The graph itself, in Neo4j or embedded. The store knows no scoring."""
 
 import os
+import sys
 from pathlib import Path
+from typing import Any
 
+from graphrec.errors import OptionError
 from graphrec.store.base import Store
 
 __all__ = ["Store", "open_store"]
@@ -10,10 +13,20 @@ __all__ = ["Store", "open_store"]
 DEFAULT_FOLDER = "graphrec.db"
 
 
-def open_store(
-    db: str | os.PathLike[str] | None, auth: tuple[str, str] | None = None, database: str | None = None
-) -> Store:
+def open_store(db: Any, auth: tuple[str, str] | None = None, database: str | None = None) -> Store:
     """Connects lazily. Only the engine that is used gets imported."""
+    if _is_a(db, "neo4j", "Driver"):
+        return _on_driver(db, auth, database)
+    if _is_a(db, "py2neo", "Graph"):
+        from graphrec.interop.py2neo_graphs import login_of
+
+        address, its_auth, its_database = login_of(db)
+        return open_store(address, auth or its_auth, database or its_database)
+    if not isinstance(db, str | os.PathLike | None):
+        raise OptionError(
+            f"Connect to a folder, an address, a neo4j.Driver or a py2neo.Graph, not this {type(db).__name__}. "
+            "For NetworkX there is graphrec.from_networkx."
+        )
     place = os.fspath(db or os.environ.get("GRAPHREC_DB") or DEFAULT_FOLDER)
     if "://" in place:
         from graphrec.store.server import Neo4jStore
@@ -22,3 +35,18 @@ def open_store(
     from graphrec.store.embedded import EmbeddedStore
 
     return EmbeddedStore(Path(place).expanduser())
+
+
+def _is_a(value: object, library: str, kind: str) -> bool:
+    """Without importing the library: whoever has such a value has done that."""
+    return library in sys.modules and isinstance(value, getattr(sys.modules[library], kind))
+
+
+def _on_driver(driver: Any, auth: tuple[str, str] | None, database: str | None) -> Store:
+    from graphrec.store.server import Neo4jStore
+
+    if auth:
+        raise OptionError("A driver has its own login. Leave `auth` out.")
+    routes = hasattr(driver, "initial_addresses")
+    name = f"neo4j://{driver.initial_addresses[0]}" if routes else f"bolt://{driver.address}"
+    return Neo4jStore(driver, name, database or os.environ.get("NEO4J_DATABASE"), owns_driver=False)

@@ -1,0 +1,51 @@
+"""The stored people, follows and declared tags as plain records, for other libraries' graphs."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from graphrec.store import Store
+from graphrec.tables import TEXT
+
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Extract:
+    """Rows of three tables, without their empty cells, and with times in UTC."""
+
+    users: list[Record]
+    follows: list[Record]
+    user_tags: list[Record]
+
+
+def extract(store: Store, user: str | None) -> Extract:
+    """Everyone, or a user with their friends and followers. Like `export`, it withholds nothing."""
+    store.ready()
+    ids = store.ids("users") if user is None else _circle(store, user)
+    follows = store.rows("follows", ids)
+    follows = follows.filter(pc.is_in(follows["followee"], value_set=ids))
+    return Extract(
+        _records(store.rows("users", ids), "id"),
+        _records(follows, "follower", "followee"),
+        _records(store.rows("user_tags", ids), "user", "tag"),
+    )
+
+
+def _circle(store: Store, user: str) -> pa.Array:
+    others = store.read("circle", {"id": TEXT}, id=user)["id"].to_pylist()
+    return pa.array({user, *others}, TEXT)
+
+
+def _records(rows: pa.Table, *order: str) -> list[Record]:
+    return [
+        {
+            name: cell.replace(tzinfo=UTC) if isinstance(cell, datetime) else cell
+            for name, cell in row.items()
+            if cell is not None
+        }
+        for row in rows.sort_by([(column, "ascending") for column in order]).to_pylist()
+    ]

@@ -1,0 +1,157 @@
+"""NetworkX graphs, in and out."""
+
+import tempfile
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from graphrec.client import Graph
+from graphrec.errors import InputError, OptionError, UnknownUserError
+from graphrec.interop.extract import extract
+from graphrec.interop.extras import require
+from graphrec.interop.scoring import as_strategy
+from graphrec.options import Options
+from graphrec.results import Explanation, Profile, Suggestions
+from graphrec.store import open_store
+from graphrec.tables import MAX_ID_LENGTH, TABLES, TEXT
+
+
+class NodeGraph(Graph):
+    """A copy of a NetworkX graph, in a temporary store. Its verbs take and give the caller's own nodes."""
+
+    def __init__(self, nodes: Iterable[Hashable]) -> None:
+        self._folder = tempfile.TemporaryDirectory(prefix="graphrec-")  # also removed at exit
+        super().__init__(open_store(Path(self._folder.name)))
+        self.ids = _ids_for(list(nodes))
+        self.nodes = {name: node for node, name in self.ids.items()}
+
+    def close(self) -> None:
+        super().close()
+        self._folder.cleanup()
+
+    def find(self, user: Any) -> str:
+        if not isinstance(user, Hashable) or user not in self.ids:
+            raise UnknownUserError(f"The graph has no node {user!r}. Give one of its nodes.", str(user))
+        return super().find(self.ids[user])
+
+    def recommend(self, user: Any, k: int = 10, **options: Any) -> Suggestions:
+        return Suggestions(
+            replace(each, id=self._node(each.id), via=[self._node(friend) for friend in each.via])
+            for each in super().recommend(user, k, **options)
+        )
+
+    def profile(self, user: Any, source: str | None = None, **options: Any) -> Profile:
+        found = super().profile(user, source, **options)
+        return replace(found, id=self._node(found.id))
+
+    def why(self, user: Any, other: Any, **options: Any) -> Explanation:
+        found = super().why(user, other, **options)
+        return replace(found, id=self._node(found.id))
+
+    def batch(self, users: Iterable[Any] | None = None, k: int = 10, **options: Any) -> Any:
+        """A DataFrame, since an Arrow table cannot hold the nodes."""
+        pandas = require("pandas")
+        asking = [users] if isinstance(users, str) else users
+        rows = super().batch(None if asking is None else map(self.find, asking), k, **options).to_pydict()
+        for column in ("user", "suggestion"):
+            rows[column] = pandas.Series(map(self._node, rows[column]), dtype=object)
+        return pandas.DataFrame(rows)
+
+    def to_networkx(self, user: Any = None) -> Any:
+        return require("networkx").relabel_nodes(super().to_networkx(user), self.nodes)
+
+    def _node(self, name: str) -> Any:
+        return self.nodes.get(name, name)
+
+    def _options(self, asked: dict[str, Any]) -> Options:
+        if callable(function := asked.get("strategy")):
+            asked = asked | {"strategy": as_strategy(function, self.nodes)}
+        return super()._options(asked)
+
+
+def from_networkx(graph: Any, tags: str = "tags") -> NodeGraph:
+    """An edge is a follow, both ways if undirected. `tags` names the node attribute that has interests."""
+    if not isinstance(graph, require("networkx").Graph):
+        raise OptionError(f"Give a NetworkX graph, not this {type(graph).__name__}.")
+    if not len(graph):
+        raise InputError("The NetworkX graph has no nodes. Add some first.")
+    copy = NodeGraph(graph)
+    tables = {
+        "users": [_user(copy.ids[node], node, data) for node, data in graph.nodes(data=True)],
+        "follows": list(_follows(graph, copy.ids)),
+        "user_tags": [row for node, held in graph.nodes(data=tags) for row in _tags(copy.ids[node], held)],
+    }
+    try:
+        copy.load(**{name: _frame(name, rows) for name, rows in tables.items() if rows})
+    except BaseException:
+        copy.close()
+        raise
+    return copy
+
+
+def to_networkx(graph: Graph, user: str | None = None) -> Any:
+    """A `DiGraph` of the follows: all, or those among one user, their friends and their followers."""
+    return graph.to_networkx(user)
+
+
+def digraph(graph: Graph, user: str | None) -> Any:
+    made = require("networkx").DiGraph()
+    found = extract(graph.store, None if user is None else graph.find(user))
+    made.add_nodes_from((row.pop("id"), row) for row in found.users)
+    made.add_edges_from((row.pop("follower"), row.pop("followee"), row) for row in found.follows)
+    for row in found.user_tags:
+        made.nodes[row["user"]].setdefault("tags", {})[row["tag"]] = row.get("weight", 1.0)
+    return made
+
+
+def _ids_for(nodes: list[Hashable]) -> dict[Hashable, str]:
+    """Plain names and numbers are their own ids, so that ties break as in any store. Others are numbered."""
+    texts = [str(node) for node in nodes if isinstance(node, str | Integral)]
+    usable = {text for text in texts if text.isprintable() and 0 < len(text.strip()) == len(text)}
+    if len(usable) < len(nodes) or max(map(len, usable)) > MAX_ID_LENGTH:
+        texts = [str(at).zfill(len(str(len(nodes)))) for at in range(len(nodes))]
+    return dict(zip(nodes, texts, strict=True))
+
+
+def _user(name: str, node: Hashable, data: Mapping[str, Any]) -> dict[str, Any]:
+    row = {column: data[column] for column in TABLES["users"].values if column in data}
+    # A reason names friends by their handle.
+    return {"id": name, "handle": None if name == str(node) else str(node)[:MAX_ID_LENGTH]} | row
+
+
+def _follows(graph: Any, ids: Mapping[Hashable, str]) -> Iterator[dict[str, Any]]:
+    for a, b, since in graph.edges(data="since"):
+        yield {"follower": ids[a], "followee": ids[b], "since": since}
+        if not graph.is_directed():
+            yield {"follower": ids[b], "followee": ids[a], "since": since}
+
+
+def _tags(name: str, held: Any) -> Iterator[dict[str, Any]]:
+    """`held` is one tag, several, or a weight for each."""
+    several = isinstance(held, Iterable) and not isinstance(held, str)
+    weights = held if isinstance(held, Mapping) else dict.fromkeys(held if several else [held])
+    return ({"user": name, "tag": tag, "weight": w} for tag, w in weights.items() if not _is_missing(tag))
+
+
+def _is_missing(value: Any) -> bool:
+    return value is None or (isinstance(value, float) and value != value) or str(value) == ""
+
+
+def _frame(table: str, rows: list[dict[str, Any]]) -> pa.Table:
+    columns = {}
+    for name, kind in TABLES[table].columns.items():
+        cells = [None if _is_missing(cell := row.get(name)) else cell for row in rows]
+        if kind == TEXT:
+            cells = [None if cell is None else str(cell) for cell in cells]
+        try:
+            if any(cell is not None for cell in cells):
+                columns[name] = pa.array(cells)
+        except (pa.ArrowException, OverflowError, UnicodeError) as error:
+            raise InputError(
+                f"The graph's `{name}` attributes cannot be read: {error}. Rename or correct them."
+            ) from None
+    return pa.table(columns)
