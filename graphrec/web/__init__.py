@@ -1,0 +1,1 @@
+"""The web app and its JSON API. Like the command line, it only translates."""
