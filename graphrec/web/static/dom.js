@@ -1,0 +1,34 @@
+// Elements are built from text nodes only, so nothing that a user wrote can become markup.
+
+function filled(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (value !== undefined) element.setAttribute(name, value);
+  }
+  return fill(element, ...children);
+}
+
+/** Replaces the children. Those that are empty, such as `bio && …` without a bio, are left out. */
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat().filter(Boolean));
+  return element;
+}
+
+export const html = (tag, attributes = {}, ...children) =>
+  filled(document.createElement(tag), attributes, children);
+
+export const svg = (tag, attributes = {}, ...children) =>
+  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+export const button = (attributes, ...children) => html("button", { type: "button", ...attributes }, ...children);
+
+export const notice = (text) => html("p", { class: "notice" }, text);
+
+export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+
+export const address = (state) => `#${new URLSearchParams(Object.entries(state).filter(([, value]) => value))}`;
+
+export function shortened(text, length) {
+  const letters = [...text];
+  return letters.length > length ? `${letters.slice(0, length - 1).join("")}…` : text;
+}
