@@ -20,6 +20,8 @@ from graphrec.tables import COUNT, TABLES, TEXT, Batch, Removal, Rows, as_arrow,
 
 # Writing needs DuckDB and scoring needs Numba. Each is slow to import, so a verb imports its own.
 if TYPE_CHECKING:
+    from graphrec.evaluation.contenders import Named
+    from graphrec.evaluation.results import Evaluation
     from graphrec.index import Index
     from graphrec.index.home import IndexHome
     from graphrec.loading import Confirm
@@ -184,6 +186,12 @@ class Graph:
             yield block
         if write:
             self._record(*kept, sync=True)
+
+    def evaluate(self, strategy: "Named | Iterable[Named] | None" = None, **options: Any) -> "Evaluation":
+        """Measures strategies, by name or as functions. `options` are those of the command."""
+        from graphrec.evaluation.run import evaluate
+
+        return evaluate(self.home, strategy, **options)
 
     def follow(self, user: str, other: str) -> bool:
         """Records it in the store, never on a live service. Like the next two, says if anything changed."""

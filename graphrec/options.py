@@ -112,15 +112,15 @@ class Options:
 
     def __post_init__(self) -> None:
         if not callable(self.strategy):
-            _choose("strategy", self.strategy, STRATEGIES)
+            choose("strategy", self.strategy, STRATEGIES)
         for name, allowed in (("facet", FACETS), ("region", REGIONS), ("profile", PROFILES)):
-            _choose(name, getattr(self, name), allowed)
-        _choose("query", self.query, QUERIES)
-        _choose("ids", self.ids, IDS)
-        _choose("source", self.source or SOURCES[0], SOURCES)
-        _choose("filter", self.filter or "weights", ("weights",))
+            choose(name, getattr(self, name), allowed)
+        choose("query", self.query, QUERIES)
+        choose("ids", self.ids, IDS)
+        choose("source", self.source or SOURCES[0], SOURCES)
+        choose("filter", self.filter or "weights", ("weights",))
         for feature in self.features or ("",):
-            _choose("features", feature, FEATURES)
+            choose("features", feature, FEATURES)
         if not 1 <= self.k <= MAX_K or self.k != int(self.k):
             raise OptionError(f"k must be a whole number from 1 to {MAX_K:,}, not {self.k}.")
         for name in ("diversity", "delta", "gamma"):
@@ -140,7 +140,7 @@ class Options:
         return [name for name in others if getattr(self, name) != getattr(Options, name)]
 
 
-def _choose(name: str, value: object, allowed: Collection[str]) -> None:
+def choose(name: str, value: object, allowed: Collection[str]) -> None:
     if value not in allowed:
         raise OptionError(f"`{value}` is no choice for --{name}. Choose from: {', '.join(allowed)}.")
 

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from graphrec.cli import crawl, demo, load, manage, serve, suggest
+from graphrec.cli import crawl, demo, evaluate, load, manage, serve, suggest
 from graphrec.cli.shared import Command
 from graphrec.cli.terminal import say
 from graphrec.errors import GraphrecError
@@ -30,6 +30,7 @@ _PANELS: dict[str, list[Command]] = {
         suggest.search,
         suggest.why,
         suggest.profile,
+        evaluate.evaluate,
         serve.serve,
     ],
     "Feedback": [manage.follow, manage.unfollow, manage.dismiss, manage.forget],

@@ -34,7 +34,7 @@ def diversify(ranking: Ranking, index: Index, options: Options) -> Ranking:
     order = np.tile(np.arange(min(options.k, ranking.accounts.shape[1])), (len(ranking.accounts), 1))
     for at, picks in enumerate(order):
         pool = sets[ranking.row(at)]
-        worth = ranking.scores[at, : pool.shape[0]].astype(np.float64) ** (1 - dial)
+        worth = np.maximum(ranking.scores[at, : pool.shape[0]], 0, dtype=np.float64) ** (1 - dial)
         distance, free = np.zeros(len(worth)), np.ones(len(worth), bool)
         for place in range(min(len(picks), len(worth))):
             relative_diversity = distance / place if place else 1

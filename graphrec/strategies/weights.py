@@ -1,5 +1,7 @@
 """Garcia and Amatriain's feature weights: what a user's friends have in common, and who else has it."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from graphrec import sparse
@@ -16,24 +18,56 @@ LEAST_COSINE = 0.05
 _ROUNDING = 1e-9
 
 
+@dataclass(frozen=True)
+class Weights:
+    """One feature, as `FeatureWeight` has it, with an entry for each of several users."""
+
+    weight: Array
+    """NaN where no friend's value is known."""
+    relevant: Array
+    low: Array
+    high: float | None
+
+    def of(self, users: Array) -> "Weights":
+        return Weights(self.weight[users], self.relevant[users], self.low[users], self.high)
+
+
+def weigh_each(
+    friend_values: Array, owners: Array, users: int, limit: tuple[float, float | None], delta: float
+) -> Weights:
+    """Steps 1 to 3. `owners` says whose friend each value is. An unknown value is NaN."""
+    passes = _between(friend_values, *limit)
+    known, passing = (
+        np.bincount(owners[kept], minlength=users) for kept in (~np.isnan(friend_values), passes)
+    )
+    weight = np.where(known > 0, passing / np.maximum(known, 1), np.nan)
+    ordered = friend_values[passes][np.lexsort((friend_values[passes], owners[passes]))]
+    some, medians = passing > 0, np.full(users, limit[0], np.float64)
+    starts, sizes = (np.cumsum(passing) - passing)[some], passing[some]
+    medians[some] = (ordered[starts + (sizes - 1) // 2] + ordered[starts + sizes // 2]) / 2
+    return Weights(weight, some & (weight >= delta - _ROUNDING), medians, limit[1])
+
+
 def weigh(friend_values: Array, low: float, high: float | None, delta: float) -> FeatureWeight:
-    """Steps 1 to 3. An unknown value is NaN."""
-    known = friend_values[~np.isnan(friend_values)]
-    passing = known[_between(known, low, high)]
-    if not len(passing):
-        return FeatureWeight(0.0 if len(known) else None, False, low, high)
-    weight = len(passing) / len(known)
-    return FeatureWeight(weight, weight >= delta - _ROUNDING, float(np.median(passing)), high)
+    """Steps 1 to 3 for one user."""
+    one = _weigh_one(friend_values, (low, high), delta)
+    weight = None if np.isnan(one.weight[0]) else float(one.weight[0])
+    return FeatureWeight(weight, bool(one.relevant[0]), float(one.low[0]), high)
 
 
-def accepts(weights: dict[str, FeatureWeight], values: dict[str, Array], gamma: float) -> Array:
-    """Steps 4 and 5, for candidates with these values. Where the filter has no opinion it accepts."""
+def verdicts(weights: dict[str, Weights], values: dict[str, Array], gamma: float) -> tuple[Array, Array]:
+    """Steps 4 and 5: which candidates are accepted, and which rejected. Of the rest it has no opinion.
+
+    `weights` are those of one user, or have an entry for each candidate.
+    """
     earned, possible = np.zeros((2, len(next(iter(values.values())))))
     for name, feature in weights.items():
-        if feature.relevant and feature.weight:
-            possible += feature.weight * ~np.isnan(values[name])
-            earned += feature.weight * _between(values[name], feature.low, feature.high)
-    return np.asarray(earned >= gamma * possible - _ROUNDING)
+        if feature.relevant.any():
+            worth = np.where(feature.relevant, feature.weight, 0)
+            possible += worth * ~np.isnan(values[name])
+            earned += worth * _between(values[name], feature.low, feature.high)
+    enough = earned >= gamma * possible - _ROUNDING
+    return enough & (possible > 0), ~enough
 
 
 def limits(options: Options) -> dict[str, tuple[float, float | None]]:
@@ -85,13 +119,19 @@ def user_weights(
 def rejected(people: Neighbourhoods, options: Options) -> Array:
     """For each user, a flag for every account that the filter turns down."""
     flags = np.empty((len(people), people.index.size), bool)
+    general = limits(options)
     for at in range(len(people)):
-        values = feature_values(people, at, options)
-        flags[at] = ~accepts(user_weights(people, at, values, options), values, options.gamma)
+        values, friends = feature_values(people, at, options), sparse.row(people.friends, at)
+        own = {name: _weigh_one(values[name][friends], general[name], options.delta) for name in values}
+        _, flags[at] = verdicts(own, values, options.gamma)
     return flags
 
 
-def _between(values: Array, low: float, high: float | None) -> Array:
+def _weigh_one(friend_values: Array, limit: tuple[float, float | None], delta: float) -> Weights:
+    return weigh_each(friend_values, np.zeros(len(friend_values), np.intp), 1, limit, delta)
+
+
+def _between(values: Array, low: float | Array, high: float | None) -> Array:
     return np.asarray((low <= values) & (values <= (np.inf if high is None else high)))
 
 

@@ -1,0 +1,107 @@
+"""Runs strategies through a trial, and ranks them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+import numpy as np
+
+from graphrec import flow, gate, sparse
+from graphrec.blocks import in_blocks
+from graphrec.errors import OptionError
+from graphrec.evaluation import intervals, metrics
+from graphrec.evaluation.contenders import Contender
+from graphrec.evaluation.results import Evaluation, Row, conditions
+from graphrec.evaluation.trials import Trial
+from graphrec.progress import Advance, Progress
+from graphrec.sparse import Array
+from graphrec.strategies import diversity
+from graphrec.strategies.ranking import Ranking, Request
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    contender: Contender
+    figures: dict[str, Array]
+    """Each metric, and then its resamples."""
+
+
+def compare(trial: Trial, contenders: Sequence[Contender], progress: Progress) -> Evaluation:
+    outcomes: list[_Outcome] = []
+    with progress.step("Evaluating", len(contenders)) as finished:
+        for _, sharing in groupby(contenders, lambda contender: contender.documents):
+            for contender in sharing:
+                label = f"{len(outcomes) + 1} of {len(contenders)}: {contender.name}"
+                with progress.step(label, len(trial.users)) as advance:
+                    outcomes.append(_Outcome(contender, _measure(trial, contender, advance)))
+                finished(1)
+            trial.index.release("documents-")
+    headline = trial.plan.headline
+    outcomes.sort(key=lambda outcome: -outcome.figures[headline][0])
+    best = outcomes[0].figures[headline]
+    return Evaluation((_row(trial, outcome, best) for outcome in outcomes), trial.plan)
+
+
+def _measure(trial: Trial, contender: Contender, advance: Advance) -> dict[str, Array]:
+    options, index = contender.options, trial.index
+    if callable(options.strategy):
+        options = replace(options, strategy=_checked(options.strategy, contender.name))
+    sets, k = diversity.profile_sets(index, options), options.k
+
+    def work(users: Array) -> tuple[Array, dict[str, Array]]:
+        accounts = flow.rank(trial.people(users), options).accounts[:, :k]
+        padded = np.pad(accounts, ((0, 0), (0, k - accounts.shape[1])), constant_values=-1)
+        return padded, {
+            **metrics.accuracy(padded, trial.targets(users)),
+            "novelty": metrics.novelty(accounts, index.follower_counts),
+            **metrics.overlaps(users, accounts, sets),
+        }
+
+    shown, blocks = [], []
+    for size, (accounts, per_user) in in_blocks(work, trial.users):
+        shown.append(accounts)
+        blocks.append(per_user)
+        advance(size)
+    per_user = {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
+    suggestible = int((~gate.hidden(index.accounts, options)).sum())
+    reach = intervals.resampled_reach(np.vstack(shown), suggestible, trial.plan.seed)
+    return intervals.resampled_means(per_user, trial.plan.seed) | {"reach": reach}
+
+
+def _checked(strategy: Callable[[Request], Ranking], name: str) -> Callable[[Request], Ranking]:
+    """A strategy from outside could score well by naming one hit twice."""
+
+    def checked(request: Request) -> Ranking:
+        ranking = strategy(request)
+        if not isinstance(ranking, Ranking) or len(ranking.accounts) != len(request.people):
+            raise OptionError(
+                f"`{name}` must return a Ranking with a row for each user: see Request.best_of."
+            )
+        closed, (rows, places) = request.gate, np.nonzero(ranking.accounts >= 0)
+        accounts = ranking.accounts[rows, places]
+        allowed = sparse.without(sparse.from_pairs(rows, accounts, closed.barred.shape), closed.barred)
+        if allowed.nnz < len(accounts) or closed.hidden[rows % len(closed.hidden), accounts].any():
+            raise OptionError(f"`{name}` named an account twice, or a barred one. Rank with Request.best_of.")
+        return ranking
+
+    return checked
+
+
+def _row(trial: Trial, outcome: _Outcome, best: Array) -> Row:
+    plan, contender, options = trial.plan, outcome.contender, outcome.contender.options
+    return {
+        "name": contender.name,
+        "strategy": contender.strategy,
+        **contender.settings,
+        "grid": contender.grid,
+        "filter": options.filter,
+        "diversity": float(options.diversity),
+        **conditions(plan, len(trial.users)),
+        "split": plan.split if plan.protocol == "holdout" else None,
+        "after": plan.after and f"{plan.after.isoformat()}Z",
+        "strangers": bool(options.strangers),
+        "newcomers": bool(plan.newcomers),
+        "k": options.k,
+        **intervals.summary(outcome.figures),
+        "near_best": intervals.is_near(outcome.figures[plan.headline], best),
+    }

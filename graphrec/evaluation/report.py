@@ -1,0 +1,42 @@
+"""One web page that needs no other file and no network."""
+
+from collections.abc import Sequence
+from importlib.resources import files
+
+import jinja2
+
+from graphrec.evaluation import charts, results
+from graphrec.evaluation.results import Evaluation, Row
+from graphrec.index import Index
+
+LEADERS = 15
+"""The rest of a long leaderboard is folded away."""
+
+
+def page(
+    ranked: Evaluation, facets: Sequence[Row], swept: Evaluation, whole: Index, notes: Sequence[str]
+) -> str:
+    headline = ranked.plan.headline
+    profiles = [row for row in ranked if row["grid"] == "profiles"]
+    drawn = {
+        "leaderboard": charts.leaderboard(ranked[:LEADERS], headline),
+        "heat_maps": facets and charts.heat_maps(facets, headline),
+        "facet_means": facets and charts.facet_means(facets),
+        "profiles": profiles and charts.profiles(profiles),
+        "filter_curves": charts.filter_curves(swept),
+    }
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    template = environment.from_string((files("graphrec.evaluation") / "report.html").read_text("utf-8"))
+    return template.render(
+        ranked=ranked,
+        facets=facets,
+        swept=swept,
+        whole=whole,
+        notes=notes,
+        headline=headline,
+        leaders=LEADERS,
+        charts=drawn,
+        results=results,
+    )

@@ -1,0 +1,67 @@
+"""What an evaluation returns, and its figures as text."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from graphrec.evaluation.plan import PROTOCOLS, Plan
+
+Row = dict[str, Any]
+
+LABELS = {
+    "precision": "precision",
+    "recall": "recall",
+    "f_measure": "F",
+    "map": "MAP",
+    "ndcg": "nDCG",
+    "coverage": "coverage",
+    "position": "position",
+    "novelty": "novelty",
+    "tus": "TUS",
+    "irs": "IRS",
+    "reach": "reach",
+}
+ACCURACY = ("ndcg", "precision", "recall", "f_measure", "map", "coverage")
+BEYOND_ACCURACY = ("position", "novelty", "tus", "irs", "reach")
+OF_PAIRS = ("f_measure", "precision", "recall", "coverage")
+NEAR_BEST = "cannot be told from the best with this many users"
+
+
+class Evaluation(list[Row]):
+    """A row for each strategy, best first, with the keys of `--json`."""
+
+    def __init__(self, rows: Iterable[Row], plan: Plan) -> None:
+        super().__init__(rows)
+        self.plan = plan
+        self.notes: list[str] = []
+        """What was left out or changed to suit the data."""
+
+    @property
+    def caption(self) -> str:
+        first, plan = self[0], self.plan
+        conditions = [f"{first['users']:,} {'newcomers' if plan.newcomers else 'users'}"]
+        if plan.protocol == "holdout":
+            conditions.append(f"hidden after {plan.after}" if plan.after else "hidden at random")
+        if plan.protocol != "pairs":
+            conditions += ["strangers only"] * first["strangers"] + ["filtered"] * bool(first["filter"])
+            conditions += [f"diversity {first['diversity']:g}"] * bool(first["diversity"])
+            conditions.append(f"k = {first['k']}")
+        listed = ", ".join([*conditions, f"seed {plan.seed}"])
+        return f"The {plan.protocol} protocol measures {PROTOCOLS[plan.protocol]} ({listed})."
+
+
+def conditions(plan: Plan, users: int) -> Row:
+    return {
+        "protocol": plan.protocol,
+        "measures": PROTOCOLS[plan.protocol],
+        "seed": plan.seed,
+        "users": users,
+    }
+
+
+def figure(row: Row, metric: str, end: str = "") -> str:
+    value = row[metric + end]
+    return "-" if value is None else f"{value:.{1 if metric in ('position', 'novelty') else 3}f}"
+
+
+def interval(row: Row, metric: str) -> str:
+    return "" if row[metric] is None else f"{figure(row, metric, '_low')}–{figure(row, metric, '_high')}"

@@ -1,0 +1,152 @@
+"""The protocols that rank: who is tested, what a strategy may see, and what it should find."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from graphrec import gate, sparse
+from graphrec.blocks import in_blocks
+from graphrec.errors import NoQueryError
+from graphrec.evaluation import past
+from graphrec.evaluation.plan import Plan
+from graphrec.index import Index, hiding
+from graphrec.index.snapshot import Snapshot
+from graphrec.options import Options
+from graphrec.profiles.neighbourhoods import Neighbourhoods
+from graphrec.progress import Progress
+from graphrec.sparse import Array, Matrix
+from graphrec.store import Store
+
+LEAST_FRIENDS = 10
+LEAST_USERS = 30  # where fewer have enough friends, users with fewer friends are tested too
+HIDDEN_PART = 5  # a fifth of a user's follows
+FIRST_FOLLOWS = 2
+NEWCOMER_PART = 8  # newcomers vanish from the graph, so at most an eighth of the users become one
+NOBODY: Array = np.zeros(0, np.int64)
+
+
+@dataclass(frozen=True)
+class Trial:
+    plan: Plan
+    index: Index
+    """Made from nothing that is hidden."""
+    users: Array
+    wanted: Callable[[Array], Matrix]
+    """A row for each of these users."""
+    options: Options
+
+    def people(self, users: Array) -> Neighbourhoods:
+        return Neighbourhoods(self.index, users, keep_friends=self.plan.protocol != "holdout")
+
+    def targets(self, users: Array) -> Matrix:
+        """What is wanted and could be suggested. What the filter turns down still counts against it."""
+        closed = gate.gate_for(self.people(users), replace(self.options, filter=None))
+        reachable = sparse.without(sparse.compact(self.wanted(users)), closed.barred)
+        return sparse.keep_columns(reachable, ~closed.hidden[0])
+
+
+def prepare(store: Store, snapshot: Snapshot, plan: Plan, options: Options, progress: Progress) -> Trial:
+    rng = np.random.default_rng(plan.seed)
+    if plan.protocol == "holdout":
+        if plan.split == "date":
+            plan, holdout, users = _by_date(store, snapshot, plan, rng, progress)
+        else:
+            holdout, users = _at_random(snapshot, plan, rng, progress)
+        visible = _unlisted(holdout.visible, users) if plan.newcomers else holdout.visible
+        trial = Trial(plan, Index(visible, progress=progress), users, lambda at: holdout.hidden[at], options)
+    else:
+        index = Index(snapshot, progress=progress)
+        users = rng.permutation(well_connected(index.friend_counts, 1, progress))
+        wanted: dict[str, Callable[[Array], Matrix]] = {
+            "thesis": lambda at: index.follows[at],
+            "fof": lambda at: Neighbourhoods(index, at).fof,
+        }
+        trial = Trial(plan, index, users, wanted[plan.protocol], options)
+    return replace(trial, users=_with_targets(trial))
+
+
+def well_connected(friend_counts: Array, at_the_least: int, progress: Progress) -> Array:
+    """The users who may be tested."""
+    enough, some = (np.flatnonzero(friend_counts >= least) for least in (LEAST_FRIENDS, at_the_least))
+    if not len(some):
+        raise NoQueryError(
+            f"Nobody can be tested: a user needs to follow {at_the_least} or more. Load more follows."
+        )
+    if len(enough) >= min(LEAST_USERS, len(some)):
+        return enough
+    progress.notice(
+        f"Users with {LEAST_FRIENDS} or more friends are few ({len(enough)}), "
+        f"so those with {at_the_least} or more are tested. Expect wide intervals."
+    )
+    return some
+
+
+def sampled(users: Array, count: int, rng: np.random.Generator) -> Array:
+    return np.sort(rng.permutation(users)[: count or None])
+
+
+def _at_random(
+    snapshot: Snapshot, plan: Plan, rng: np.random.Generator, progress: Progress
+) -> tuple[hiding.Holdout, Array]:
+    follows = snapshot.ties["follows"]
+    counts, mutual = sparse.row_sizes(follows), hiding.is_mutual(follows)
+    nothing = sparse.from_pairs(NOBODY, NOBODY, follows.shape)
+    if not plan.newcomers:
+        users = sampled(well_connected(counts, 2, progress), plan.sample, rng)
+        removed = hiding.some_follows(follows, users, np.maximum(counts[users] // HIDDEN_PART, 1), rng)
+        return hiding.hide(snapshot, removed, NOBODY, nothing, mutual), users
+    able = well_connected(counts, FIRST_FOLLOWS + 1, progress)
+    users = sampled(able, min(plan.sample or len(able), max(len(able) // NEWCOMER_PART, 1)), rng)
+    to_settled = sparse.keep_columns(follows, ~np.isin(np.arange(len(counts)), users))
+    first = hiding.some_follows(to_settled, users, np.full(len(users), FIRST_FOLLOWS), rng)
+    return hiding.hide(snapshot, nothing, users, first, mutual), users
+
+
+def _by_date(
+    store: Store, snapshot: Snapshot, plan: Plan, rng: np.random.Generator, progress: Progress
+) -> tuple[Plan, hiding.Holdout, Array]:
+    follows, mutual = snapshot.ties["follows"], hiding.is_mutual(snapshot.ties["follows"])
+    later = past.later_follows(store, snapshot, plan.after, progress)
+    then = past.as_of(store, snapshot, later.after, progress)
+    made_later = sparse.row_sizes(later.matrix)
+    made_before = sparse.row_sizes(follows) - made_later
+    if plan.newcomers:
+        users = sampled(np.flatnonzero((made_before == 0) & (made_later > FIRST_FOLLOWS)), plan.sample, rng)
+        newcomers = users
+    else:
+        active = made_before * (made_later > 0)
+        users = rng.permutation(well_connected(active, 1, progress)) if active.any() else NOBODY
+        newcomers = NOBODY
+    if not len(users):
+        who = (
+            f"made their first {FIRST_FOLLOWS + 1} follows" if plan.newcomers else "followed both before and"
+        )
+        raise NoQueryError(f"Nobody {who} after {later.after:%Y-%m-%d}. Choose another date with --after.")
+    holdout = hiding.hide(then, later.matrix, newcomers, later.first(newcomers, FIRST_FOLLOWS), mutual)
+    return replace(plan, after=later.after), holdout, users
+
+
+def _unlisted(snapshot: Snapshot, newcomers: Array) -> Snapshot:
+    """Newcomers are not suggested to each other: follows of them are no targets, so it could only miss."""
+    accounts = snapshot.accounts
+    listed = np.array(accounts["discoverable"].fill_null(True))
+    listed[newcomers] = False
+    place = accounts.column_names.index("discoverable")
+    return replace(snapshot, accounts=accounts.set_column(place, "discoverable", pa.array(listed)))
+
+
+def _with_targets(trial: Trial) -> Array:
+    """The first of the trial's users who have something to find, up to the size of the sample."""
+    found: list[int] = []
+    for _, users in in_blocks(lambda block: block[sparse.row_sizes(trial.targets(block)) > 0], trial.users):
+        found += users.tolist()
+        if 0 < trial.plan.sample <= len(found):
+            break
+    if not found:
+        raise NoQueryError(
+            "No tested user has anyone to find who could be suggested. "
+            "Try without --strangers, with a larger --sample, or load more follows."
+        )
+    return np.sort(found[: trial.plan.sample or None])
