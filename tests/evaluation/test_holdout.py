@@ -1,0 +1,190 @@
+"""What hold-out hides, and that none of it reaches a strategy."""
+
+import random
+from collections import Counter
+from datetime import datetime, timedelta
+
+import numpy as np
+import pytest
+from networks import WORDS, batches, follows, random_network, store, tagged
+
+import graphrec
+from graphrec import flow, sparse
+from graphrec.errors import NoQueryError
+from graphrec.evaluation import trials
+from graphrec.evaluation.plan import Plan
+from graphrec.options import FEATURES, SOURCES, STRATEGIES, Options
+from graphrec.progress import SILENT
+
+CUT = datetime(2020, 6, 1)
+BEFORE, AFTER = CUT - timedelta(days=1), CUT + timedelta(days=1)
+EVERY_WAY = [
+    *({"strategy": name, "text": WORDS[0]} for name in STRATEGIES),
+    *({"strategy": "facet", "source": source} for source in SOURCES),
+    {"strategy": "fof", "features": FEATURES, "beta1": 1, "gamma": 0.6},
+    {"strategy": "fof", "diversity": 0.5, "strangers": True},
+]
+
+
+def trial_on(graph, **asked):
+    plan, rest = Plan.of(asked)
+    return trials.prepare(graph.store, graph.home.fresh().snapshot, plan, Options.of(**rest), SILENT)
+
+
+def trial_of(folder, network, **asked):
+    """With profile counts that include the hidden follows, as real ones do."""
+    following, followers = (
+        Counter(tie[end] for tie in network["follows"]) for end in ("follower", "followee")
+    )
+    users = [u | {"following": following[u["id"]], "followers": followers[u["id"]]} for u in network["users"]]
+    with graphrec.connect(folder) as graph:
+        graph.write(batches(network | {"users": users}))
+        return trial_on(graph, **asked)
+
+
+def named(trial, matrix, rows=None):
+    ids, (owners, others) = trial.index.accounts.ids, matrix.nonzero()
+    return set(zip(ids.at(owners if rows is None else rows[owners]), ids.at(others), strict=True))
+
+
+def targets(trial):
+    return named(trial, trial.targets(trial.users), trial.users)
+
+
+def assert_same_suggestions(one, other):
+    assert targets(one) != targets(other)
+    everyone = np.arange(one.index.size)
+    for asked in EVERY_WAY:
+        first, second = (flow.rank(trial.people(everyone), Options.of(**asked)) for trial in (one, other))
+        assert (first.accounts >= 0).any()
+        assert np.array_equal(first.accounts, second.accounts), asked
+        assert np.array_equal(first.scores, second.scores), asked
+
+
+def crowd(seed, size=60):
+    rng, network = random.Random(seed), random_network(seed, size)
+    people = sorted(user["id"] for user in network["users"])
+    ties = {(a, b) for a in people for b in rng.sample(people, 12) if a != b}
+    return network | {"follows": [{"follower": a, "followee": b} for a, b in sorted(ties)]}, people, ties
+
+
+@pytest.mark.parametrize("newcomers", [False, True])
+def test_changing_the_hidden_follows_changes_no_suggestion(tmp_path, newcomers):
+    network, people, ties = crowd(1)
+    one = trial_of(tmp_path / "one", network, newcomers=newcomers)
+    # Each hidden follow moves to the next id, which keeps its place in the row: the same seed hides it again.
+    hidden = named(one, one.wanted(np.arange(len(people))))
+    unlisted = set(one.index.accounts.ids.at(np.flatnonzero(one.index.accounts.unavailable)))
+    moves = {(a, b): (a, people[min(people.index(b) + 1, len(people) - 1)]) for a, b in hidden}
+    moves = {old: (a, b) for old, (a, b) in moves.items() if (a, b) not in ties and b not in {a, *unlisted}}
+    assert len(moves) > 20
+    changed = [dict(zip(("follower", "followee"), moves.get(tie, tie), strict=True)) for tie in sorted(ties)]
+    assert_same_suggestions(
+        one, trial_of(tmp_path / "other", network | {"follows": changed}, newcomers=newcomers)
+    )
+
+
+def test_changing_what_came_after_the_date_changes_no_suggestion(tmp_path):
+    past, people, ties = crowd(2)
+
+    def with_future(seed):
+        rng, network = random.Random(seed), dict(past)
+        later = sorted({tuple(rng.sample(people, 2)) for _ in range(100 * seed)} - ties)
+        network["follows"] = [tie | {"since": BEFORE} for tie in past["follows"]]
+        network["follows"] += [{"follower": a, "followee": b, "since": AFTER} for a, b in later]
+        posts = [
+            {"id": f"new{n}", "author": rng.choice(people), "text": f"#{rng.choice(WORDS)} new{seed}"}
+            | {"created_at": AFTER + timedelta(days=300 * seed), "language": rng.choice(["de", "fr"])}
+            for n in range(40 * seed)
+        ]
+        network["tweets"] = past["tweets"] + posts
+        written = Counter(post["author"] for post in posts)
+        network["users"] = [user | {"posts": 5 + written[user["id"]]} for user in past["users"]]
+        for name in ("blocks", "mutes", "dismissals", "unfollows"):
+            new = {tuple(rng.sample(people, 2)) for _ in range(30)} - {
+                (r["user"], r["target"]) for r in past[name]
+            }
+            network[name] = past[name] + [{"user": a, "target": b, "at": AFTER} for a, b in sorted(new)]
+        return trial_of(tmp_path / str(seed), network, after=CUT)
+
+    assert_same_suggestions(with_future(1), with_future(2))
+
+
+def test_a_fifth_of_each_tested_users_follows_is_hidden_and_no_other(embedded):
+    network, people, ties = crowd(3)
+    store(embedded, follows=network["follows"])
+    trial = trial_on(embedded, sample=7)
+    assert named(trial, trial.index.follows) == ties - targets(trial)
+    assert list(Counter(user for user, _ in targets(trial)).values()) == [2] * 7
+    assert (
+        targets(trial_on(embedded, sample=7))
+        == targets(trial)
+        != targets(trial_on(embedded, sample=7, seed=1))
+    )
+    assert len(trial_on(embedded, sample=0).users) == len(people)
+
+
+@pytest.mark.parametrize("asked", [{}, {"newcomers": True}, {"after": CUT}])
+def test_a_mutual_follow_is_hidden_in_both_directions(embedded, asked):
+    rng, (_, _, ties) = random.Random(0), crowd(4)
+    both = sorted(ties | {(b, a) for a, b in ties})
+    dates = rng.choices([BEFORE, AFTER], [9, 1], k=len(both))
+    store(
+        embedded,
+        follows=[{"follower": a, "followee": b, "since": at} for (a, b), at in zip(both, dates, strict=True)],
+    )
+    trial = trial_on(embedded, **asked)
+    visible = named(trial, trial.index.follows)
+    assert visible == {(b, a) for a, b in visible}
+    assert not visible & targets(trial)
+
+
+def test_a_newcomer_has_two_follows_and_no_followers_and_is_not_suggested(embedded):
+    store(embedded, follows=crowd(5)[0]["follows"])
+    trial = trial_on(embedded, newcomers=True)
+    assert len(trial.users) == 60 // 8
+    assert set(trial.index.friend_counts[trial.users]) == {2}
+    assert set(trial.index.follower_counts[trial.users]) == {0}
+    assert trial.index.accounts.unavailable[trial.users].all()
+
+
+def dated(old, new):
+    return [tie | {"since": BEFORE} for tie in follows(old)] + [
+        tie | {"since": AFTER + timedelta(hours=n)} for n, tie in enumerate(follows(new))
+    ]
+
+
+def test_accounts_that_cannot_be_suggested_are_no_targets(graph):
+    store(
+        graph,
+        follows=dated("me>a fan>me", "me>open,robot,shy,muted,muted-later,fan"),
+        users=[{"id": "robot", "bot": True}, {"id": "shy", "discoverable": False}],
+        mutes=[
+            {"user": "me", "target": "muted", "at": BEFORE},
+            {"user": "me", "target": "muted-later", "at": AFTER},
+        ],
+    )
+
+    def wanted(**asked):
+        return {account for _, account in targets(trial_on(graph, after="2020-06-01", **asked))}
+
+    assert wanted() == {"open", "muted-later", "fan"}
+    assert wanted(strangers=True, bots=True, gamma=1) == {"open", "muted-later", "robot"}
+
+
+def test_by_date_a_newcomer_keeps_their_oldest_two_follows(embedded):
+    store(embedded, follows=dated("old>a,b", "new>z,y,b,a old>z,y,c"), user_tags=tagged(a="jazz"))
+    trial = trial_on(embedded, after=CUT, newcomers=True)
+    assert targets(trial) == {("new", "a"), ("new", "b")}
+    assert named(trial, trial.index.follows) == {("old", "a"), ("old", "b"), ("new", "z"), ("new", "y")}
+    assert sparse.row_sizes(trial.index.snapshot.terms["tags"]).sum() == 1
+
+
+def test_without_a_date_the_newest_fifth_is_hidden(embedded):
+    store(embedded, follows=[*dated("a>b", "a>c,d,e,f,g,h,i,j,k"), *follows("b>a")])
+    assert targets(trial_on(embedded, split="date")) == {("a", "j"), ("a", "k")}
+    assert "stay visible: 1." in embedded.evaluate("popular", split="date").notes[0]
+    with pytest.raises(NoQueryError, match="No follow was made after 2030"):
+        trial_on(embedded, after="2030-01-01")
+    with pytest.raises(NoQueryError, match="Nobody followed both before and after 2001"):
+        trial_on(embedded, after="2001-01-01")
