@@ -13,6 +13,7 @@ from graphrec.evaluation import intervals, metrics
 from graphrec.evaluation.contenders import Contender
 from graphrec.evaluation.results import Evaluation, Row, conditions
 from graphrec.evaluation.trials import Trial
+from graphrec.interop.scoring import as_strategy
 from graphrec.progress import Advance, Progress
 from graphrec.sparse import Array
 from graphrec.strategies import diversity
@@ -45,7 +46,7 @@ def compare(trial: Trial, contenders: Sequence[Contender], progress: Progress) -
 def _measure(trial: Trial, contender: Contender, advance: Advance) -> dict[str, Array]:
     options, index = contender.options, trial.index
     if callable(options.strategy):
-        options = replace(options, strategy=_checked(options.strategy, contender.name))
+        options = replace(options, strategy=_checked(as_strategy(options.strategy), contender.name))
     sets, k = diversity.profile_sets(index, options), options.k
 
     def work(users: Array) -> tuple[Array, dict[str, Array]]:

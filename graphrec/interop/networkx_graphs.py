@@ -61,16 +61,21 @@ class NodeGraph(Graph):
             rows[column] = pandas.Series(map(self._node, rows[column]), dtype=object)
         return pandas.DataFrame(rows)
 
+    def evaluate(self, strategy: Any = None, **options: Any) -> Any:
+        several = [strategy] if isinstance(strategy, str) or callable(strategy) else strategy or ()
+        return super().evaluate([self._on_nodes(each) for each in several], **options)
+
     def to_networkx(self, user: Any = None) -> Any:
         return require("networkx").relabel_nodes(super().to_networkx(user), self.nodes)
 
     def _node(self, name: str) -> Any:
         return self.nodes.get(name, name)
 
+    def _on_nodes(self, strategy: Any) -> Any:
+        return as_strategy(strategy, self.nodes) if callable(strategy) else strategy
+
     def _options(self, asked: dict[str, Any]) -> Options:
-        if callable(function := asked.get("strategy")):
-            asked = asked | {"strategy": as_strategy(function, self.nodes)}
-        return super()._options(asked)
+        return super()._options(asked | {"strategy": self._on_nodes(asked.get("strategy"))})
 
 
 def from_networkx(graph: Any, tags: str = "tags") -> NodeGraph:

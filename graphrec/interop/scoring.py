@@ -39,7 +39,7 @@ def as_strategy(
                 _networks[request.index] = Network(request.index, nodes)
             return _rank(request, function, _networks[request.index])
 
-    strategy.__name__ = getattr(function, "__name__", "custom")
+    strategy.__name__ = getattr(function, "__name__", type(function).__name__)
     return strategy
 
 
