@@ -29,5 +29,9 @@ class NoQueryError(GraphrecError):
     """The chosen strategy has nothing to go on, such as an empty facet."""
 
 
+class ClusterError(GraphrecError):
+    """A Dask cluster is unreachable, or could not finish a job."""
+
+
 class OutputError(GraphrecError):
     """A result could not be saved. No partial file was left."""

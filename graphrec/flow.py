@@ -7,8 +7,9 @@ from graphrec import gate, reasons
 from graphrec.interop.scoring import as_strategy
 from graphrec.options import Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
-from graphrec.strategies import BY_NAME, diversity
+from graphrec.strategies import diversity
 from graphrec.strategies.ranking import Ranking, Request
+from graphrec.strategies.registry import BY_NAME
 
 
 def suggest(people: Neighbourhoods, options: Options) -> pa.Table:

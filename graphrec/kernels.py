@@ -114,7 +114,7 @@ def paths(left: Parts, right: Parts, accounts: Array, strongest: Array) -> Array
 
 @compiled
 def sums_at(left: Parts, weights: Array, right: Parts, wanted: Parts, width: int) -> Array:
-    """`left @ right` at the entries of `wanted`, once for each column of `weights` as the values of `left`."""
+    """`left @ right` at the entries of `wanted`, with each column of `weights` as the values of `left`."""
     sums = np.zeros((len(wanted[1]), weights.shape[1]), np.float32)
     slots = np.full(width, -1, np.int32)
     for at in range(len(wanted[0]) - 1):
@@ -130,6 +130,20 @@ def sums_at(left: Parts, weights: Array, right: Parts, wanted: Parts, width: int
         for slot in range(wanted[0][at], wanted[0][at + 1]):
             slots[wanted[1][slot]] = -1
     return sums
+
+
+@compiled
+def look_up(matrix: Parts, starts: Array, columns: Array, width: int) -> Array:
+    """Row `i` of the matrix at `columns[starts[i] : starts[i + 1]]`, for every `i`."""
+    values = np.zeros(len(columns), np.float32)
+    spread = np.zeros(width + 1, np.float32)  # column -1 is the spare zero at the end
+    for at in range(len(starts) - 1):
+        add_row(spread, matrix, at, np.float32(1))
+        for slot in range(starts[at], starts[at + 1]):
+            values[slot] = spread[columns[slot]]
+        for entry in range(matrix[0][at], matrix[0][at + 1]):
+            spread[matrix[1][entry]] = 0
+    return values
 
 
 @compiled

@@ -32,7 +32,7 @@ def pruned(matrix: Matrix, count: int) -> Matrix:
 
 
 def sums_at(left: Matrix, right: Matrix, wanted: Matrix, weights: list[Array] | None = None) -> Array:
-    """`left @ right` at the entries of `wanted`: a column for each of `weights`, in place of `left`'s values."""
+    """`left @ right` at the entries of `wanted`: a column for each of `weights` as `left`'s values."""
     columns = np.stack(weights or [left.data], axis=1, dtype=np.float32)
     return kernels.sums_at(parts(left), columns, parts(right), parts(wanted), right.shape[1])
 
@@ -43,7 +43,14 @@ def dots_at(left: Matrix, right: Matrix, wanted: Matrix) -> Array:
 
 
 def values_at(matrix: Matrix, wanted: Matrix) -> Array:
-    return sums_at(sparse.identity(matrix.shape[0]), matrix, wanted)[:, 0]
+    return kernels.look_up(parts(matrix), wanted.indptr, wanted.indices, matrix.shape[1])
+
+
+def values_for(matrix: Matrix, columns: Array) -> Array:
+    """Each row's values in the columns that the same row of `columns` names; zero for -1."""
+    starts = np.arange(len(columns) + 1, dtype=np.int32) * np.int32(columns.shape[1])
+    wanted = np.ascontiguousarray(columns, np.int32).ravel()
+    return kernels.look_up(parts(matrix), starts, wanted, matrix.shape[1]).reshape(columns.shape)
 
 
 def trace(left: Matrix, right: Matrix, accounts: Array, named: int) -> tuple[Array, Array]:

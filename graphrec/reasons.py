@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from graphrec import sparse
 from graphrec.options import Options
-from graphrec.products import trace
+from graphrec.products import trace, values_for
 from graphrec.profiles.documents import term_documents
 from graphrec.profiles.neighbourhoods import Neighbourhoods
 from graphrec.sparse import Array, Matrix
@@ -38,7 +38,7 @@ _GROUNDS = {
     Ground.NEARBY: "close to you in the follow graph",
     Ground.SAME_FRIENDS: "follows some of the accounts you follow",
     Ground.SAME_FOLLOWERS: "followed by people who follow you",
-    Ground.TASTE: "followed by people who follow the same accounts as you",
+    Ground.TASTE: "followed by people who follow some of the accounts you do",
     Ground.CIRCLE_TERMS: "their circle and yours share interests",
     Ground.KINDRED_TERMS: "followed by people who share your interests",
     Ground.TYPED_TERMS: "matches what you typed",
@@ -114,10 +114,7 @@ def explained(people: Neighbourhoods, ranking: Ranking, options: Options) -> pa.
 
 
 def _follows_you(people: Neighbourhoods, accounts: Array) -> Array:
-    users = np.broadcast_to(np.arange(len(people))[:, None], accounts.shape)
-    follows: Array = (people.ties["followers"][users, np.maximum(accounts, 0)].toarray() > 0) & (
-        accounts >= 0
-    )
+    follows: Array = values_for(people.ties["followers"], accounts) > 0
     follows[follows] = ~people.accounts_now(accounts[follows]).hides_follows
     return follows
 

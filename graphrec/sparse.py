@@ -4,7 +4,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array, hstack, vstack
 
 Matrix: TypeAlias = csr_array
 Array: TypeAlias = npt.NDArray[Any]
@@ -124,3 +124,17 @@ def transposed(matrix: Matrix) -> Matrix:
 
 def stacked(blocks: list[Matrix]) -> Matrix:
     return compact(vstack(blocks))
+
+
+def beside(blocks: list[Matrix]) -> Matrix:
+    return compact(hstack(blocks))
+
+
+def spans(starts: Array, sizes: Array) -> tuple[Array, Array]:
+    """For each position that the spans cover: the number of its span, and the position."""
+    numbers = np.repeat(np.arange(len(sizes)), sizes)
+    return numbers, np.arange(len(numbers)) + (starts - np.cumsum(sizes) + sizes)[numbers]
+
+
+def cube(values: Array) -> Array:
+    return np.asarray(values * values * values)  # many times quicker than ** 3

@@ -37,6 +37,11 @@ class Index:
             self._parts[name] = part
             return part
 
+    @property
+    def parts(self) -> dict[str, Part]:
+        """Those in hand."""
+        return dict(self._parts)
+
     def matrix(self, name: str, build: Callable[[], Matrix]) -> Matrix:
         return self.part(name, lambda: {"matrix": build()})["matrix"]
 

@@ -37,7 +37,10 @@ def some_follows(follows: Matrix, users: Array, counts: Array, rng: np.random.Ge
 def hide(
     snapshot: Snapshot, removed: Matrix, newcomers: Array, first_follows: Matrix, mutual: bool
 ) -> Holdout:
-    """Takes out `removed`. Newcomers keep `first_follows`, five tags and their tweets; nobody follows or lists them."""
+    """Takes out `removed`, and makes newcomers.
+
+    Those keep `first_follows`, five tags and their tweets. Nobody follows or lists them.
+    """
     follows = snapshot.ties["follows"]
     settled = np.ones(follows.shape[0], bool)
     settled[newcomers] = False

@@ -2,17 +2,22 @@
 
 from graphrec import sparse
 from graphrec.strategies import baselines, content
-from graphrec.strategies.ranking import Ranking, Request
+from graphrec.strategies.ranking import Ground, Ranking, Request
 
-FOF_WEIGHT = 1.0
-FACET_WEIGHT = 0.25
-POPULAR_WEIGHT = 1e-4  # so small that popular accounts only fill what is left
+FOLLOWER_WEIGHT = FACET_WEIGHT = 0.25  # against 1 for friends of friends
 
 
 def blend(request: Request) -> Ranking:
-    """Friend-of-friend fused with F4 on `all`. A user whose F4 is empty asks with all their terms."""
+    return request.filled(personal(request), baselines.popular)
+
+
+def personal(request: Request) -> Ranking:
+    """Fuses friends of friends, followers, and F4 on `all`. With an empty F4, all terms are the query."""
     deep = request.deeper()
-    rankings, weights = [baselines.fof(deep), baselines.popular(deep)], [FOF_WEIGHT, POPULAR_WEIGHT]
+    rankings, weights = (
+        [baselines.fof(deep), deep.best_of(request.people.followers, Ground.NEARBY)],
+        [1, FOLLOWER_WEIGHT],
+    )
     if request.index.sources or request.options.source:
         terms = request.people.terms(request.source)
         shared = terms.facets(["F4"])

@@ -1,6 +1,6 @@
 """What a strategy is given, and what it gives back."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum, auto
 
@@ -62,6 +62,15 @@ class Ranking:
         )
         return replace(self, accounts=accounts, scores=scores, grounds=grounds)
 
+    def matrix(self, values: Array, width: int) -> Matrix:
+        return sparse.from_rows(self.accounts, values, width)
+
+    def values_in(self, matrix: Matrix) -> Array:
+        return products.values_for(matrix, self.accounts)
+
+    def on_grounds(self, grounds: Matrix) -> "Ranking":
+        return replace(self, grounds=self.values_in(grounds).astype(np.uint8))
+
     def first(self, count: int) -> "Ranking":
         return self.take(np.arange(min(count, self.accounts.shape[1]))[None])
 
@@ -97,8 +106,8 @@ class Request:
     def deeper(self, depth: int = FUSION_DEPTH) -> "Request":
         return replace(self, depth=max(self.depth, depth))
 
-    def at_depth(self, depth: int, barred: Matrix) -> "Request":
-        return replace(self, depth=depth, gate=replace(self.gate, barred=barred))
+    def barring(self, more: Matrix) -> "Request":
+        return replace(self, gate=replace(self.gate, barred=sparse.compact(self.gate.barred + more)))
 
     def using(self, **options: str) -> "Request":
         return replace(self, options=replace(self.options, **options))  # type: ignore[arg-type]
@@ -117,20 +126,30 @@ class Request:
 
     def fuse(self, rankings: Sequence[Ranking], weights: Sequence[float] | None = None) -> Ranking:
         """Merges by position, so that accounts high in many lists win. Equal scores share a position."""
-        shape = (len(self.people), self.index.size)
-        votes = [
-            _votes(r, weight, shape)
-            for r, weight in zip(rankings, weights or [1] * len(rankings), strict=True)
-        ]
+        width, weighted = self.index.size, zip(rankings, weights or [1] * len(rankings), strict=True)
+        votes = [ranking.matrix(weight * _votes(ranking), width) for ranking, weight in weighted]
         fused = self.best_of(sum(votes[1:], votes[0]), Ground.NEARBY)
-        users = np.broadcast_to(np.arange(shape[0])[:, None], fused.accounts.shape)
-        strongest = np.zeros(fused.accounts.shape)
-        for ranking, vote in zip(rankings, votes, strict=True):
-            grounds = sparse.from_pairs(*_entries(ranking), shape, ranking.grounds.ravel())
-            weight, ground = (m[users, np.maximum(fused.accounts, 0)].toarray() for m in (vote, grounds))
-            fused.grounds[weight > strongest] = ground[weight > strongest]
-            strongest = np.maximum(strongest, weight)
-        return fused
+        strongest = np.argmax([fused.values_in(vote) for vote in votes], axis=0)
+        grounds = np.array([fused.values_in(ranking.matrix(ranking.grounds, width)) for ranking in rankings])
+        return replace(
+            fused, grounds=np.take_along_axis(grounds, strongest[None], axis=0)[0].astype(np.uint8)
+        )
+
+    def filled(self, ranking: Ranking, filler: Callable[["Request"], Ranking]) -> Ranking:
+        """Cut to depth. A row that is too short goes on with the filler's accounts, scored below the rest."""
+        ranking = ranking.first(self.depth)
+        if ranking.accounts.shape[1] == self.depth and (ranking.accounts >= 0).all():
+            return ranking
+        more = filler(self.barring(ranking.matrix(ranking.scores, self.index.size)))
+        floor = np.where(ranking.accounts >= 0, ranking.scores, 1).min(axis=1, keepdims=True)
+        scores = floor / 2 * more.scores / np.maximum(more.scores[:, :1], 1e-30)
+        both = zip(
+            (ranking.accounts, ranking.scores, ranking.grounds),
+            (more.accounts, scores, more.grounds),
+            strict=True,
+        )
+        accounts, scores, grounds = (np.concatenate(pair, axis=1) for pair in both)
+        return Ranking(accounts, scores, grounds).sorted().first(self.depth)
 
 
 def chosen_source(index: Index, options: Options) -> str:
@@ -143,11 +162,7 @@ def chosen_source(index: Index, options: Options) -> str:
     return source
 
 
-def _entries(ranking: Ranking) -> tuple[Array, Array]:
-    return np.repeat(np.arange(len(ranking.accounts)), ranking.accounts.shape[1]), ranking.accounts.ravel()
-
-
-def _votes(ranking: Ranking, weight: float, shape: tuple[int, int]) -> Matrix:
+def _votes(ranking: Ranking) -> Array:
     drops = np.diff(ranking.scores, axis=1, prepend=np.inf) < 0
     places = np.maximum.accumulate(np.where(drops, np.arange(drops.shape[1]), 0), axis=1)
-    return sparse.from_pairs(*_entries(ranking), shape, (weight / (FUSION_OFFSET + 1 + places)).ravel())
+    return np.asarray(1 / (FUSION_OFFSET + 1 + places))

@@ -1,0 +1,40 @@
+"""The learned ranker: gather candidates, describe each by signals, score them with small networks."""
+
+import numpy as np
+
+from graphrec import sparse
+from graphrec.ranker.circles import Circles
+from graphrec.ranker.network import Networks
+from graphrec.ranker.signals import Signals
+from graphrec.sparse import Array
+from graphrec.strategies.ranking import Ground, Ranking, Request
+
+# What each signal, where it is above zero, allows a reason to say. The last that holds is said.
+_GROUNDS = (
+    ("facets: ", Ground.CIRCLE_TERMS),
+    ("terms: tags peers follow", Ground.KINDRED_TERMS),
+    ("terms: tweets peers follow", Ground.KINDRED_TERMS),
+    ("graph: same audience", Ground.SAME_FOLLOWERS),
+    ("graph: same taste", Ground.SAME_FRIENDS),
+    ("graph: taste peers follow, plain", Ground.TASTE),
+)
+
+
+def ranked(request: Request, networks: Networks) -> Ranking:
+    """A user's scores are shares of one, over all their candidates."""
+    circles = Circles(request)
+    candidates = circles.candidates()
+    signals, users = Signals(circles, candidates), sparse.entry_rows(candidates)
+    odds = np.exp(networks.score(signals.table()).astype(np.float64))
+    shares = sparse.with_values(candidates, np.maximum(odds / np.bincount(users, odds)[users], 1e-12))
+    ranking = request.best_of(shares, Ground.NEARBY)
+    return ranking.on_grounds(sparse.with_values(candidates, _grounds(signals)))
+
+
+def _grounds(signals: Signals) -> Array:
+    grounds = np.full(signals.candidates.nnz, Ground.NEARBY)
+    for prefix, ground in _GROUNDS:
+        for name, values in signals.strengths.items():
+            if name.startswith(prefix):
+                grounds[values > 0] = ground
+    return grounds

@@ -1,0 +1,74 @@
+"""The default: the learned ranker, with what the user has asked for and the languages they read."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from graphrec import ranker, sparse
+from graphrec.ranker import spaces, training
+from graphrec.sparse import Array
+from graphrec.strategies import baselines, blend, content
+from graphrec.strategies.ranking import Ground, Ranking, Request
+
+HISTORY_WEIGHT = 0.5  # against 1 for each of --interests and --like
+LANGUAGE_SHARE = 0.2
+"""A user reads their own language, and any that this share of their friends write."""
+OTHER_LANGUAGE = 0.1
+SMALL_ACCOUNT = 10
+
+
+def auto(request: Request) -> Ranking:
+    options = request.options
+    if options.like:
+        liked = request.index.accounts.ids.find(options.like)
+        request = request.barring(
+            sparse.one_row(liked, request.index.size)[np.zeros(len(request.people), int)]
+        )
+    deep, networks = request.deeper(), training.trained(request.index)
+    ranking = ranker.ranked(deep, networks) if networks else blend.personal(deep)
+    hints = [content.search(deep.using(text=options.interests))] if options.interests else []
+    hints += [_alike(deep)] if options.like else []
+    if hints:
+        ranking = deep.fuse([ranking, *hints], [HISTORY_WEIGHT] + [1] * len(hints))
+    ranking = request.filled(_preferred(request, ranking), baselines.fof)
+    return request.filled(ranking, lambda rest: _preferred(rest, baselines.popular(rest.deeper())))
+
+
+def _alike(request: Request) -> Ranking:
+    """Accounts that the liked ones follow, that have their followers, or that have their terms."""
+    index, people = request.index, request.people
+    liked = sparse.one_row(index.accounts.ids.find(request.options.like), index.size)
+    liked = sparse.keep_columns(liked, ~index.accounts.closed)[np.zeros(len(people), int)]
+    liked = sparse.without(liked, people.ties["blocks"] + people.ties["blocked_by"])
+    rankings = [
+        request.best(liked, links, Ground.LIKED) for links in (spaces.followed_together(index), index.outward)
+    ]
+    for source in index.sources:
+        space = spaces.term_space(index, source, "user")
+        rankings.append(request.best(sparse.compact(liked @ space.vectors), space.postings, Ground.LIKED))
+    return request.fuse(rankings, [1] + [0.5] * (len(rankings) - 1))
+
+
+def _preferred(request: Request, ranking: Ranking) -> Ranking:
+    index = request.index
+    factors = np.where(_foreign(request, ranking.accounts), OTHER_LANGUAGE, 1)
+    if request.options.niche:
+        followers = np.fmax(index.accounts.count("followers"), index.follower_counts)
+        factors = factors * SMALL_ACCOUNT / (SMALL_ACCOUNT + followers[ranking.accounts])
+    if (factors == 1).all():
+        return ranking
+    return replace(ranking, scores=(ranking.scores * factors).astype(np.float32)).sorted()
+
+
+def _foreign(request: Request, accounts: Array) -> Array:
+    """Whether each account is known to write in a language that its user is not known to read."""
+    people, languages = request.people, request.index.accounts.language
+    friends, shape = people.friends, (len(people), languages.max(initial=0) + 1)
+    written = sparse.from_pairs(
+        sparse.entry_rows(friends), languages[friends.indices], shape, friends.data
+    ).toarray()
+    read = written >= LANGUAGE_SHARE * np.maximum(written.sum(axis=1, keepdims=True), 1)
+    read |= sparse.one_hot(people.of_users(languages, -1), shape[1]).toarray() > 0
+    theirs = languages[accounts]
+    unread = ~np.take_along_axis(read, np.maximum(theirs, 0), axis=1)
+    return np.asarray(unread & (theirs >= 0) & (accounts >= 0) & read.any(axis=1, keepdims=True))
