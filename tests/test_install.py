@@ -7,6 +7,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
+from web.serving import client_for, command
 
 from graphrec.demo import DEMO_USER
 
@@ -68,3 +69,19 @@ def test_an_install_runs_the_demo(request, tmp_path, source):
     shown = run(programs / "graphrec", "demo", cwd=tmp_path, COLUMNS="200", **home)
     assert DEMO_USER in shown
     assert shown.lower().count("followed by") >= 3
+
+
+def test_the_wheel_with_every_extra_serves_the_page(clone, wheel, tmp_path, monkeypatch):
+    run(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
+    programs = tmp_path / "venv" / "bin"
+    run(programs / "pip", "install", "--no-compile", f"{wheel}[all]", cwd=tmp_path)
+    run(programs / "python", "-c", "import networkx, pandas, py2neo", cwd=tmp_path)
+    run(programs / "graphrec", "demo", "--users", "200", cwd=tmp_path)
+
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    serving = command("--db", "graphrec-demo.db", program=[programs / "graphrec"], cwd=tmp_path)
+    with serving as url, client_for(url) as site:
+        assert "Find a person" in site.get("/").text
+        for path in (clone / "graphrec" / "web" / "static").iterdir():
+            assert site.get(f"/static/{path.name}").content == path.read_bytes()
+        assert len(site.get("/api/suggestions", params={"user": DEMO_USER}).json()) == 10

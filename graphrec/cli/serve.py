@@ -24,7 +24,7 @@ class _StartProgress(TerminalProgress):
     serving = False
 
     def step(self, label: str, total: int | None = None) -> AbstractContextManager[Advance]:  # type: ignore[override]
-        return (SILENT if self.serving else super()).step(label, total)
+        return SILENT.step(label) if self.serving else super().step(label, total)
 
 
 def serve(
@@ -48,10 +48,10 @@ def serve(
 
     access = Access(host, allow_host or (), os.environ.get(TOKEN), os.environ.get(READ_TOKEN), read_only)
     progress = _StartProgress()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the store is closed either way
     with _listener(host, port) as listener, connect(db, index_dir=index_dir, progress=progress) as graph:
         upkeep = Upkeep(graph, refresh)
         with upkeep.running(), suppress(KeyboardInterrupt):
+            signal.signal(signal.SIGTERM, signal.default_int_handler)  # to end as cleanly as by Ctrl-C
             progress.serving = True
             # No access log: the addresses say who looked at whom.
             config = uvicorn.Config(create_app(graph, access, upkeep), log_level="warning", ws="none")

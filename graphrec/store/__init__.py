@@ -24,8 +24,8 @@ def open_store(db: Any, auth: tuple[str, str] | None = None, database: str | Non
         return open_store(address, auth or its_auth, database or its_database)
     if not isinstance(db, str | os.PathLike | None):
         raise OptionError(
-            f"Connect to a folder, an address, a neo4j.Driver or a py2neo.Graph, not this {type(db).__name__}. "
-            "For NetworkX there is graphrec.from_networkx."
+            "Connect to a folder, an address, a neo4j.Driver or a py2neo.Graph, "
+            f"not this {type(db).__name__}. For NetworkX there is graphrec.from_networkx."
         )
     place = os.fspath(db or os.environ.get("GRAPHREC_DB") or DEFAULT_FOLDER)
     if "://" in place:

@@ -93,9 +93,10 @@ def _reading(graph: Graph, access: Access) -> APIRouter:
     def profile(asked: Annotated[messages.ProfileAsked, Query()]) -> messages.ProfilePage:
         """A user's seven facets, each with its most frequent term first."""
         found = graph.profile(asked.user, asked.source)
-        row = next(iter(graph.store.rows("users", pa.array([found.id])).to_pylist()), {})
+        [row] = graph.store.rows("users", pa.array([found.id])).to_pylist() or [{}]
+        facets = {name: terms[: asked.terms] for name, terms in found.facets.items()}
         return messages.ProfilePage(
-            **vars(found) | {"facets": {name: terms[: asked.terms] for name, terms in found.facets.items()}},
+            **vars(replace(found, facets=facets)),
             bio=row.get("bio"),
             url=web_link(row.get("url")),
             facet_sizes={name: len(terms) for name, terms in found.facets.items()},

@@ -1,0 +1,105 @@
+"""Hosts, origins and tokens, and the command's own refusals."""
+
+import socket
+import sys
+
+import pytest
+from networks import stored
+from web.serving import client_for, command, served
+from web.town import settle
+
+from graphrec.errors import OptionError
+from graphrec.web.access import Access
+
+WRITE, READ = "w" * 16, "r" * 16
+FOLLOW = {"user": "ann", "other": "cy", "action": "follow"}
+
+
+def bearer(token):
+    return {"authorization": f"Bearer {token}"}
+
+
+def test_foreign_hosts_and_origins_are_refused(embedded):
+    with served(settle(embedded), hosts=["People.example.org"]) as api:
+        before, own = stored(embedded), str(api.base_url).rstrip("/")
+
+        def status(path="/api/network", **headers):
+            return api.get(
+                path, headers={name.replace("_", "-"): v for name, v in headers.items()}
+            ).status_code
+
+        for host in ("localhost", "LOCALHOST:1", "[::1]:8000", "people.example.org:443"):
+            assert status(host=host) == 200
+        for host in (
+            "other.example",
+            "localhost.other.example",
+            "localhost@other.example",
+            "localhost:x",
+            "",
+        ):
+            assert status(host=host) == status("/", host=host) == status("/api/health", host=host) == 400
+        assert status(origin=own) == status(origin="https://people.example.org") == 200
+        for origin in ("https://other.example", "null", "http://127.0.0.1:1", f"{own}.other.example"):
+            assert status(origin=origin) == 403
+            assert api.post("/api/feedback", json=FOLLOW, headers={"origin": origin}).status_code == 403
+        assert status(sec_fetch_site="cross-site") == 403
+        assert status("/", sec_fetch_site="cross-site") == 200
+        assert stored(embedded) == before
+
+
+def test_tokens(embedded):
+    with served(settle(embedded), token=WRITE, read_token=READ) as api:
+        for path, methods in api.get("/openapi.json").json()["paths"].items():
+            for headers in ({}, bearer("x" * 16), bearer(READ[:-1]), {"authorization": b"Bearer \xe9"}):
+                status = api.request(next(iter(methods)), path, headers=headers).status_code
+                assert status == (200 if path == "/api/health" else 401)
+        assert [api.get("/api/network", headers=bearer(t)).json()["can_write"] for t in (READ, WRITE)] == [
+            False,
+            True,
+        ]
+        assert api.post("/api/feedback", json=FOLLOW, headers=bearer(READ)).status_code == 403
+        assert api.post("/api/refresh", headers=bearer(READ)).status_code == 403
+        assert api.post("/api/feedback", json=FOLLOW, headers=bearer(WRITE)).json() == {"changed": True}
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"bind": "0.0.0.0"}, "needs a token"),
+        ({"bind": "::"}, "needs a token"),
+        ({"bind": ""}, "needs a token"),
+        ({"bind": "people.example.org"}, "needs a token"),
+        ({"token": ""}, "16 or more"),
+        ({"read_token": "short"}, "16 or more"),
+        ({"token": WRITE, "read_token": WRITE}, "the same"),
+        ({"hosts": ["*"]}, "takes one name"),
+        ({"hosts": ["https://people.example.org"]}, "takes one name"),
+    ],
+)
+def test_unsafe_settings_are_refused(settings, cause):
+    with pytest.raises(OptionError, match=cause):
+        Access(**settings)
+
+
+def test_either_token_allows_another_address():
+    assert Access("0.0.0.0", read_token=READ).may_read(READ)
+    assert not Access("0.0.0.0", read_token=READ).may_write(READ)
+
+
+def test_the_command_takes_its_settings(embedded, embedded_db):
+    settle(embedded).close()
+    words = ("--db", embedded_db, "--read-only", "--allow-host", "people.example.org")
+    with command(*words, GRAPHREC_TOKEN=WRITE) as url, client_for(url) as api:
+        assert url.startswith("http://127.0.0.1:")
+        assert "default-src 'self'" in api.get("/").headers["content-security-policy"]
+        assert api.get("/api/network").status_code == 401
+        assert api.get("/api/network", headers=bearer(WRITE) | {"host": "people.example.org"}).is_success
+        assert api.post("/api/feedback", json=FOLLOW, headers=bearer(WRITE)).status_code == 403
+
+
+def test_the_command_says_why_it_cannot_start(cli, embedded_db, monkeypatch):
+    assert "Nothing is stored" in cli("serve", "--db", embedded_db, "--port", 0, status=1).err
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "already in use" in cli("serve", "--port", taken.getsockname()[1], status=1).err
+    monkeypatch.setitem(sys.modules, "fastapi", None)
+    assert cli("serve", status=1).err == "Error: This needs fastapi. Run: pip install 'graphrec[serve]'\n"
