@@ -1,16 +1,35 @@
 """Suggestions for many users, a block at a time, from the index alone."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 
 import pyarrow as pa
 
 from graphrec import flow
 from graphrec.blocks import in_blocks
+from graphrec.errors import ClusterError
 from graphrec.index import Index
 from graphrec.options import Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
 from graphrec.progress import Progress
 from graphrec.sparse import Array
+
+Suggest = Callable[[Index, Array, Options, Progress], Iterator[pa.Table]]
+
+
+@contextmanager
+def workers(scheduler: str | None) -> Iterator[Suggest]:
+    """`suggest_for`, here or on a Dask cluster. A cluster's parts are kept unless the block ends well."""
+    if scheduler is None:
+        yield suggest_for
+        return
+    try:
+        from graphrec.distributed import Cluster
+    except ModuleNotFoundError as error:
+        raise ClusterError("--scheduler needs Dask. Run: pip install 'graphrec[dask]'") from error
+    with closing(Cluster(scheduler)) as cluster:
+        yield cluster.suggest_for
+        cluster.discard_parts()
 
 
 def suggest_for(index: Index, users: Array, options: Options, progress: Progress) -> Iterator[pa.Table]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
@@ -92,7 +92,10 @@ class Graph:
         return summary
 
     def stats(self) -> dict[str, int]:
-        self.store.ready()
+        if (marker := self.store.ready()).loading:
+            self.progress.notice("A load is running, so these counts are not final.")
+        elif marker.unfinished:
+            self.progress.notice(self.store.interruption(marker))
         rows = self.store.read("stats", {"kind": TEXT, "total": COUNT}).to_pylist()
         totals = {row["kind"]: row["total"] for row in rows}
         return {kind: totals[kind] for kind in ("users", "follows", "tweets", "tags", "lists", *TABLES)}
@@ -102,6 +105,8 @@ class Graph:
 
         def tables() -> Iterator[tuple[str, pa.Table]]:
             marker = self.store.ready()
+            if marker.unfinished and not marker.loading:
+                raise StoreError(self.store.interruption(marker))
             with self.progress.step("Exporting", len(TABLES)) as advance:
                 for name, table in TABLES.items():
                     yield name, self.store.rows(name).sort_by([(column, "ascending") for column in table.key])
@@ -165,27 +170,33 @@ class Graph:
         return pa.concat_tables([schema.empty_table(), *blocks])
 
     def blocks(
-        self, users: Iterable[str] | None = None, k: int = 10, *, write: bool = False, **options: Any
-    ) -> Iterator[pa.Table]:
-        """As `batch`, a block of users at a time, with the evidence. `write` acts after the last one."""
-        from graphrec.batch import suggest_for
+        self,
+        users: Iterable[str] | None = None,
+        k: int = 10,
+        *,
+        write: bool = False,
+        scheduler: str | None = None,
+        **options: Any,
+    ) -> Generator[pa.Table, None, None]:
+        """As `batch`, a block of users at a time, with the evidence. `write` acts after the last one.
+
+        `scheduler` is the address of a Dask cluster to run on.
+        """
+        from graphrec.batch import workers
 
         chosen = self._options({"k": k, **options})
-        index = self.home.fresh()
-        ids = index.accounts.ids
-        named = (
-            None
-            if users is None
-            else lookup.find_users(index.accounts, [users] if isinstance(users, str) else users)
-        )
-        rows = np.arange(index.size) if named is None else ids.find(dict.fromkeys(named))
-        kept = [Rows("suggested", TABLES["suggested"].schema.empty_table())]
-        for block in suggest_for(index, rows, chosen, self.progress):
+        with workers(scheduler) as suggest_for:
+            index = self.home.fresh()
+            asked = [users] if isinstance(users, str) else users
+            named = None if asked is None else dict.fromkeys(lookup.find_users(index.accounts, asked))
+            rows = np.arange(index.size) if named is None else index.accounts.ids.find(named)
+            kept = [Rows("suggested", TABLES["suggested"].schema.empty_table())]
+            for block in suggest_for(index, rows, chosen, self.progress):
+                if write:
+                    kept.append(Rows("suggested", block.select(TABLES["suggested"].columns)))
+                yield block
             if write:
-                kept.append(Rows("suggested", block.select(TABLES["suggested"].columns)))
-            yield block
-        if write:
-            self._record(*kept, sync=True)
+                self._record(*kept, sync=True)
 
     def evaluate(self, strategy: "Named | Iterable[Named] | None" = None, **options: Any) -> "Evaluation":
         """Measures strategies, by name or as functions. `options` are those of the command."""

@@ -88,7 +88,7 @@ class Stored:
             return store.rows(table, pa.array(ids, TEXT)).to_pylist() if store.marker() else []
 
     def _borrowed(self) -> AbstractContextManager[Store]:
-        # The embedded store serves one process at a time, and opens again when it is next used.
+        # Frees the embedded store's memory. It opens again when it is next used.
         return closing(self._store) if isinstance(self._store, EmbeddedStore) else nullcontext(self._store)
 
 

@@ -3,7 +3,6 @@
 import csv
 import json
 import os
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -15,6 +14,7 @@ import pyarrow.compute as pc
 
 from graphrec.errors import OptionError, OutputError
 from graphrec.results import Suggestions
+from graphrec.scratch import publish, scratch
 from graphrec.tables import COUNT, NUMBER, TABLES, TEXT
 
 BATCH_SCHEMA = pa.schema({"user": TEXT, "rank": COUNT, "suggestion": TEXT, "score": NUMBER, "reason": TEXT})
@@ -23,6 +23,7 @@ _SUGGESTION_SCHEMA = pa.schema(
 )
 FORMATS = ("csv", "parquet", "jsonl")
 EXPORT_FORMATS = ("parquet", "jsonl")  # CSV cannot tell an empty text from none, nor hold a list of tags
+_UNFINISHED = b"This export was interrupted. Run it again.\n"
 # What a spreadsheet would run. `@ana` and `-5` are ids, and harmless.
 _FORMULA = r"(?s)^\s*(=|[-+@].*[(!|=+*/^&])|^[\t\r]"
 
@@ -37,19 +38,24 @@ def format_of(path: Path, format: str | None = None) -> str:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a draft to write, which takes the place of `path` once the block has ended well."""
-    try:
+    with _explained(path):
         if path.exists() and not path.is_file():  # a pipe or device must not be replaced; a folder fails
             yield path
             return
         path = path.resolve()
-        with tempfile.TemporaryDirectory(prefix=".graphrec-", dir=path.parent) as drafts:
-            yield (draft := Path(drafts) / path.name)
-            if path.exists():
-                draft.chmod(path.stat().st_mode)
-            draft.replace(path)
+        with scratch(path.parent) as drafts:
+            yield drafts / path.name
+            publish(drafts / path.name, path)
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise OutputError(
-            f"Cannot write {path}: {os.strerror(error.errno) if error.errno else error}."
+            f"Cannot write {path}: {os.strerror(error.errno) if error.errno else error}. "
+            "Check the folder and its free room."
         ) from None
 
 
@@ -64,17 +70,24 @@ def write_export(folder: Path, tables: Iterable[tuple[str, pa.Table]], format: s
     if format not in EXPORT_FORMATS:
         raise OptionError(f"`{format}` is no choice for --format. Choose from: {', '.join(EXPORT_FORMATS)}.")
     files = {name: f"{name}.{format}" for name in TABLES}
-    with replacing(folder) as place:
-        present = {entry.name for entry in place.glob("[!.]*")}
-        if folder.is_file() or present not in (set(), set(files.values())):
+    with _explained(folder):
+        users = folder / files["users"]
+        present = {entry.name for entry in folder.glob("[!.]*")}
+        was_cut = (
+            users.is_file() and users.stat().st_size == len(_UNFINISHED) and users.read_bytes() == _UNFINISHED
+        )
+        if folder.is_file() or not (was_cut or present in (set(), set(files.values()))):
             raise OutputError(f"{folder} is neither empty nor an earlier export. Name a new folder.")
-        place.mkdir(exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".graphrec-", dir=place) as drafts:
+        with scratch(folder if folder.exists() else folder.resolve().parent) as drafts:
             counts = {
-                name: _write(Path(drafts, files[name]), rows.schema, [rows], format) for name, rows in tables
+                name: _write(drafts / files[name], rows.schema, [rows], format) for name, rows in tables
             }
-            for file in files.values():
-                Path(drafts, file).replace(place / file)
+            folder.mkdir(exist_ok=True)
+            # It stands in for the last file, so that a mix of old and new files cannot be loaded.
+            (drafts / "unfinished").write_bytes(_UNFINISHED)
+            publish(drafts / "unfinished", users)
+            for file in sorted(files.values(), key=lambda file: file == users.name):
+                publish(drafts / file, folder / file)
     return counts
 
 

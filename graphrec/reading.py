@@ -6,7 +6,6 @@ import json
 import os
 import shutil
 import sys
-import tempfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -18,6 +17,7 @@ from typing import IO, Any, Protocol
 
 from graphrec.errors import InputError, OptionError
 from graphrec.progress import SILENT, Advance, Progress
+from graphrec.scratch import scratch
 from graphrec.tables import TABLES, Batch
 
 FALLBACK = "tables"
@@ -132,7 +132,7 @@ class Source:
     def keep(self, unpacked: bool = False) -> Path:
         """A file with this content, to read twice or out of order. Copies only if it must."""
         if self._pipe or (unpacked and self._gzipped()):
-            copy = Path(self._cleanup.enter_context(tempfile.TemporaryDirectory())) / "input"
+            copy = self._cleanup.enter_context(scratch()) / "input"
             with self.open() as stream, copy.open("wb") as out:
                 shutil.copyfileobj(stream, out)
             self._pipe, self._file, self.advance = None, copy, lambda size: None

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from graphrec.cli import crawl, demo, evaluate, load, manage, serve, suggest
+from graphrec.cli import batch, crawl, demo, evaluate, load, manage, serve, suggest
 from graphrec.cli.shared import Command
 from graphrec.cli.terminal import say
 from graphrec.errors import GraphrecError
@@ -26,7 +26,7 @@ _PANELS: dict[str, list[Command]] = {
     ],
     "Suggestions": [
         suggest.recommend,
-        suggest.batch,
+        batch.batch,
         suggest.search,
         suggest.why,
         suggest.profile,

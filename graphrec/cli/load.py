@@ -27,7 +27,7 @@ def load(
     ] = None,
     sync: Annotated[bool, _option("--sync", _STORE, "Make each supplied table the whole truth.")] = False,
     dry_run: Annotated[bool, _option("--dry-run", _STORE, "Only say what would change.")] = False,
-    yes: Annotated[bool, _option("--yes", _STORE, "Let --sync delete much without asking.")] = False,
+    yes: Annotated[bool, _option("--yes", _STORE, "Allow a large sync, or an unfinished load.")] = False,
     table: Annotated[str | None, _option("--table", _TABLES, "The table that the files hold.")] = None,
     column: Annotated[
         list[str] | None,

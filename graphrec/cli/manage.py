@@ -7,6 +7,7 @@ import typer
 
 from graphrec.cli.shared import Db, IndexDir, Json, User, opened, with_options
 from graphrec.cli.terminal import say, show_json, show_table
+from graphrec.errors import OutputError
 
 
 def stats(as_json: Json = False, db: Db = None) -> None:
@@ -21,6 +22,8 @@ def index(db: Db = None, index_dir: IndexDir = None, **options: Any) -> None:
     """Bring the index up to date now, so that the next answer does not wait for it."""
     with opened(db, index_dir) as graph:
         built = graph.index(**options)
+        if built.shelf and built.shelf.failure:
+            raise OutputError("The index was not saved. Free some room, or pass --index-dir.")
         say(f"The index in {graph.home.folder} has {built.size:,} users and {built.follows.nnz:,} follows.")
 
 

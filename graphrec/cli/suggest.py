@@ -8,7 +8,7 @@ import typer
 
 from graphrec.cli.shared import Db, IndexDir, Json, User, opened, show_suggestions, with_options
 from graphrec.cli.terminal import say, show_json, show_table
-from graphrec.errors import InputError, OptionError, UnknownUserError
+from graphrec.errors import OptionError
 from graphrec.options import FACETS, FILTER_OPTIONS
 from graphrec.results import Profile
 
@@ -64,44 +64,6 @@ def search(
     show_suggestions(suggestions, as_json)
     if not suggestions:
         say("No account matches. Try other or more words.", aside=True)
-
-
-@with_options()
-def batch(
-    users: Annotated[Path | None, typer.Option(help="One id or handle a line. By default, everyone.")] = None,
-    out: Annotated[Path | None, typer.Option(help="A .csv, .parquet or .jsonl file.")] = None,
-    write: Annotated[
-        bool, typer.Option("--write", help="Store as SUGGESTED, in place of the last run's.")
-    ] = False,
-    db: Db = None,
-    index_dir: IndexDir = None,
-    **options: Any,
-) -> None:
-    """Suggest accounts for many users."""
-    from graphrec import output
-
-    if not out and not write:
-        raise OptionError("Give --out FILE, --write, or both.")
-    lines = _read_lines(users) if users else None
-    with opened(db, index_dir) as graph:
-        blocks = graph.blocks(lines and filter(None, lines), write=write, **_given(options))
-        try:
-            rows = output.write_batch(out, blocks) if out else sum(map(len, blocks))
-        except UnknownUserError as error:
-            if lines and error.typed in lines:
-                raise InputError(f"{users}, line {lines.index(error.typed) + 1}: {error}") from None
-            raise
-    places = [str(out)] * bool(out) + ["the store"] * write
-    say(f"Wrote {rows:,} suggestions to {' and '.join(places)}.", aside=True)
-
-
-def _read_lines(path: Path) -> list[str]:
-    try:
-        return [line.strip() for line in path.read_text(encoding="utf-8-sig").split("\n")]
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 at byte {error.start}. Save it as UTF-8.") from None
 
 
 @with_options()

@@ -1,9 +1,12 @@
 """The folder that holds a store's index, and the rules for when that is rebuilt."""
 
+import hashlib
+import os
 import shutil
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -15,10 +18,14 @@ from graphrec.index.shelf import Part, Shelf
 from graphrec.index.snapshot import EXCLUSIONS, Snapshot, take_snapshot
 from graphrec.options import SOURCES
 from graphrec.progress import Progress
+from graphrec.scratch import sweep
 from graphrec.store import Store
+from graphrec.store.base import Marker
 
 LAYOUT = 1  # raise it when the content of any part changes, and old indexes are rebuilt
 _PREFIX = "graphrec-index-"
+_NOTE = "also-in-"
+_TRIES = 3
 
 
 class IndexHome:
@@ -26,10 +33,14 @@ class IndexHome:
 
     def __init__(self, store: Store, folder: Path | None, progress: Progress) -> None:
         self.store, self.progress = store, progress
-        self.folder = folder or store.index_home
+        self._chosen = folder
         self.held: Index | None = None
         self._name, self._since = "", 0.0
         self._turn = threading.RLock()
+
+    @property
+    def folder(self) -> Path:
+        return self._chosen or self.store.index_home
 
     def current(self) -> Index:
         """The index of the last load. Other clients' changes are not looked for: those are read live."""
@@ -40,7 +51,7 @@ class IndexHome:
                 return self.held
             for place in self.folder.glob(f"{revision}*"):
                 if part := Shelf(place).load("snapshot"):
-                    return self._hold(place.name, Index(_unpacked(part), Shelf(place), self.progress))
+                    return self._hold(place.name, Index(unpacked(part), Shelf(place), self.progress))
             return self.fresh()
 
     def fresh(self, prepare: Callable[[Index], object] = lambda index: None) -> Index:
@@ -49,10 +60,7 @@ class IndexHome:
         The index held so far stays in use until `prepare` has built what it wants.
         """
         with self._turn:
-            marker = self.store.ready()
-            snapshot = None if marker.loading else take_snapshot(self.store, self.progress)
-            if snapshot is None or self.store.marker() != marker:
-                raise StoreError(f"A load into {self.store.name} is running. Try again when it ends.")
+            marker, snapshot = self._read()
             name = f"{_PREFIX}{LAYOUT}-{marker.revision}-{snapshot.digest()}"
             if self.held is not None and name == self._name and (self.folder / name).exists():
                 prepare(self.held)
@@ -64,9 +72,13 @@ class IndexHome:
                 raise StoreError(
                     f"Cannot keep the index in {self.folder}: {error}. Pass --index-dir."
                 ) from None
+            self._note_folder()
             index = Index(snapshot, Shelf(self.folder / name), self.progress)
-            index.part("snapshot", lambda: _packed(snapshot))
-            self._remove(self.folder, keep=name)
+            index.part("snapshot", lambda: packed(snapshot))
+            if self.store.ready().revision == marker.revision:
+                self._remove(self.folder, keep=name)
+            else:  # it may hold someone who was forgotten a moment ago
+                shutil.rmtree(self.folder / name, ignore_errors=True)
             prepare(index)
             return self._hold(name, index)
 
@@ -75,14 +87,38 @@ class IndexHome:
         return None if self.held is None else time.time() - self._since
 
     def erase(self) -> None:
+        """Removes the store's indexes wherever they were put, and the drafts of killed runs."""
         with self._turn:
             self.held = None
-            for folder in {self.folder, self.store.index_home}:
+            noted = (Path(os.fsdecode(note.read_bytes())) for note in self.store.index_home.glob(f"{_NOTE}*"))
+            for folder in {self.folder, self.store.index_home, *filter(Path.is_absolute, noted)}:
                 self._remove(folder)
+            sweep()
+
+    def _read(self) -> tuple[Marker, Snapshot]:
+        """Starts again if a load ends meanwhile."""
+        for _ in range(_TRIES):
+            if (marker := self.store.ready()).loading:
+                break
+            snapshot = take_snapshot(self.store, self.progress)
+            if (now := self.store.ready()).revision == marker.revision and not now.loading:
+                return marker, snapshot
+        raise StoreError(f"A load into {self.store.name} is running. Try again when it ends.")
+
+    def _note_folder(self) -> None:
+        """So that `erase` finds an index that --index-dir has put elsewhere."""
+        if self._chosen:
+            place = os.fsencode(self._chosen)
+            with suppress(OSError):
+                self.store.index_home.mkdir(mode=0o700, parents=True, exist_ok=True)
+                (self.store.index_home / f"{_NOTE}{hashlib.sha256(place).hexdigest()[:16]}").write_bytes(
+                    place
+                )
 
     def _hold(self, name: str, index: Index) -> Index:
-        listing = self.folder / name / "snapshot" / "part.json"
-        self._since = listing.stat().st_mtime if listing.exists() else time.time()
+        self._since = time.time()
+        with suppress(OSError):
+            self._since = (self.folder / name / "snapshot" / "part.json").stat().st_mtime
         self.held, self._name = index, name
         return index
 
@@ -93,7 +129,7 @@ class IndexHome:
                 shutil.rmtree(place, ignore_errors=True)
 
 
-def _packed(snapshot: Snapshot) -> Part:
+def packed(snapshot: Snapshot) -> Part:
     return {
         "accounts": snapshot.accounts,
         "clock": np.array([snapshot.clock], "datetime64[us]"),
@@ -103,7 +139,7 @@ def _packed(snapshot: Snapshot) -> Part:
     }
 
 
-def _unpacked(part: Part) -> Snapshot:
+def unpacked(part: Part) -> Snapshot:
     return Snapshot(
         part["accounts"],
         {name: part[name] for name in ("follows", *EXCLUSIONS)},

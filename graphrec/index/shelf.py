@@ -1,9 +1,8 @@
 """Named parts of an index on disk: each a folder of arrays, written whole or not at all, and mapped."""
 
 import json
-import shutil
-import tempfile
 import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ import pyarrow as pa
 from scipy.sparse import csr_array
 
 from graphrec import sparse
+from graphrec.scratch import scratch
 
 Part = dict[str, Any]
 """Arrays, sparse matrices and Arrow tables, by name."""
@@ -22,6 +22,8 @@ _CSR = ("indptr", "indices", "data")
 class Shelf:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.failure: OSError | None = None
+        """Why a part could not be saved, if one could not."""
 
     def load(self, name: str) -> Part | None:
         """None if the part is missing or damaged. The kernels trust their input, so every byte is checked."""
@@ -35,15 +37,22 @@ class Shelf:
             return None
 
     def save(self, name: str, part: Part) -> None:
-        draft = Path(tempfile.mkdtemp(prefix="draft-", dir=self.folder))
+        """Not flushed: what a power cut tears fails its checksum, and is built again."""
         try:
-            items = {key: _write(draft, key, value) for key, value in part.items()}
-            (draft / "part.json").write_text(json.dumps({"items": items, "check": _checksum(draft, items)}))
+            with scratch(self.folder) as drafts:
+                (draft := drafts / "new").mkdir()
+                items = {key: _write(draft, key, value) for key, value in part.items()}
+                (draft / "part.json").write_text(
+                    json.dumps({"items": items, "check": _checksum(draft, items)})
+                )
+                if self.load(name) is None:
+                    with suppress(FileNotFoundError):
+                        (self.folder / name).rename(drafts / "damaged")
+                    draft.rename(self.folder / name)
+        except OSError as error:
             if self.load(name) is None:  # or another process was quicker
-                shutil.rmtree(self.folder / name, ignore_errors=True)
-                draft.rename(self.folder / name)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
+                self.failure = error if self.folder.exists() else None
+                raise
 
 
 def _write(place: Path, key: str, value: Any) -> str | list[int]:

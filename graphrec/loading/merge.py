@@ -4,28 +4,24 @@ For each table T in the load this leaves, in staging: `T_old`, the stored rows c
 `T_added`, `T_changed` and `T_removed`.
 """
 
-from collections.abc import Iterable
-
 import pyarrow as pa
 
-from graphrec.loading.staging import Staging
+from graphrec.loading.staging import Staging, quoted
+from graphrec.loading.suggestions import drop_outdated, withdraw
 from graphrec.loading.summary import Summary, TableChange
 from graphrec.store import Store
 from graphrec.tables import TABLES, Removal, Table, as_arrow, utc_now
 
 # A sync comes from the site's own database, which does not know what was decided here.
 NEVER_SYNCED = ("dismissals", "forgotten")
-_WITHDRAWN = "suspended OR private OR hides_follows OR NOT discoverable"
-
-
-def quoted(columns: Iterable[str], prefix: str = "") -> str:
-    return ", ".join(f'{prefix}"{column}"' for column in columns)
 
 
 class Merge:
-    def __init__(self, staging: Staging, store: Store | None, sync: bool) -> None:
+    def __init__(self, staging: Staging, store: Store | None, sync: bool, rechecks_suggestions: bool) -> None:
         """`store` is None while it is empty."""
-        self.staging, self.store = staging, store
+        self.staging, self.store, self.rechecks_suggestions = staging, store, rechecks_suggestions
+        self.forgets = False
+        """Whether someone who is stored is to be forgotten."""
         self.synced = set(staging.supplied) - set(NEVER_SYNCED) if sync else set()
         self.changes: dict[str, TableChange] = {}
 
@@ -33,6 +29,8 @@ class Merge:
         forgotten = self._drop_forgotten()
         self_links = self._drop_self_links()
         self._drop_rows_removed_later()
+        if self.store and self.rechecks_suggestions and "suggested" in self.staging.supplied:
+            drop_outdated(self.staging, self.store)
         self._compare(TABLES["follows"])
         self._record_unfollows()
         for name in ("tweets", "user_tags", "list_members", "blocks", "mutes", "dismissals", "unfollows"):
@@ -42,7 +40,8 @@ class Merge:
         others = [table for table in TABLES.values() if table.name != "users"]
         self._create_referred("users", [(table.name, column) for table in others for column in table.people])
         self._compare(TABLES["users"])
-        self._withdraw_suggestions()
+        if self.store and "users" in self.staging.present:
+            withdraw(self.staging, self.store)
         self._compare(TABLES["suggested"])
         self._compare(TABLES["forgotten"])
         in_order = {name: self.changes[name] for name in TABLES if name in self.changes}
@@ -61,7 +60,9 @@ class Merge:
             s.run("INSERT INTO hashes SELECT hash FROM forgotten_in")
             if self.store:
                 s.keep("everyone", pa.table({"id": self.store.ids("users")}))
-                s.add(Removal("users", s.table("FROM everyone WHERE sha256(id) IN (FROM hashes)")))
+                people = s.table("FROM everyone WHERE sha256(id) IN (FROM hashes)")
+                s.add(Removal("users", people))
+                self.forgets = len(people) > 0
         if not s.count("hashes"):
             return 0
         dropped = 0
@@ -115,6 +116,7 @@ class Merge:
         s = self.staging
         if "follows" in s.removals and "follows" not in self.synced and s.count("follows_removed"):
             s.declare("unfollows")
+            s.supplied.setdefault("unfollows", set()).add("at")
             s.run(
                 'INSERT INTO unfollows_in SELECT follower, followee, now."at", -1 FROM follows_removed, now',
                 now=as_arrow("unfollows", at=[utc_now()]),
@@ -132,34 +134,6 @@ class Merge:
                 FROM ({" UNION ALL ".join(selects)}) ANTI JOIN {nodes}_in USING (id) WHERE id IS NOT NULL"""
             )
 
-    def _withdraw_suggestions(self) -> None:
-        """Stored suggestions must not outlive what made them allowed."""
-        s = self.staging
-        if self.store is None or "users" not in s.present:
-            return
-        s.run(
-            f"""CREATE TABLE withdrawn AS SELECT id FROM users_removed
-            UNION SELECT id FROM users_changed WHERE {_WITHDRAWN}"""
-        )
-        s.run("CREATE TABLE parted (a TEXT, b TEXT, named BOOLEAN)")
-        for name in s.present & {"follows", "mutes", "dismissals", "unfollows", "blocks"}:
-            s.run(
-                f"INSERT INTO parted SELECT {quoted(TABLES[name].key)}, {name == 'blocks'} FROM {name}_added"
-            )
-        s.run("INSERT INTO parted SELECT b, a, true FROM parted WHERE named")
-        users = None if s.count("withdrawn") else s.column("SELECT DISTINCT a FROM parted")
-        stored = self.store.rows("suggested", users)
-        if len(stored):
-            s.keep("offered", stored)
-            stale = s.table(
-                """WITH naming AS (
-                    SELECT "user", suggestion, unnest(list_append(via, suggestion)) AS id FROM offered)
-                SELECT "user", suggestion FROM naming SEMI JOIN withdrawn USING (id)
-                UNION SELECT "user", suggestion FROM naming
-                SEMI JOIN parted ON a = "user" AND b = id AND (named OR id = suggestion)"""
-            )
-            s.add(Removal("suggested", stale))
-
     def _compare(self, table: Table) -> None:
         s, name, key = self.staging, table.name, quoted(table.key)
         if name not in s.present:
@@ -172,7 +146,7 @@ class Merge:
         stored = self._stored(table, None if everything else s.column(f"SELECT DISTINCT * FROM ({sources})"))
         s.keep(f"{name}_old", stored)
 
-        supplied = [column for column in table.values if column in s.supplied.get(name, ()) or column == "at"]
+        supplied = [column for column in table.values if column in s.supplied.get(name, ())]
         # Of rows with the same key, the last value that is not empty wins.
         newest = "".join(f', arg_max("{column}", seq) AS "{column}"' for column in supplied)
         merged = [f'i."{column}"' for column in table.key]

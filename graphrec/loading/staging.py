@@ -1,19 +1,26 @@
 """Gathers a whole load in a scratch DuckDB, so that nothing is written until all of it is known good."""
 
-import tempfile
+import hashlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import duckdb
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphrec.errors import InputError
+from graphrec.scratch import scratch
+from graphrec.store.base import memory_share
 from graphrec.tables import MAX_ID_LENGTH, MAX_WEIGHT, TABLES, TEXT, TEXTS, Batch, Removal, Rows, Table
 from graphrec.text import normalise_tag
 
-MEMORY_LIMIT = "2GB"  # beyond it DuckDB spills to the scratch folder
+MEMORY_BYTES = 2**31  # beyond it DuckDB spills to the scratch folder
+
+
+def quoted(columns: Iterable[str]) -> str:
+    return ", ".join(f'"{column}"' for column in columns)
 
 
 class Staging:
@@ -34,7 +41,7 @@ class Staging:
     def add(self, batch: Batch) -> None:
         table = _known_table(batch)
         data = _normalised(_typed(table, batch))
-        data = data.append_column("seq", pa.array(range(self._seq, self._seq + len(data)), pa.int64()))
+        data = data.append_column("seq", pa.array(np.arange(len(data), dtype=np.int64) + self._seq))
         self._seq += len(data)
         self.declare(table.name)
         if isinstance(batch, Rows):
@@ -48,6 +55,17 @@ class Staging:
                 self.keep(known[columns], data.slice(0, 0))
             target = known[columns]
         self.run(f"INSERT INTO {target} BY NAME FROM data", data=data)
+
+    def digests(self, sync: bool) -> tuple[str, ...]:
+        """For the marker: the same for the same rows in any order. `forget` ends in one step, so has none."""
+        entries = []
+        for table in sorted(self.present - {"forgotten"}):
+            sums = [
+                self.table(f"SELECT sum(hash(*COLUMNS(* EXCLUDE seq)))::TEXT FROM {rows}")[0][0].as_py()
+                for rows in (f"{table}_in", *self.removals.get(table, {}).values())
+            ]
+            entries.append(f"{table}:{hashlib.sha256(repr((sync, sums)).encode()).hexdigest()[:16]}")
+        return tuple(entries)
 
     def declare(self, table: str) -> None:
         if table not in self.present:
@@ -80,22 +98,30 @@ class Staging:
 
 @contextmanager
 def staged(batches: Iterable[Batch]) -> Iterator[Staging]:
-    with tempfile.TemporaryDirectory(prefix="graphrec-") as scratch:
+    with ExitStack() as cleanup:
+        try:
+            spill = cleanup.enter_context(scratch())
+        except OSError as error:
+            raise _no_room(error) from None
         settings: dict[str, Any] = {
-            "temp_directory": scratch,
-            "memory_limit": MEMORY_LIMIT,
+            "temp_directory": str(spill),
+            "memory_limit": f"{min(memory_share() or MEMORY_BYTES, MEMORY_BYTES)}B",
             "python_enable_replacements": False,
             "preserve_insertion_order": False,
         }
-        with duckdb.connect(config=settings) as db:
-            db.execute("SET enable_progress_bar = false")
-            staging = Staging(db)
-            try:
-                for batch in batches:
-                    staging.add(batch)
-                yield staging
-            except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
-                raise InputError(f"No room to prepare the load; free some, or set TMPDIR: {error}") from error
+        try:
+            staging = Staging(cleanup.enter_context(duckdb.connect(config=settings)))
+            staging.run("SET enable_progress_bar = false")
+            for batch in batches:
+                staging.add(batch)
+            yield staging
+        except (duckdb.IOException, duckdb.OutOfMemoryException, MemoryError) as error:
+            raise _no_room(error) from error
+
+
+def _no_room(error: Exception) -> InputError:
+    cause = str(error).partition("\n")[0] or "out of memory"
+    return InputError(f"No room to prepare the load ({cause}). Free some memory or disk, or set TMPDIR.")
 
 
 def _known_table(batch: Batch) -> Table:

@@ -6,8 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphrec import text
-from graphrec.loading.merge import quoted
-from graphrec.loading.staging import Staging, map_distinct
+from graphrec.loading.staging import Staging, map_distinct, quoted
 from graphrec.store import Store
 from graphrec.store.base import Write
 from graphrec.tables import COUNT, FLAG, TABLES, TEXT, TEXTS
@@ -16,26 +15,33 @@ _LINKS = {"users": ("bio_tags",), "tweets": ("author", "tags"), "lists": ("owner
 _TWEET_COLUMNS = {name: TABLES["tweets"].columns[name] for name in ("id", "author", "text", "created_at")}
 _TAG_LINKS = pa.list_(pa.struct({"name": TEXT, "listed": FLAG}))
 _WORD_LINKS = pa.list_(pa.struct({"name": TEXT, "count": COUNT}))
-PRUNE = Write(("tags/prune", "terms/prune"))
+_PRUNE = Write(("tags/prune", "terms/prune"))
 
 
-def plan(staging: Staging, store: Store | None) -> list[Write]:
-    """In an order that a rerun can finish, wherever it stopped: what is derived goes before its cause."""
+def plan(staging: Staging, store: Store | None, unfinished: list[str]) -> list[Write]:
+    """In an order that a rerun can finish, wherever it stopped: what is derived goes before its cause.
+
+    `unfinished` are the tables of an interrupted load, whose derived rows may have no cause.
+    """
     tables = [name for name in TABLES if name in staging.present]
     puts = {name: list(_puts(staging, name)) for name in tables}
+    deletions = {name: _deletion(staging, name) for name in reversed(tables)}
+    withdrawn = [deletions.pop("suggested")] if "suggested" in deletions else []
     writes = [
+        *withdrawn,
         *puts.pop("forgotten", ()),
         *puts.pop("users", ()),
-        *_top_words(staging, store),
+        *_top_words(staging, store, everyone="tweets" in unfinished),
         # Exclusions go before the follows that would lead to those accounts.
         *(write for name in ("blocks", "mutes", "dismissals", "unfollows") for write in puts.pop(name, ())),
         *(write for rest in puts.values() for write in rest),
-        *(_deletion(staging, name) for name in reversed(tables)),
+        *deletions.values(),
     ]
     writes = [write for write in (*_vocabulary(writes), *writes) if len(write)]
     orphaning = ("unlink_", "users/delete", "tweets/delete", "lists/delete", "user_tags/delete")
-    if store and any(part in name for write in writes for name in write.statements for part in orphaning):
-        writes.append(PRUNE)
+    names = {name for write in writes for name in write.statements}
+    if store and (unfinished or any(part in name for name in names for part in orphaning)):
+        writes.append(_PRUNE)
     return writes
 
 
@@ -81,7 +87,7 @@ def _lent_terms(row: dict[str, str]) -> list[str]:
     return (sorted(set(text.words(about))) if about else []) or [text.LIST_PREFIX + row["id"]]
 
 
-def _top_words(staging: Staging, store: Store | None) -> Iterator[Write]:
+def _top_words(staging: Staging, store: Store | None, everyone: bool) -> Iterator[Write]:
     if "tweets" not in staging.present:
         return
     staging.run(
@@ -90,6 +96,9 @@ def _top_words(staging: Staging, store: Store | None) -> Iterator[Write]:
         UNION SELECT author FROM tweets_removed
         UNION SELECT author FROM tweets_old SEMI JOIN tweets_changed USING (id)"""
     )
+    if store and everyone:
+        stored = pa.table({"author": store.ids("users")})
+        staging.run("INSERT INTO authors FROM stored EXCEPT FROM authors", stored=stored)
     authors = staging.column("FROM authors")
     no_tweets = pa.schema(_TWEET_COLUMNS).empty_table()
     staging.keep(

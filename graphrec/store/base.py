@@ -1,8 +1,9 @@
 """What the two stores have in common."""
 
+import sys
 import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,14 +12,13 @@ import pyarrow as pa
 
 from graphrec.errors import StoreError
 from graphrec.progress import Advance
-from graphrec.tables import COUNT, FLAG, TABLES, TEXT, TEXTS
+from graphrec.tables import TABLES, TEXT, TEXTS
 
 FORMAT_VERSION = 1
 LOCK_WAIT_SECONDS = 10
 IDS_PER_READ = 100_000
 
 Columns = dict[str, pa.DataType]
-MARKER_COLUMNS = {"format": COUNT, "revision": TEXT, "loading": FLAG}
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,21 @@ class Marker:
     format: int
     revision: str
     """Random, and new after each load that changed something. An index belongs to one revision."""
-    loading: bool = False
+    unfinished: tuple[str, ...] = ()
+    """Input that is only partly written: each a table's name, a colon and a digest of the rows."""
 
     @classmethod
-    def new(cls, loading: bool = False) -> "Marker":
-        return cls(FORMAT_VERSION, uuid.uuid4().hex, loading)
+    def new(cls) -> "Marker":
+        return cls(FORMAT_VERSION, uuid.uuid4().hex)
+
+    @property
+    def unfinished_tables(self) -> list[str]:
+        return sorted({entry.partition(":")[0] for entry in self.unfinished})
+
+    @property
+    def loading(self) -> bool:
+        """No answer depends on stored suggestions, so those may be unfinished."""
+        return any(table != "suggested" for table in self.unfinished_tables)
 
 
 @dataclass(frozen=True)
@@ -44,10 +54,26 @@ class Write:
         return 1 if self.rows is None else len(self.rows)
 
 
+@dataclass(frozen=True)
+class Change:
+    writes: Sequence[Write]
+    during: Marker
+    """The marker while only some of the writes are stored."""
+    after: Marker
+    copy: Callable[["Store", "Store"], object] | None = None
+    """An engine keeps the bytes of what it deletes. Given this way to copy a store into a new one, a store
+    that owns its files keeps only the copy."""
+
+
 class Store(ABC):
     name: str
     """The folder or address, for messages."""
-    index_home: Path
+    is_atomic: bool
+    """Whether `apply` is all or nothing, however much it writes."""
+
+    @property
+    @abstractmethod
+    def index_home(self) -> Path: ...
 
     @abstractmethod
     def read(self, name: str, columns: Columns, **parameters: object) -> pa.Table:
@@ -62,8 +88,8 @@ class Store(ABC):
         """Keeps other writers out, and creates the store if need be."""
 
     @abstractmethod
-    def apply(self, writes: Sequence[Write], marker: Marker, advance: Advance) -> None:
-        """Runs the writes and leaves this marker. Call it inside `writing`."""
+    def apply(self, change: Change, advance: Advance) -> None:
+        """Call it inside `writing`."""
 
     @abstractmethod
     def is_being_written(self) -> bool:
@@ -79,8 +105,18 @@ class Store(ABC):
             raise StoreError(f"Nothing is stored in {self.name}. Run `graphrec load`, or pass another --db.")
         # Read again: the load may have ended between the two looks.
         if marker.loading and not self.is_being_written() and self.marker() == marker:
-            raise StoreError(f"A load into {self.name} was interrupted. Run the same load again.")
+            raise StoreError(self.interruption(marker))
         return marker
+
+    def interruption(self, marker: Marker) -> str:
+        if not marker.loading:
+            return (
+                f"The stored suggestions in {self.name} are incomplete. Let `batch --write` run to its end."
+            )
+        return (
+            f"A load of {', '.join(marker.unfinished_tables)} into {self.name} was interrupted. "
+            "Run it again, or `load --sync` those tables. To keep them as they are, load with --yes."
+        )
 
     def read_by_id(self, name: str, columns: Columns, ids: pa.Array, **parameters: object) -> pa.Table:
         """Runs a statement over `$ids`, a slice at a time."""
@@ -105,11 +141,23 @@ class Store(ABC):
         nodes = "users" if spec.key[0] in spec.people else "lists" if table == "list_members" else table
         return self.read(f"ids/{nodes}", {"id": TEXT})["id"].combine_chunks()
 
-    def _stored_marker(self) -> Marker | None:
-        rows = self.read("marker/read", MARKER_COLUMNS).to_pylist()
+    def _checked(self, markers: pa.Table) -> Marker | None:
+        rows = markers.to_pylist()
         if rows and rows[0]["format"] > FORMAT_VERSION:
             raise StoreError(
                 f"{self.name} has format {rows[0]['format']}, and this graphrec reads up to "
                 f"{FORMAT_VERSION}. Upgrade graphrec."
             )
-        return Marker(**rows[0]) if rows else None
+        if not rows:
+            return None
+        return Marker(rows[0]["format"], rows[0]["revision"], tuple(rows[0].get("unfinished") or ()))
+
+
+def memory_share() -> int | None:
+    """Under `ulimit -v`, the bytes that an engine may reserve for one purpose: a power of two."""
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    limit = resource.getrlimit(resource.RLIMIT_AS)[0]
+    return None if limit == resource.RLIM_INFINITY else 1 << (limit // 8).bit_length() - 1

@@ -1,0 +1,3 @@
+// Writes the marker node.
+MERGE (m:Graphrec {id: 'store'})
+SET m.format = $format, m.revision = $revision

@@ -1,2 +1,0 @@
-// The names of the declared tables.
-CALL show_tables() RETURN name

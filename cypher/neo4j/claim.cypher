@@ -1,0 +1,3 @@
+// Names the only writer whose transactions may commit from now on.
+MERGE (l:GraphrecLock {id: 'claim'})
+SET l.writer = $writer

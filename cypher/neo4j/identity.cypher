@@ -1,0 +1,3 @@
+// The id that the server gave this database.
+CALL db.info() YIELD id
+RETURN id
