@@ -60,6 +60,7 @@ def leaderboard(rows: Sequence[Row], headline: str) -> Figure:
         panel.hlines(range(len(rows)), *ends, color=_INK, linewidth=1)
         panel.set(title=LABELS[metric], xlim=(0, 1 if metric == "coverage" else None))
         panel.grid(axis="x")
+        panel.locator_params(axis="x", nbins=5)
         panel.tick_params(axis="y", length=0)
     panels[0].set_yticks(range(len(rows)), [row["name"] for row in rows])
     panels[0].set_ylim(len(rows) - 0.4, -0.6)

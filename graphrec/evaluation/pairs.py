@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -54,11 +55,6 @@ def sweep(snapshot: Snapshot, plan: Plan, options: Options, progress: Progress) 
         for fold in make_folds(snapshot, users, options, rng):
             folds.append(fold)
             advance(1)
-    for name in options.features:
-        if all(np.isnan(fold.friends.values[name]).all() for fold in folds):
-            progress.notice(
-                f"The store tells nothing of these accounts' {name}, so that feature serves nobody."
-            )
     settings, rows = list(_settings(options)), []
     with progress.step(f"Sweeping {len(settings)} settings of the filter", len(settings)) as advance:
         for swept, setting in settings:
@@ -69,6 +65,11 @@ def sweep(snapshot: Snapshot, plan: Plan, options: Options, progress: Progress) 
             thresholds = {name: float(getattr(setting, name)) for name in (*SWEEPS, "beta2")}
             rows.append(named | thresholds | conditions(plan, len(users)) | intervals.summary(figures))
             advance(1)
+    for name, alone in zip(options.features, rows, strict=False):
+        if all(np.isnan(fold.friends.values[name]).all() for fold in folds):
+            progress.notice(f"The store does not tell these accounts' {name}, so that feature serves nobody.")
+        elif not alone["coverage"]:
+            progress.notice(f"At the given thresholds, {name} serves nobody. The sweep tries others.")
     return Evaluation(rows, plan)
 
 
@@ -122,7 +123,8 @@ def _settings(options: Options) -> Iterator[tuple[str | None, Options]]:
     for name, values in SWEEPS.items():
         for value in sorted({*values, getattr(options, name)}):
             if name != "beta1" or value <= options.beta2:
-                yield from ((name, replace(variant, **{name: value})) for variant in variants)
+                moved: dict[str, Any] = {name: value}
+                yield from ((name, replace(variant, **moved)) for variant in variants)
 
 
 def _unconnected(follows: Matrix, users: Array, rng: np.random.Generator) -> Array:

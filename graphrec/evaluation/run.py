@@ -1,8 +1,8 @@
 """One evaluation, from options as typed to its figures and files. The store is only read."""
 
 import os
-from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -31,8 +31,10 @@ class _Noting(Progress):
         self._shown = shown
         self.notes: list[str] = []
 
-    def step(self, label: str, total: int | None = None) -> AbstractContextManager[Advance]:  # type: ignore[override]
-        return self._shown.step(label, total)
+    @contextmanager
+    def step(self, label: str, total: int | None = None) -> Iterator[Advance]:
+        with self._shown.step(label, total) as advance:
+            yield advance
 
     def notice(self, text: str) -> None:
         if text not in self.notes:
@@ -61,7 +63,7 @@ def evaluate(
     if options.source:
         chosen_source(whole, options)
     if plan.protocol == "pairs":
-        result = pairs.sweep(whole.snapshot, plan, options, progress)
+        trial, result = None, pairs.sweep(whole.snapshot, plan, options, progress)
     else:
         trial = trials.prepare(home.store, whole.snapshot, plan, options, progress)
         result = contest.compare(trial, _field(trial.index, strategies, plan, options, progress), progress)
@@ -70,11 +72,9 @@ def evaluate(
         table = pa.Table.from_pylist(result)
         output.write_tables(Path(out), table.schema, [table])
     if report:
-        if plan.protocol == "pairs":
-            unfiltered = replace(options, k=Plan().k, filter=None)
-            trial = trials.prepare(
-                home.store, whole.snapshot, replace(plan, protocol="holdout"), unfiltered, progress
-            )
+        holdout = replace(plan, protocol="holdout")
+        unfiltered = Options(k=holdout.k, source=options.source)
+        trial = trial or trials.prepare(home.store, whole.snapshot, holdout, unfiltered, progress)
         _write_report(Path(report), result, trial, whole, progress)
     return result
 

@@ -63,6 +63,7 @@ def test_a_feature_that_marks_every_friend_and_nobody_else_scores_one(embedded):
         row["beta1"]: row["recall"] for row in rows if (row["sweep"], row["name"]) == ("beta1", "activity")
     }
     assert curve == {10: 1, 50: 1, 200: 1, 500: 1, 1000: 0}
+    assert rows.notes == ["At the given thresholds, popularity serves nobody. The sweep tries others."]
     assert {row["sweep"] for row in rows} == {None, "alpha", "beta1", "delta", "gamma"}
 
 
