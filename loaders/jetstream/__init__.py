@@ -17,6 +17,7 @@ from .events import Event, Json, Row, did, event, post_row, self_labels
 from .state import State
 
 _HIDDEN = "!no-unauthenticated"
+_KINDS = ("commit", "identity", "account", "sync", "info")
 _LAGGING = ("desynchronized", "throttled")  # the relay's trouble, not the account's
 
 
@@ -88,6 +89,8 @@ class _Reader:
             active = bool(seen.body["active"])
             row = {"suspended": not active, "deleted": not active and status == "deleted"}
             self.state.statuses.put(seen.did, seen.time, row)
+        elif seen.kind not in _KINDS:
+            self.state.left_out["events of an unknown kind"] += 1
 
     def _commit(self, commit: Event) -> None:
         collection = commit.body["collection"]

@@ -29,8 +29,8 @@ class Event(NamedTuple):
         if "time_us" not in self.frame:
             return _moment(self.frame["time"])
         try:
-            return _EPOCH + timedelta(microseconds=self.frame["time_us"])
-        except OverflowError:
+            return _EPOCH + timedelta(microseconds=int(self.frame["time_us"]))
+        except (OverflowError, TypeError, ValueError):
             raise ValueError(f"time_us {show(self.frame['time_us'])} is not a time") from None
 
     @property
@@ -44,7 +44,9 @@ class Event(NamedTuple):
     @property
     def record(self) -> Json | None:
         """None for a delete."""
-        return None if self.body["operation"] == "delete" else self.body["record"]
+        if (operation := self.body["operation"]) not in ("create", "update", "delete"):
+            raise ValueError(f"operation {show(operation)} is not create, update or delete")
+        return None if operation == "delete" else dict(self.body["record"])
 
     @property
     def created_at(self) -> datetime:

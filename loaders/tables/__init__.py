@@ -32,7 +32,8 @@ def recognises(source: Source, options: ReadOptions) -> bool:
     """Asked last. In a folder it goes by the name, so that notes can lie beside the tables."""
     if re.match(r"(readme|licen[cs]e|notes?|changelog)\b", source.filename):
         return False
-    return source.filename.endswith(_SUFFIXES) or bool(named_table([source.filename], ReadOptions()))
+    has_data = source.filename.endswith(_SUFFIXES) and source.size != 0
+    return has_data or bool(named_table([source.filename], ReadOptions()))
 
 
 def read(sources: Sequence[Source], job: Job) -> Iterator[Batch]:

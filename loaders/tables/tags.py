@@ -15,6 +15,7 @@ from ..lines import show, whole_characters
 from .column import Column, matches
 
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
+_QUOTED_OR_OPEN = r""""(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?"""  # one pass, however the quotes fall
 
 
 def listed_tags(cells: pa.Array, column: Column) -> pa.Array:
@@ -51,7 +52,7 @@ def written_tags(text: pa.Array, column: Column) -> pa.Array:
 
 def _bracketed(cell: str) -> list[str]:
     """A list as JSON, Python, NumPy or DuckDB prints it."""
-    if re.search(r"[][{}]", re.sub(_QUOTED, "", cell[1:-1])):
+    if re.search(r"[][{}]", re.sub(_QUOTED_OR_OPEN, "", cell[1:-1])):
         raise ValueError("is not a flat list of tags")
     items = re.findall(rf"({_QUOTED})|([^,\s][^,]*)", cell[1:-1])
     return [_unquoted(quoted) if quoted else bare for quoted, bare in items if bare not in ("null", "None")]

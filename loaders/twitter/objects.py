@@ -1,5 +1,6 @@
 """Twitter's users, tweets and lists as rows. API v1.1 and v2 name most things differently."""
 
+import re
 from datetime import UTC, datetime
 from typing import Any
 
@@ -37,6 +38,8 @@ def user_row(user: Json) -> Row:
 
 def _count(counts: Json, *names: str) -> Any:
     count = next((counts[name] for name in names if counts.get(name) is not None), None)
+    if re.fullmatch(r"-?\d{1,18}(\.0)?", str(count)):  # pandas and others respell numbers
+        count = int(str(count).removesuffix(".0"))
     return None if type(count) is int and count < 0 else count  # the API did send -1
 
 

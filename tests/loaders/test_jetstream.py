@@ -148,6 +148,11 @@ def test_standard_input_with_a_torn_end(monkeypatch):
     assert loaded.notices == ["standard input: torn lines skipped: 1, the first on line 1000."]
 
 
+def test_an_unknown_kind_of_event_is_counted():
+    loaded = load(save("events.jsonl", timed({"did": ANA, "kind": "Commit"})))
+    assert (loaded.rows, loaded.notices) == ({}, ["Left out events of an unknown kind: 1."])
+
+
 def test_bad_records():
     path = save("events.jsonl", timed(account(ANA), commit(ANA, "graph.follow", "f", {"subject": "bo"})))
     assert "line 2: 'bo' is not a DID" in refusal(path)

@@ -19,9 +19,10 @@ FOLLOWS = "follower,followee\na,b\n"
 def test_a_folder_passes_over_what_is_no_data_and_says_so():
     for name in ("follows.csv", "README.txt", "plot.png", ".hidden.csv", "_SUCCESS", "old/users.csv"):
         save(f"site/{name}", FOLLOWS)
+    save("site/part-2.jsonl", "")
     loaded = load("site")
     assert loaded.rows == {"follows": [{"follower": "a", "followee": "b"}]}
-    assert loaded.notices == ["site: not read: README.txt, old, plot.png."]
+    assert loaded.notices == ["site: not read: README.txt, old, part-2.jsonl, plot.png."]
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])

@@ -7,7 +7,7 @@ import pytest
 
 from .loaded import load, refusal, save
 
-ANA = {"id": 1, "id_str": "1", "screen_name": "ana", "friends_count": 5, "protected": False}
+ANA = {"id": 1, "id_str": "1", "screen_name": "ana", "friends_count": 5.0, "protected": False}
 BO = {"id": 2, "id_str": "2", "screen_name": "bo"}
 LONG = {
     "id": 872836479608733700,
