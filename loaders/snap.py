@@ -20,7 +20,7 @@ from .lines import show
 
 MAX_FILE_SIZE = 256 << 20
 
-_NAME = re.compile(r"([^.].*)\.(edges|circles|feat|egofeat|featnames)")
+_NAME = re.compile(r"([^.].*)\.(edges|circles|feat|egofeat|featnames)", re.IGNORECASE)
 _HASHTAG = regex.compile(r"\s*\d+\s+#([\p{L}\p{M}\p{N}_]+)")
 _LINE_END = re.compile(r"\r\n?|\n")
 _FILES_A_BATCH = 200
@@ -53,7 +53,7 @@ def read(sources: Sequence[Source], job: Job) -> Iterator[Batch]:
             text = data.decode(job.options.encoding or "utf-8-sig")
         except UnicodeError:
             raise InputError(f"{place} is not UTF-8 text. Name its encoding with --encoding.") from None
-        networks.add(place, ego, kind, _LINE_END.split(text) if "\r" in text else text.split("\n"))
+        networks.add(place, ego, kind.lower(), _LINE_END.split(text) if "\r" in text else text.split("\n"))
         yield from networks.ready()
     yield from networks.finish()
 

@@ -51,6 +51,10 @@ def test_a_bad_line(name, text, words):
     assert words in message
 
 
+def test_the_case_of_a_suffix_does_not_matter():
+    assert list(load(save("9.CIRCLES", "0\t1\n"))["list_members"]) == [("9/0", "1")]
+
+
 def test_missing_parts():
     assert "Load 9.featnames with them" in refusal(save("9.feat", EGO["9.feat"]))
     assert "holds no SNAP ego network" in refusal(archive({"follows.csv": "a,b"}))
