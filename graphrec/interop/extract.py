@@ -1,7 +1,7 @@
 """The stored people, follows and declared tags as plain records, for other libraries' graphs."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from typing import Any
 
 import pyarrow as pa
@@ -22,16 +22,16 @@ class Extract:
     user_tags: list[Record]
 
 
-def extract(store: Store, user: str | None) -> Extract:
+def extract(store: Store, user: str | None, utc: tzinfo = UTC) -> Extract:
     """Everyone, or a user with their friends and followers. Like `export`, it withholds nothing."""
     store.ready()
     ids = store.ids("users") if user is None else _circle(store, user)
     follows = store.rows("follows", ids)
     follows = follows.filter(pc.is_in(follows["followee"], value_set=ids))
     return Extract(
-        _records(store.rows("users", ids), "id"),
-        _records(follows, "follower", "followee"),
-        _records(store.rows("user_tags", ids), "user", "tag"),
+        _records(store.rows("users", ids), utc, "id"),
+        _records(follows, utc, "follower", "followee"),
+        _records(store.rows("user_tags", ids), utc, "user", "tag"),
     )
 
 
@@ -40,10 +40,10 @@ def _circle(store: Store, user: str) -> pa.Array:
     return pa.array({user, *others}, TEXT)
 
 
-def _records(rows: pa.Table, *order: str) -> list[Record]:
+def _records(rows: pa.Table, utc: tzinfo, *order: str) -> list[Record]:
     return [
         {
-            name: cell.replace(tzinfo=UTC) if isinstance(cell, datetime) else cell
+            name: cell.replace(tzinfo=utc) if isinstance(cell, datetime) else cell
             for name, cell in row.items()
             if cell is not None
         }

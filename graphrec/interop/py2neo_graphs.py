@@ -17,7 +17,8 @@ def login_of(graph: Any) -> tuple[str, tuple[str, str], str | None]:
 
 
 def to_py2neo(store: Store, user: str) -> Any:
-    py2neo, found = require("py2neo"), extract(store, user)
+    py2neo = require("py2neo")
+    found = extract(store, user, require("pytz", "py2neo").utc)  # py2neo cannot send Python's own UTC
 
     def node(label: str, key: str, properties: dict[str, Any]) -> Any:
         made = py2neo.Node(label)

@@ -27,6 +27,7 @@ QUIET_FLAGS = [
     "--disable-component-update",
     "--disable-sync",
     "--no-sandbox",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",  # routes do not see a worker's WebSockets
 ]
 
 

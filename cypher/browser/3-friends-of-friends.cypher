@@ -1,0 +1,16 @@
+// Friends of friends of $user
+// The 25 accounts that most friends follow, as with `--strategy fof --dormant`. Here no unfollow is forgiven.
+MATCH (u:User) WHERE u.id = $user OR u.handle = $user
+WITH u ORDER BY u.id <> $user, u.id LIMIT 1
+MATCH (u)-[:FOLLOWS]->(f:User)
+WITH u, f ORDER BY f.id LIMIT 5000
+WHERE NOT coalesce(f.private, false) AND NOT coalesce(f.suspended, false)
+    AND NOT coalesce(f.hides_follows, false) AND NOT EXISTS { MATCH (u)-[:BLOCKS]-(f) }
+    AND COUNT { MATCH (f)-[:FOLLOWS]->(:User) } <= 5000
+MATCH (f)-[:FOLLOWS]->(c:User)
+WITH u, c, count(*) AS friends, collect(coalesce(f.handle, f.id)) AS via
+WHERE c <> u AND NOT EXISTS { MATCH (u)-[:FOLLOWS|MUTES|DISMISSED|UNFOLLOWED]->(c) }
+    AND NOT EXISTS { MATCH (u)-[:BLOCKS]-(c) }
+    AND coalesce(c.discoverable, true) AND NOT coalesce(c.private, false)
+    AND NOT coalesce(c.suspended, false) AND NOT coalesce(c.bot, false)
+RETURN c.id AS id, c.handle AS handle, friends, via[..3] AS via ORDER BY friends DESC, id LIMIT 25
