@@ -1,0 +1,49 @@
+"""A generated site on two days, which differ by more rows than one Neo4j transaction takes."""
+
+import random
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow.parquet
+import pytest
+from networks import batches, random_network, stored
+
+import graphrec
+from graphrec.store.server import ROWS_PER_TRANSACTION
+
+
+@dataclass
+class Day:
+    folder: Path
+    tables: dict
+    digest: str
+    """Of the snapshot, which also has what is derived from text."""
+
+    def is_in(self, graph):
+        return stored(graph) | {"suggested": []} == self.tables and _digest(graph) == self.digest
+
+
+def _digest(graph):
+    return graph.home.fresh().snapshot.digest()
+
+
+@pytest.fixture(scope="session")
+def days(tmp_path_factory):
+    """Each as a folder of tables, and as a clean load into an empty store leaves it."""
+    made = []
+    for number in range(2):
+        network, rng = random_network(0, size=600), random.Random(number)
+        people = [row["id"] for row in network["users"]]
+        pairs = {tuple(rng.sample(people, 2)) for _ in range(ROWS_PER_TRANSACTION * 11 // 10)}
+        network["follows"] += [{"follower": a, "followee": b} for a, b in sorted(pairs)]
+        for table in ("tweets", "user_tags", "list_members", "blocks"):
+            network[table] = [row for row in network[table] if rng.random() < 0.8]
+        for row in rng.sample(network["users"], 100):
+            row["bio"] = f"#day{number}"
+        folder = tmp_path_factory.mktemp("day")
+        for batch in batches(network):
+            pyarrow.parquet.write_table(batch.data, folder / f"{batch.table}.parquet")
+        with graphrec.connect(tmp_path_factory.mktemp("clean")) as graph:
+            graph.load(folder)
+            made.append(Day(folder, stored(graph), _digest(graph)))
+    return made

@@ -1,0 +1,75 @@
+"""Commands in processes of their own, to kill or to starve. Forking a warm one saves the imports."""
+
+import multiprocessing
+import os
+import resource
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+PATIENCE = 300
+_context = multiprocessing.get_context("forkserver")
+_context.set_forkserver_preload(
+    [
+        *(
+            f"graphrec.{name}"
+            for name in ("cli", "client", "loading", "batch", "store.embedded", "store.server")
+        ),
+        *("graphrec_loaders.tables", "sklearn.feature_extraction.text", "pandas"),
+    ]
+)
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.002)
+
+
+class Command:
+    def __init__(self, *words, largest_file=None):
+        self._log = tempfile.NamedTemporaryFile()  # noqa: SIM115  (lives as long as this object)
+        arguments = (list(map(str, words)), dict(os.environ), self._log.name, largest_file)
+        self._process = _context.Process(target=_run, args=arguments, daemon=True)
+        self._process.start()
+
+    @property
+    def printed(self):
+        return Path(self._log.name).read_text()
+
+    def reach(self, text):
+        """Waits until it prints this, or ends."""
+        wait_for(lambda: text in self.printed or not self._process.is_alive())
+
+    def wait(self):
+        self._process.join(PATIENCE)
+        return self._process.exitcode
+
+    def kill(self):
+        """Whether it was still running."""
+        self._process.kill()
+        return self.wait() < 0
+
+    def error(self):
+        """The one line with which it failed."""
+        assert self.wait() == 1, self.printed
+        assert "Traceback" not in self.printed
+        last = self.printed.splitlines()[-1]
+        assert last.startswith("Error: "), self.printed
+        return last
+
+
+def _run(words, environment, log, largest_file):
+    from graphrec.cli import main
+
+    os.environ.clear()
+    os.environ.update(environment)
+    tempfile.tempdir = None
+    for stream in (1, 2):
+        os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND), stream)
+    if largest_file:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, largest_file))
+    sys.argv = ["graphrec", *words]
+    main()
