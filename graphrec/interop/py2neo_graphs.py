@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from graphrec.errors import StoreError
 from graphrec.interop.extract import extract
 from graphrec.interop.extras import require
 from graphrec.store import Store
@@ -11,8 +10,6 @@ from graphrec.store import Store
 def login_of(graph: Any) -> tuple[str, tuple[str, str], str | None]:
     """The address, the user and password, and the database. graphrec itself talks through Neo4j's driver."""
     profile = graph.service.profile
-    if profile.protocol != "bolt":
-        raise StoreError("This py2neo.Graph talks HTTP. Open it with a bolt:// address.")
     return f"{profile.scheme}://{profile.address}", profile.auth, graph.name
 
 

@@ -9,7 +9,7 @@ import pytest
 from networks import follows, ids, store, stored, tagged
 
 import graphrec
-from graphrec.errors import GraphrecError, OptionError, StoreError
+from graphrec.errors import GraphrecError, OptionError
 
 
 @pytest.mark.parametrize("scheme", ["bolt", "neo4j"])
@@ -48,8 +48,6 @@ def test_py2neo_in_and_out_on_neo4j(neo4j_server):
         theirs.merge(around)
         assert stored(graph) == before
     assert theirs.evaluate("MATCH (u:User) RETURN count(u)") == 4
-    with pytest.raises(StoreError, match="bolt://"):
-        graphrec.connect(py2neo.Graph(neo4j_server.http, auth=("neo4j", neo4j_server.password)))
 
 
 def test_anything_else_is_refused():
