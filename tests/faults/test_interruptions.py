@@ -143,10 +143,10 @@ def test_neo4j_failing_in_mid_load(neo4j_db, neo4j_server, days, fault):
 
 
 def test_a_second_writer_is_refused_after_a_wait_and_readers_go_on(graph, db, monkeypatch):
-    for engine in (embedded, server):
-        monkeypatch.setattr(engine, "LOCK_WAIT_SECONDS", 0.5)
     store(graph, follows=follows("a>b b>c"))
     with graph.store.writing(), graphrec.connect(db) as second, ThreadPoolExecutor() as thread:
+        for engine in (embedded, server):
+            monkeypatch.setattr(engine, "LOCK_WAIT_SECONDS", 0.5)
         with pytest.raises(StoreError, match="Another graphrec is writing"):
             thread.submit(second.follow, "a", "c").result()
         assert ids(second.recommend("a", strategy="fof")) == ["c"]
