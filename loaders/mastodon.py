@@ -86,7 +86,7 @@ def _read_export(source: Source, job: Job) -> Iterator[Batch]:
     width = len(header or next((cells for _, cells in rows if cells), [""]))
     names = [plain(name) for name in header or ["List name", "Account address"][-width:]]
     kind, owner, out = _kind(source, names, job.options), _owner(source, job.options), Collector()
-    skip = next((number for number, cells in rows if cells is header), 0)
+    skip = next((number for number, cells in rows if cells is header), rows[0][0] - 1 if rows else 0)
     if kind == "follows":
         out.add("users", id=owner, handle=owner, follows_complete=True)
     for table in ["lists", "list_members"] if kind == "lists" else [kind]:

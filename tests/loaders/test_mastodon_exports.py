@@ -9,7 +9,7 @@ FOLLOWING = 'Account address,Show boosts,Notify on new posts,Languages\nAna@A.ex
 def test_an_export_folder():
     save("export/following_accounts.csv", FOLLOWING + "\n @bo ,true,false,\ncy@bücher.example,true,false,\n")
     save("export/muted_accounts.csv", "Account address,Hide notifications\nloud@a.example,true\n")
-    save("export/blocked_accounts.csv", "rude@b.example\n")
+    save("export/blocked_accounts.csv", "sep=,\nrude@b.example\n")
     save("export/lists.csv", '"Jazz, mostly",ana@a.example\n#1 friends,bo@home.example\n')
     save("export/blocked_domains.csv", "spam.example\n")
     loaded = load("export", owner="@Me@Home.example")
