@@ -1,7 +1,9 @@
 """The JSON API. Accounts are named in the query, never in the path, because an id may hold a slash."""
 
+import asyncio
 import threading
 import time
+from collections.abc import AsyncIterator
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -19,6 +21,8 @@ from graphrec.web.access import Access
 from graphrec.web.paths import Paths, paths
 from graphrec.web.upkeep import Upkeep
 
+# More would answer no faster, since Python runs one thread at a time, and would starve a rebuild.
+READS_AT_ONCE = 3
 _REFUSALS: dict[int | str, dict[str, Any]] = {
     status: {"model": messages.Problem, "description": meaning}
     for status, meaning in {
@@ -72,7 +76,14 @@ def routes(graph: Graph, access: Access, upkeep: Upkeep) -> APIRouter:
 
 
 def _reading(graph: Graph, access: Access) -> APIRouter:
-    api = APIRouter()
+    turns = asyncio.Semaphore(READS_AT_ONCE)
+
+    async def in_turn() -> AsyncIterator[None]:
+        async with turns:
+            yield
+
+    # The turn ends before the answer is sent, so a slow client does not hold one.
+    api = APIRouter(dependencies=[Depends(in_turn, scope="function")])
 
     def index() -> Index:
         return graph.home.held or graph.home.current()

@@ -67,8 +67,8 @@ def command(*words, program=(sys.executable, "-m", "graphrec"), cwd=None, **vari
     assert server.returncode == 0
 
 
-def eventually(holds):
-    deadline = time.monotonic() + PATIENCE
+def eventually(holds, patience=PATIENCE):
+    deadline = time.monotonic() + patience
     while not holds():
         assert time.monotonic() < deadline
         time.sleep(0.05)

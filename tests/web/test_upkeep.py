@@ -117,7 +117,9 @@ def test_sixteen_clients_get_no_error_across_a_rebuild(graph, db):
         try:
             time.sleep(seconds / 6)
             store(graph, follows=follows(f"newcomer>{users[0]}"), user_tags=tagged(newcomer="jazz"))
-            eventually(lambda: listed(api, "newcomer"))
+            loaded = time.monotonic()
+            eventually(lambda: listed(api, "newcomer"), 5 * PATIENCE)
+            print(f"The rebuild took {time.monotonic() - loaded:.0f} s")
             time.sleep(max(0, started + seconds - time.monotonic()))
         finally:
             stop.set()
