@@ -1,21 +1,22 @@
 // Everyone a user is tied to, one list a kind. Never bounded: these are the exclusions.
-MATCH (:User {id: $id})-[:FOLLOWS]->(o:User)
+// The user stands last in each pattern, or the embedded engine scans everyone where a kind is empty.
+MATCH (o:User)<-[:FOLLOWS]-(:User {id: $id})
 RETURN 'friends' AS kind, collect(o.id) AS ids
 UNION ALL
-MATCH (:User {id: $id})<-[:FOLLOWS]-(o:User)
+MATCH (o:User)-[:FOLLOWS]->(:User {id: $id})
 RETURN 'followers' AS kind, collect(o.id) AS ids
 UNION ALL
-MATCH (:User {id: $id})-[:BLOCKS]->(o:User)
+MATCH (o:User)<-[:BLOCKS]-(:User {id: $id})
 RETURN 'blocks' AS kind, collect(o.id) AS ids
 UNION ALL
-MATCH (:User {id: $id})<-[:BLOCKS]-(o:User)
+MATCH (o:User)-[:BLOCKS]->(:User {id: $id})
 RETURN 'blocked_by' AS kind, collect(o.id) AS ids
 UNION ALL
-MATCH (:User {id: $id})-[:MUTES]->(o:User)
+MATCH (o:User)<-[:MUTES]-(:User {id: $id})
 RETURN 'mutes' AS kind, collect(o.id) AS ids
 UNION ALL
-MATCH (:User {id: $id})-[:DISMISSED]->(o:User)
+MATCH (o:User)<-[:DISMISSED]-(:User {id: $id})
 RETURN 'dismissals' AS kind, collect(o.id) AS ids
 UNION ALL
-MATCH (:User {id: $id})-[r:UNFOLLOWED]->(o:User) WHERE NOT coalesce(r.at < $since, false)
+MATCH (o:User)<-[r:UNFOLLOWED]-(:User {id: $id}) WHERE NOT coalesce(r.at < $since, false)
 RETURN 'unfollows' AS kind, collect(o.id) AS ids

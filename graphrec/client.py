@@ -69,6 +69,10 @@ class Graph:
         """Merges files, folders and DataFrames. `reading` has `ReadOptions`, and frames by table name."""
         from graphrec.interop.frames import read_any
 
+        if sync and reading.get("skip_bad") and not dry_run:
+            raise OptionError(
+                "--sync would delete what --skip-bad leaves out. List the bad rows with --dry-run."
+            )
         return self.write(read_any(sources, reading, self.progress), sync=sync, dry_run=dry_run, yes=yes)
 
     def write(

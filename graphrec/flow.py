@@ -31,5 +31,6 @@ def _hide_withdrawn(request: Request, ranking: Ranking) -> bool:
     """Closes the gate on finalists who have opted out, or been suspended, since the index was made."""
     finalists = np.unique(ranking.accounts[ranking.accounts >= 0])
     withdrawn = finalists[gate.hidden(request.people.accounts_now(finalists), request.options)]
+    is_news = not request.gate.hidden[:, withdrawn].all()
     request.gate.hidden[:, withdrawn] = True
-    return len(withdrawn) > 0
+    return is_news

@@ -166,29 +166,57 @@ def dots_at(left: Parts, right: Parts, wanted: Parts, width: int) -> Array:
 
 
 @compiled
-def grams(groups: Parts, vectors: Parts, size: int, width: int) -> Array:
-    """For each row of `groups`, the dot products of its members' `vectors`, padded to `size`."""
-    products = np.zeros((len(groups[0]) - 1, size, size), np.float32)
-    latest = np.full(width, -1, np.int32)  # for each column, a chain through the members that have it
-    for at in range(len(products)):
-        members, gram = groups[1][groups[0][at] : groups[0][at + 1]], products[at]
-        total = 0
-        for member in members:
-            total += vectors[0][member + 1] - vectors[0][member]
-        earlier, owner = np.empty(total, np.int32), np.empty(total, np.int32)
-        value, link = np.empty(total, np.float32), 0
-        for place, member in enumerate(members):
-            for entry in range(vectors[0][member], vectors[0][member + 1]):
-                column = vectors[1][entry]
-                earlier[link], owner[link], value[link] = latest[column], place, vectors[2][entry]
-                latest[column] = other = link
-                while other >= 0:
-                    gram[place, np.uint32(owner[other])] += vectors[2][entry] * value[other]
-                    other = earlier[other]
-                link += 1
-        for place, member in enumerate(members):
-            for entry in range(vectors[0][member], vectors[0][member + 1]):
-                latest[vectors[1][entry]] = -1
-            for other in range(place):
-                gram[other, place] = gram[place, other]
-    return products
+def ridge(peers: Parts, vectors: Parts, penalty: float, width: int) -> Array:
+    """For each row of `peers`, solves `(V @ V.T + penalty * I) x = row`, where V is its peers' `vectors`."""
+    mix = peers[2].copy()
+    slots = np.full(width, -1, np.int32)
+    for at in range(len(peers[0]) - 1):
+        start, end = peers[0][at], peers[0][at + 1]
+        _solve(_gram(peers[1][start:end], vectors, slots), penalty, mix[start:end])
+    return mix
+
+
+@compiled
+def _gram(members: Array, vectors: Parts, slots: Array) -> Array:
+    """The lower half of the members' dot products. `slots` is scratch space, all -1 before and after."""
+    indptr, indices, data = vectors
+    size, total = len(members), 0
+    for member in members:
+        total += indptr[member + 1] - indptr[member]
+    # The members so far as columns of a dense table, with a row for each dimension that one of them has.
+    table, gram, used = np.empty((total, size), np.float32), np.zeros((size, size), np.float32), 0
+    for place in range(size):
+        products = gram[place]
+        for entry in range(indptr[members[place]], indptr[members[place] + 1]):
+            column, value = indices[entry], data[entry]
+            if slots[column] < 0:
+                slots[column], used = used, used + 1
+                table[used - 1] = 0
+                table[used - 1, place] = value
+                products[place] += value * value
+            else:
+                others = table[slots[column]]
+                others[place] = value
+                for other in range(size):
+                    products[other] += value * others[other]
+    for member in members:
+        for entry in range(indptr[member], indptr[member + 1]):
+            slots[indices[entry]] = -1
+    return gram
+
+
+@compiled
+def _solve(lower: Array, penalty: float, values: Array) -> None:
+    """Gaussian elimination in place, from the last row up. The matrix is positive definite: no pivoting."""
+    for last in range(len(values) - 1, -1, -1):
+        pivot = lower[last]
+        pivot[last] += penalty
+        for row in range(last):
+            factor, target = pivot[row] / pivot[last], lower[row]
+            for column in range(row + 1):
+                target[column] -= factor * pivot[column]
+            values[row] -= factor * values[last]
+    for row in range(len(values)):
+        for column in range(row):
+            values[row] -= lower[row, column] * values[column]
+        values[row] /= lower[row, row]

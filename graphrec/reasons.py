@@ -58,11 +58,13 @@ class _Terms:
     accounts: Array
     found: dict[tuple[int, ...], tuple[str, list[str]]]
 
-    def look(self, source: str, query: Matrix, holders: Matrix | None, wording: str) -> None:
+    def look(self, source: str, query: Matrix, postings: Matrix | None, wording: str) -> None:
         if not query.nnz or not (self.accounts >= 0).any():
             return
-        holders = self.people.holders(source, self.accounts) if holders is None else holders
-        counts, strongest = trace(query, holders, self.accounts, NAMED_TERMS)
+        if postings is None:
+            counts, strongest = self.people.holders_of(source, query, self.accounts, NAMED_TERMS)
+        else:
+            counts, strongest = trace(query, postings, self.accounts, NAMED_TERMS)
         names = self.people.index.vocabulary[source].all
         places = map(tuple, np.argwhere(counts).tolist())
         for place, count, terms in zip(

@@ -1,5 +1,6 @@
 """Sparse matrices in the one form the kernels take: CSR, sorted, 32 bits throughout."""
 
+from copy import copy
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,9 +13,12 @@ Parts: TypeAlias = tuple[Array, Array, Array]
 
 
 def compact(matrix: Any) -> Matrix:
-    matrix = csr_array(matrix, dtype=np.float32)
+    if not isinstance(matrix, csr_array) or matrix.dtype != np.float32:
+        matrix = csr_array(matrix, dtype=np.float32)
     matrix.sum_duplicates()
-    matrix.eliminate_zeros()
+    if not matrix.data.all():
+        matrix = matrix.copy()  # it may share its positions with another
+        matrix.eliminate_zeros()
     matrix.indptr = matrix.indptr.astype(np.int32, copy=False)
     matrix.indices = matrix.indices.astype(np.int32, copy=False)
     return matrix
@@ -57,7 +61,9 @@ def parts(matrix: Matrix) -> Parts:
 
 
 def with_values(matrix: Matrix, values: Array) -> Matrix:
-    return csr_array((values.astype(np.float32, copy=False), matrix.indices, matrix.indptr), matrix.shape)
+    twin = copy(matrix)  # spares SciPy's checks, which cost a live answer more than its sums do
+    twin.data = values.astype(np.float32, copy=False)
+    return twin
 
 
 def binary(matrix: Matrix) -> Matrix:

@@ -84,7 +84,7 @@ def random_network(seed, size=30, guarded=True):
 
     network = {
         "users": [user(name) for name in people],
-        "follows": [{"follower": a, "followee": b} for a, b in pairs(size * 4)],
+        "follows": [{"follower": a, "followee": b} for a, b in pairs(size * max(4, size // 16))],
         "tweets": [tweet(number) for number in range(size)],
         "user_tags": [
             {"user": name, "tag": tag, "weight": rng.choice([None, 2.0, 0.5])}

@@ -59,8 +59,6 @@ def load(
     db: Db = None,
 ) -> None:
     """Check files whole, then merge them into the store."""
-    if sync and skip_bad and not dry_run:
-        raise OptionError("--sync would delete what --skip-bad leaves out. List the bad rows with --dry-run.")
     with opened(db) as graph:
         summary = graph.load(
             *paths,

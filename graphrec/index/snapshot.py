@@ -19,7 +19,7 @@ from graphrec.tables import COUNT, NUMBER, TABLES, TEXT, TEXTS, TIME, utc_now
 RECENT = timedelta(days=183)
 """Silence for longer is dormancy; an unfollow longer ago is forgiven."""
 EXCLUSIONS = ("blocks", "mutes", "dismissals", "unfollows")
-OWN_TERMS = {"id": TEXT, "terms": TEXTS, "counts": pa.list_(NUMBER)}
+_TERMS = {"id": TEXT, "terms": TEXTS, "counts": pa.list_(NUMBER)}
 _ACTIVITY = {"id": TEXT, "language": TEXT, "tweets": COUNT, "newest": TIME}
 
 
@@ -72,7 +72,7 @@ def take_snapshot(store: Store, progress: Progress) -> Snapshot:
         advance(1)
         terms, vocabulary = {}, {}
         for source in SOURCES:
-            own = store.read_by_id(f"terms/own_{source}", OWN_TERMS, ids)
+            own = store.read(f"terms/everyones_{source}", _TERMS)
             vocabulary[source] = pc.unique(pc.list_flatten(own["terms"])).sort()
             terms[source] = _from_lists(own["id"], own["terms"], ids, vocabulary[source], own["counts"])
             advance(1)

@@ -9,14 +9,14 @@ import pyarrow.compute as pc
 from graphrec import sparse
 from graphrec.index import HUB_BOUND, Index
 from graphrec.index.accounts import Accounts
-from graphrec.index.snapshot import EXCLUSIONS, OWN_TERMS, RECENT
+from graphrec.index.snapshot import EXCLUSIONS, RECENT
 from graphrec.products import trace
 from graphrec.profiles.neighbourhoods import FOF_LIMIT, Neighbourhoods
 from graphrec.sparse import Array, Matrix
 from graphrec.store import Store
 from graphrec.tables import COUNT, NUMBER, TABLES, TEXT, TEXTS
 
-VISITOR = ""  # no account has this id, so every statement finds nothing
+NOBODY = VISITOR = ""  # no account has this id, so every statement finds nothing
 
 
 class LiveNeighbourhood(Neighbourhoods):
@@ -38,21 +38,25 @@ class LiveNeighbourhood(Neighbourhoods):
 
     @cached_property
     def fof(self) -> Matrix:
-        columns = {"id": TEXT, "n": COUNT}
-        rows = self.store.read("friends_of_friends", columns, id=self.user, bound=HUB_BOUND, limit=FOF_LIMIT)
-        return sparse.one_row(self.find(rows["id"].to_pylist()), self.index.size, np.asarray(rows["n"]))
+        index, ties = self.index, self.ties
+        hubs = ties["friends"].indices[index.friend_counts[ties["friends"].indices] > HUB_BOUND]
+        skipped = index.accounts.ids.at(
+            np.concatenate([hubs, ties["blocks"].indices, ties["blocked_by"].indices])
+        )
+        limits = {
+            "bound": HUB_BOUND,
+            "limit": FOF_LIMIT,
+            "skip": [NOBODY, *skipped],
+        }  # an empty list cannot be bound
+        rows = self.store.read("friends_of_friends", {"id": TEXT, "n": COUNT}, id=self.user, **limits)
+        return sparse.one_row(self.find(rows["id"].to_pylist()), index.size, np.asarray(rows["n"]))
 
-    def term_counts(self, source: str, side: str) -> dict[str, float]:
-        """The terms of the user (`own`), their friends (`friend`) or their followers (`follower`)."""
-        if side == "own":
-            pairs = [(term, count) for _, term, count in self._own_rows(source, [self.user])]
-        else:
-            rows = self.store.read(
-                f"terms/{side}_{source}", {"term": TEXT, "n": NUMBER}, id=self.user, bound=HUB_BOUND
-            )
-            pairs = list(zip(rows["term"].to_pylist(), rows["n"].to_pylist(), strict=True))
+    def term_counts(self, source: str, side: str, user: str | None = None) -> dict[str, float]:
+        """The terms of a user (`own`), their friends (`friend`) or their followers (`follower`)."""
+        asked = {"id": user or self.user} | ({} if side == "own" else {"bound": HUB_BOUND})
+        rows = self.store.read(f"terms/{side}_{source}", {"term": TEXT, "n": NUMBER}, **asked)
         counts: dict[str, float] = {}
-        for term, count in pairs:
+        for term, count in zip(rows["term"].to_pylist(), rows["n"].to_pylist(), strict=True):
             counts[term] = counts.get(term, 0) + count
         return {term: count for term, count in counts.items() if count > 0}
 
@@ -75,33 +79,29 @@ class LiveNeighbourhood(Neighbourhoods):
         return Accounts(pa.table({name: rows[name] for name in rows.column_names} | corrected), indexed.clock)
 
     def connectors(self, accounts: Array, named: int) -> tuple[Array, Array]:
-        ids = pa.array(self.index.accounts.ids.at(accounts[accounts >= 0]), TEXT)
-        rows = self.store.read_by_id(
-            "connectors", {"id": TEXT, "connector": TEXT}, ids, id=self.user, bound=HUB_BOUND
-        )
+        index, ids = self.index, pa.array(self.index.accounts.ids.at(accounts[accounts >= 0]), TEXT)
+        rows = self.store.read_by_id("connectors", {"id": TEXT, "connector": TEXT}, ids, id=self.user)
         friends, followed = self.find(rows["connector"].to_pylist()), self.find(rows["id"].to_pylist())
-        size = self.index.size
+        follows = sparse.from_pairs(friends, followed, (index.size, index.size))
         return trace(
-            sparse.one_row(friends, size), sparse.from_pairs(friends, followed, (size, size)), accounts, named
+            sparse.keep_columns(self.friends, index.friend_counts <= HUB_BOUND), follows, accounts, named
         )
 
-    def holders(self, source: str, accounts: Array) -> Matrix:
-        rows = self._own_rows(source, self.index.accounts.ids.at(accounts[accounts >= 0]))
-        held = [(account, term) for account, term, count in rows if count > 0]
-        vocabulary = self.index.vocabulary[source]
-        terms, owners = vocabulary.find(term for _, term in held), self.find([account for account, _ in held])
-        return sparse.from_pairs(terms, owners, (len(vocabulary), self.index.size))
+    def holders_of(self, source: str, query: Matrix, accounts: Array, named: int) -> tuple[Array, Array]:
+        """The index says whom to ask about, and the store whether they still have the terms."""
+        counts, strongest = super().holders_of(source, query, accounts, named)
+        for place in np.flatnonzero(counts[0]):
+            theirs = self._term_row(source, "own", self.index.accounts.ids.all[accounts[0, place]])
+            still = sparse.transposed(sparse.binary(theirs))
+            counts[:, [place]], strongest[:, [place]] = trace(query, still, np.zeros((1, 1)), named)
+        return counts, strongest
 
     def _circle_terms(self, source: str) -> tuple[Matrix, Matrix]:
         return self._term_row(source, "friend"), self._term_row(source, "follower")
 
-    def _own_rows(self, source: str, ids: list[str]) -> list[tuple[str, str, float]]:
-        rows = self.store.read_by_id(f"terms/own_{source}", OWN_TERMS, pa.array(ids, TEXT)).to_pylist()
-        return [(row["id"], *pair) for row in rows for pair in zip(row["terms"], row["counts"], strict=True)]
-
-    def _term_row(self, source: str, side: str) -> Matrix:
+    def _term_row(self, source: str, side: str, user: str | None = None) -> Matrix:
         """A term newer than the index is in no document, so leaving it out changes no score."""
-        counts, vocabulary = self.term_counts(source, side), self.index.vocabulary[source]
+        counts, vocabulary = self.term_counts(source, side, user), self.index.vocabulary[source]
         return sparse.one_row(vocabulary.find(counts), len(vocabulary), np.array(list(counts.values())))
 
     def find(self, ids: list[str]) -> Array:

@@ -65,6 +65,10 @@ class Neighbourhoods:
             self._terms[source] = TermSets(self.own_terms(source), *self._circle_terms(source))
         return self._terms[source]
 
+    def indexed_terms(self, source: str) -> TermSets:
+        """As `terms`, but with the friends' and followers' terms as the index has them, which is quicker."""
+        return TermSets(self.own_terms(source), *Neighbourhoods._circle_terms(self, source))
+
     def accounts_now(self, accounts: Array) -> Accounts:
         """These accounts' profiles, in this order."""
         return self.index.accounts.subset(accounts)
@@ -73,10 +77,11 @@ class Neighbourhoods:
         """How many of a user's friends follow each account in that user's row, and the first few of them."""
         return products.trace(self.friends, self.index.outward, accounts, named)
 
-    def holders(self, source: str, accounts: Array) -> Matrix:
-        """A row for each term, marking who has it. Only the columns of `accounts` need be filled."""
+    def holders_of(self, source: str, query: Matrix, accounts: Array, named: int) -> tuple[Array, Array]:
+        """How many terms of a user's query each account in that user's row has, and the weightiest."""
         own = self.index.snapshot.terms[source]
-        return self.index.matrix(f"holders-{source}", lambda: sparse.transposed(sparse.binary(own)))
+        holders = self.index.matrix(f"holders-{source}", lambda: sparse.transposed(sparse.binary(own)))
+        return products.trace(query, holders, accounts, named)
 
     def _circle(self, side: str, closed: Array) -> Matrix:
         circle = sparse.keep_columns(sparse.first_in_rows(self.ties[side], HUB_BOUND), ~closed)

@@ -43,7 +43,7 @@ class Circles:
             self.term_peers[source] = products.largest(query, space.postings, PEERS, shunned)
         if index.sources:
             self.region = spaces.term_space(index, index.sources[0], "all")
-            terms = people.terms(index.sources[0])
+            terms = people.indexed_terms(index.sources[0])
             self.facet_queries = {
                 "F4": self.region.query(terms.facets(["F4"])),
                 "own": self.region.query(terms.own),
@@ -69,16 +69,14 @@ class Circles:
         found = [products.ranked(left, right, count, barred, gate.hidden)[0] for left, right, count in walks]
         closeness = products.values_at(sparse.compact(self.place_peers + self.taste_peers), self.followers)
         followers = sparse.with_values(self.followers, closeness + 1e-6)
-        found.append(products.ranked(themselves, followers, FOLLOWER_CANDIDATES, gate.barred, gate.hidden)[0])
+        # Even under --strangers they are dropped only later, so that the others' signals stay the same.
+        known = self.people.selves if self.people.keep_friends else self.people.ties["friends"]
+        found.append(products.ranked(themselves, followers, FOLLOWER_CANDIDATES, known, gate.hidden)[0])
         accounts = np.concatenate(found, axis=1)
         return sparse.binary(sparse.from_rows(accounts, np.ones(accounts.shape, np.float32), index.size))
 
 
 def _ridge(peers: Matrix, vectors: Matrix) -> Matrix:
     """The mix of peers that best rebuilds the user, by ridge regression: two peers alike count once."""
-    grams = kernels.grams(sparse.parts(peers), sparse.parts(vectors), PEERS, vectors.shape[1])
-    filled = np.arange(PEERS) < sparse.row_sizes(peers)[:, None]
-    cosines = np.zeros(filled.shape, np.float32)
-    cosines[filled] = peers.data
-    solved = np.linalg.solve(grams + RIDGE * np.eye(PEERS, dtype=np.float32), cosines[..., None])
-    return sparse.with_values(peers, solved[..., 0][filled])
+    mix = kernels.ridge(sparse.parts(peers), sparse.parts(vectors), RIDGE, vectors.shape[1])
+    return sparse.with_values(peers, mix)

@@ -1,4 +1,4 @@
-"""Small neural networks that rank one user's candidates. They are plain arrays, so the index needs no pickle."""
+"""Small neural networks that rank one user's candidates. Plain arrays: the index holds no pickle."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,8 +12,8 @@ from graphrec.sparse import Array
 
 HIDDEN = (64, 32)
 LISTS_PER_STEP = 32
-PASSES = 3.5
-LEAST_STEPS = 200
+PASSES = 4
+LEAST_STEPS = 800
 LEARNING_RATE = 6e-3
 WEIGHT_DECAY = 0.1
 _CLIP = 30.0
@@ -46,11 +46,15 @@ class Networks:
 def _layer(inputs: Array, weights: Array, outputs: Array) -> None:
     for unit in range(len(outputs)):
         outputs[unit] = weights[-1, unit]
-    for source in range(len(inputs)):
-        value = inputs[source]
-        if value != 0:
-            for unit in range(len(outputs)):
-                outputs[unit] += value * weights[source, unit]
+    fours = len(inputs) - len(inputs) % 4
+    for at in range(0, fours, 4):  # four inputs for each pass over the outputs
+        a, b, c, d = inputs[at], inputs[at + 1], inputs[at + 2], inputs[at + 3]
+        for unit in range(len(outputs)):
+            first_two = a * weights[at, unit] + b * weights[at + 1, unit]
+            outputs[unit] += first_two + (c * weights[at + 2, unit] + d * weights[at + 3, unit])
+    for at in range(fours, len(inputs)):
+        for unit in range(len(outputs)):
+            outputs[unit] += inputs[at] * weights[at, unit]
     for unit in range(len(outputs)):
         outputs[unit] = max(outputs[unit], np.float32(0))
 
@@ -96,7 +100,7 @@ def fit(examples: Examples, count: int, used: Array | None = None) -> Iterator[t
     scale *= sample.std(axis=0) > 0 if used is None else used & (sample.std(axis=0) > 0)
     for seed in range(count):
         first, second, last = _descend(examples, mean, scale, np.random.default_rng(seed))
-        # With the standardisation folded in, a signal of zero costs no work.
+        # Folds the standardisation into the first layer.
         first[:-1] *= scale[:, None]
         first[-1] -= mean @ first[:-1]
         yield first, second, last

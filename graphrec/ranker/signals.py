@@ -64,7 +64,7 @@ class Signals:
     def _peers(self) -> Named:
         c, index = self.circles, self.index
         cosine, close = c.taste_peers.data, c.close_peers.data
-        # The cosine favours peers who follow few. This is nearer the share of the user's follows that they have.
+        # The cosine favours peers who follow few. Rescaled, it is the share of the user's follows they have.
         sizes = (
             index.friend_counts[c.taste_peers.indices]
             / sparse.row_sizes(c.friends)[sparse.entry_rows(c.taste_peers)]

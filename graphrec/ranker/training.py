@@ -29,7 +29,7 @@ SHARE_PER_ROUND = 0.25  # more, and the graph that is left would no longer be li
 NEWCOMER_SHARE = 1 / 3
 NEWCOMER_FOLLOWS = (0, 1, 1, 2, 2, 2, 2, 2, 3, 3)
 RIVALS_KEPT = 0.4
-COMMITTEE = 3
+COMMITTEE = 2
 """Networks fitted to few lists differ by luck, so several are averaged."""
 
 

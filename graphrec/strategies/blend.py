@@ -4,7 +4,9 @@ from graphrec import sparse
 from graphrec.strategies import baselines, content
 from graphrec.strategies.ranking import Ground, Ranking, Request
 
-FOLLOWER_WEIGHT = FACET_WEIGHT = 0.25  # against 1 for friends of friends
+# Against 1 for friends of friends. Interests do best as the tie-break, and for users with few friends.
+FOLLOWER_WEIGHT = 0.25
+FACET_WEIGHT = 0.05
 
 
 def blend(request: Request) -> Ranking:

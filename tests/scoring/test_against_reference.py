@@ -10,6 +10,7 @@ from reference import Reference, cosines, top
 
 from graphrec.errors import NoQueryError
 from graphrec.options import FACETS, PROFILES, REGIONS, SOURCES, STRATEGIES
+from graphrec.tables import COUNT, TEXT
 
 EVERYONE = 1000
 
@@ -164,3 +165,12 @@ def test_both_paths_bound_hubs_alike_and_keep_exclusions_whole(graph, monkeypatc
         assert {n: set(t) for n, t in graph.profile(user).facets.items()} == {
             n: set(t) for n, t in expected.items()
         }
+
+
+def test_the_benchmarks_bare_statement_counts_the_same_where_nothing_is_hidden(graph):
+    network = random_network(8, guarded=False)
+    graph.write(batches(network))
+    reference, columns = Reference(network), {"id": TEXT, "n": COUNT}
+    for user in reference.users:
+        rows = graph.store.read("benchmarks/friends_of_friends", columns, id=user, limit=EVERYONE).to_pylist()
+        assert {row["id"]: row["n"] for row in rows} == reference.allowed(user, reference.fof(user))

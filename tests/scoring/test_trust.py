@@ -1,0 +1,229 @@
+"""Nobody barred is suggested, reasons are true, and what a user decides holds. On both stores."""
+
+import random
+import re
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+import pytest
+from networks import batches, follows, ids, random_network, store, stored, tagged
+from reference import Reference
+
+from graphrec import loading
+from graphrec.errors import NoQueryError, UnknownUserError
+from graphrec.options import STRATEGIES
+from graphrec.progress import SILENT
+from graphrec.ranker import training
+
+MORE_THAN_THE_POOL = 500
+WAYS = [{"strategy": name} for name in STRATEGIES if name != "search"] + [
+    {"text": "bax dex gix kox mux"},
+    {"niche": True, "interests": "bax", "diversity": 0.5},
+    {"filter": "weights"},
+]
+
+
+@pytest.fixture(autouse=True)
+def _quick_training(monkeypatch):
+    monkeypatch.setattr(training, "MOST_ROUNDS", 6)
+    monkeypatch.setattr(training, "COMMITTEE", 1)
+    monkeypatch.setattr("graphrec.ranker.network.LEAST_STEPS", 300)
+
+
+def suggested(graph, user, **options):
+    try:
+        return graph.recommend(user, MORE_THAN_THE_POOL, **options)
+    except NoQueryError:
+        return []
+
+
+def behind_the_index(graph, **network):
+    """Writes as another client of the database would: the index does not hear of it."""
+    loading.write(graph.store, batches(network), SILENT, keeps_index=True)
+
+
+@pytest.mark.parametrize(("seed", "size"), [(1, 45), (2, 160)], ids=["blend", "learned"])
+def test_no_barred_account_appears_even_if_the_bar_is_newer_than_the_index(graph, seed, size):
+    network, rng = random_network(seed, size), random.Random(seed)
+    graph.write(batches(network))
+    index = graph.index()
+    assert (training.trained(index) is not None) == (size > 100)
+    before = Reference(network)
+    user = max(before.users, key=lambda name: len(before.friends(name)))
+    best = ids(graph.recommend(user))
+    late = {
+        "follows": [{"follower": user, "followee": best[0]}],
+        "blocks": [{"user": best[1], "target": user}],
+    }
+    for table, other in zip(("blocks", "mutes", "dismissals", "unfollows"), best[2:], strict=False):
+        late.setdefault(table, []).append({"user": user, "target": other, "at": None})
+    flags = [{"suspended": True}, {"discoverable": False}, {"bot": True}, {"private": True}]
+    changed = [before.users[other] | flag for other, flag in zip(best[6:], flags, strict=True)]
+    behind_the_index(graph, users=changed, **late)
+    after = Reference({name: rows + late.get(name, []) for name, rows in network.items()})
+    after.users |= {row["id"]: row for row in changed}
+
+    assert not after.eligible(user) & set(best)
+    for options in WAYS:
+        for asking in (user, rng.choice(list(after.users))):
+            found = ids(suggested(graph, asking, **options))
+            assert len(found) == len(set(found))
+            assert set(found) <= after.eligible(asking), options
+    assert graph.home.held is index
+    assert len(graph.recommend(user, 5)) == 5
+    assert not set(ids(suggested(graph, user, bots=True, dormant=True, like=best[1]))) & {*best[:8], best[9]}
+    eligible = {name: after.eligible(name) for name in after.users}
+    for options in WAYS:
+        for row in graph.batch(k=MORE_THAN_THE_POOL, **options).select(["user", "suggestion"]).to_pylist():
+            assert row["suggestion"] in eligible[row["user"]], options
+
+
+@pytest.mark.parametrize("size", [30, 160], ids=["blend", "learned"])
+def test_every_reason_is_true_and_rests_on_nothing_hidden(embedded, size):
+    network = random_network(3, size)
+    embedded.write(batches(network))
+    reference = Reference(network)
+    wordings = {"shares": "tags", "listed under": "lists", "also posts about": "tweets"}
+    users = list(reference.users)[:25]
+    for row in (row for block in embedded.blocks(users, 8) for row in block.to_pylist()):
+        user, other, parts = row["user"], row["suggestion"], row["reason"].split("; ")
+        friends = reference.connectors(user, other)
+        names = [f"h{friend}" for friend in friends[:2]]
+        told = (
+            f"{', '.join(names)} and {len(friends) - 2} more you follow"
+            if friends[2:]
+            else " and ".join(names)
+        )
+        assert [p for p in parts if p.startswith("followed by h")] == [f"followed by {told}"] * bool(friends)
+        assert ("follows you" in parts) == ((other, user) in reference.follows and not reference.hides(other))
+        for part in parts:
+            if found := re.fullmatch(f"({'|'.join(wordings)}) (.*?)(, like you)?", part):
+                terms, source = set(found[2].replace("#", "").split(", ")), wordings[found[1]]
+                assert terms <= set(reference.own(user, source)) & set(reference.own(other, source))
+
+
+def test_a_friend_who_has_just_gone_private_is_no_longer_named(graph):
+    store(graph, follows=follows("me>ana,bo ana>x bo>x"))
+    assert graph.recommend("me")[0].reason == "followed by ana and bo"
+    behind_the_index(graph, users=[{"id": "ana", "private": True}])
+    assert graph.recommend("me")[0].reason == "followed by bo"
+
+
+def test_an_account_newer_than_the_index_counts(graph):
+    store(graph, follows=follows("me>ana ana>x"))
+    graph.index()
+    behind_the_index(graph, follows=follows("ana>new late>ana"))
+    assert (
+        ids(graph.recommend("me", strategy="fof"))
+        == ids(graph.recommend("late", strategy="fof"))
+        == ["new", "x"]
+    )
+
+
+def test_why_gives_one_answer_for_a_block_an_opt_out_and_a_suspension(graph):
+    users = [
+        {"id": "out", "discoverable": False, "bot": True},
+        {"id": "gone", "suspended": True},
+        {"id": "bot", "bot": True},
+    ]
+    store(
+        graph,
+        users=users,
+        follows=follows("me>ana ana>blocker,out,gone,bot,fine,muted out>me blocker>me far>x"),
+        blocks=[{"user": "blocker", "target": "me"}],
+        mutes=[{"user": "me", "target": "muted"}],
+    )
+    for options in ({}, {"strangers": True}, {"bots": True}):
+        answers = {replace(graph.why("me", other, **options), id="") for other in ("blocker", "out", "gone")}
+        assert [(answer.eligible, answer.rank) for answer in answers] == [(False, None)]
+    assert "--bots" in graph.why("me", "bot").reason
+    assert graph.why("me", "muted").reason == "you muted them"
+    assert graph.why("me", "ana").reason == "you already follow them"
+    assert (graph.why("me", "fine").rank, graph.why("me", "fine").reason) == (1, "followed by ana")
+    assert (graph.why("me", "far").eligible, graph.why("me", "far").rank) == (True, None)
+
+
+def test_silence_is_measured_from_the_newest_activity_that_is_not_in_the_future(graph):
+    newest = datetime(2012, 12, 1)
+    ages = {"lively": 0, "quiet": 170, "silent": 200, "tweeting": 900, "prophet": -40_000}
+    users = [{"id": name, "last_active": newest - timedelta(days=days)} for name, days in ages.items()]
+    tweets = [
+        {"id": "1", "author": "tweeting", "text": "", "created_at": newest},
+        {"id": "2", "author": "silent", "text": "", "created_at": datetime(2200, 1, 1)},
+    ]
+    store(graph, users=users, tweets=tweets, follows=follows(f"me>ana ana>{','.join(ages)},unknown"))
+    assert set(ids(graph.recommend("me"))) == {*ages, "unknown"} - {"silent"}
+    assert "silent" in ids(graph.recommend("me", dormant=True))
+
+
+def test_the_users_languages_come_first(embedded):
+    users = [
+        {"id": i, "language": code}
+        for i, code in {"me": "de", "ana": "fr", "a": "ja", "b": "DE-at", "c": "fr"}.items()
+    ]
+    store(embedded, users=users, follows=follows("me>ana ana>a,b,c,d"))
+    assert ids(embedded.recommend("me")) == ["b", "c", "d", "a"]
+
+
+def test_niche_favours_the_small_account(embedded):
+    store(embedded, users=[{"id": "star", "followers": 10**6}], follows=follows("me>a,b a>star,small b>star"))
+    assert ids(embedded.recommend("me")) == ["star", "small"]
+    assert ids(embedded.recommend("me", niche=True)) == ["small", "star"]
+
+
+def test_a_user_without_history_gets_interests_or_likes_or_else_popular_accounts(embedded):
+    network = follows("a>star,sax,horn b>star,sax,horn c>star,bike")
+    store(embedded, users=[{"id": "new"}], follows=network, user_tags=tagged(bike="cycling"))
+    first = embedded.recommend("new")[0]
+    assert (first.id, first.reason) == ("star", "popular in this network")
+    first = embedded.recommend("new", interests="Cycling")[0]
+    assert (first.id, first.reason) == ("bike", "tagged #cycling")
+    alike = ids(embedded.recommend(None, like="sax"))
+    assert (alike[0], "sax" in alike) == ("horn", False)
+
+
+def test_feedback_counts_at_once_and_dismissals_survive_a_reload(graph):
+    network = {"follows": follows("me>ana ana>x,y,z")}
+    store(graph, **network)
+    index = graph.index()
+    assert (graph.follow("me", "x"), graph.follow("me", "x"), graph.dismiss("me", "y")) == (True, False, True)
+    assert ids(graph.recommend("me")) == ["z"]
+    assert (graph.unfollow("me", "x"), graph.unfollow("me", "z")) == (True, False)
+    assert ids(graph.recommend("me")) == ["z"]
+    assert graph.home.held is index
+    graph.write(batches(network | {"dismissals": []}), sync=True)
+    assert ids(graph.recommend("me")) == ["z"]
+    graph.dismiss("me", "y", undo=True)
+    assert ids(graph.recommend("me")) == ["y", "z"]
+
+
+def test_a_block_deletes_the_stored_suggestions_that_name_the_person(graph):
+    store(graph, follows=follows("me>ana,bo ana>x bo>y,z"))
+    graph.batch(["me"], write=True, strategy="fof")
+    store(graph, blocks=[{"user": "ana", "target": "me"}, {"user": "me", "target": "y"}])
+    assert [row["suggestion"] for row in stored(graph)["suggested"]] == ["z"]
+
+
+def test_a_forgotten_person_is_nowhere_and_stays_gone(graph, tmp_path):
+    network = {
+        "users": [{"id": "id-4711", "handle": "secretname", "bio": "#secretbio"}],
+        "follows": follows("me>id-4711,bo id-4711>x,me bo>id-4711,y"),
+        "tweets": [{"id": "t", "author": "id-4711", "text": "secretword #secrettag"}],
+        "lists": [{"id": "id-4711/0", "owner": "id-4711", "name": "secretlist"}],
+        "list_members": [{"list": "id-4711/0", "user": "x"}],
+    }
+    store(graph, **network)
+    graph.batch(write=True)
+    graph.forget("secretname")
+    assert not any(graph.home.folder.rglob("*.arrow"))
+    assert store(graph, **network).forgotten
+    store(graph, list_members=network["list_members"])
+    with pytest.raises(UnknownUserError):
+        graph.recommend("secretname")
+    graph.export(tmp_path / "export", "jsonl")
+    shown = [str(graph.batch().to_pylist()).encode(), str(graph.recommend("me")).encode()]
+    shown += [
+        path.read_bytes() for top in (tmp_path / "export", graph.home.folder) for path in top.rglob("*.*")
+    ]
+    assert not any(b"secret" in content or b"id-4711" in content for content in shown)
+    assert graph.stats()["follows"] == 2
