@@ -5,10 +5,11 @@ import signal
 import socket
 from contextlib import closing, contextmanager
 
+import dask
 import pytest
 from distributed import Client, LocalCluster
 from networks import follows, store, stored
-from processes import Command, wait_for
+from processes import PATIENCE, Command, wait_for
 
 import graphrec
 from graphrec import distributed
@@ -22,6 +23,8 @@ USERS = 3000  # twelve parts, which is more than are under way at once
 @contextmanager
 def started(workers):
     with (
+        # Or a killed worker that is slow to come back would be given up.
+        dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"}),
         LocalCluster(
             n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
         ) as cluster,
@@ -89,7 +92,7 @@ def test_the_index_reaches_each_worker_once(site, cluster):
 
 @pytest.mark.parametrize("victims", [1, 2])
 def test_killed_workers_change_nothing(site, cluster, victims):
-    cluster.wait_for_workers(2)
+    cluster.wait_for_workers(2, timeout=PATIENCE)
     pids = list(cluster.run(os.getpid).values())[:victims]
     blocks = site.blocks(strategy="facet", scheduler=cluster.scheduler.address)
     first = next(blocks)
@@ -99,7 +102,7 @@ def test_killed_workers_change_nothing(site, cluster, victims):
 
 
 def test_a_stopped_job_resumes_and_redoes_a_damaged_part(site, cluster):
-    cluster.wait_for_workers(2)
+    cluster.wait_for_workers(2, timeout=PATIENCE)
     stop_after(9, site, cluster, strategy="fof")
     (saved_parts(site)[0] / "rows.arrow").write_bytes(b"torn")
     wait_for(lambda: not any(cluster.has_what().values()))

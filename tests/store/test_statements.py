@@ -6,12 +6,13 @@ from pathlib import Path
 
 import ladybug
 import neo4j
+import pytest
 from networks import batches, random_network, store
 
 from graphrec.errors import UnknownUserError
 from graphrec.options import SOURCES
 
-TESTED_ELSEWHERE = {"browser", "web", "sources"}
+TESTED_ELSEWHERE = {"benchmarks", "browser", "web", "sources"}
 TIES = ("blocks", "mutes", "dismissals", "unfollows")
 
 
@@ -24,14 +25,14 @@ def use_every_verb(graph, folder):
 
     for source in SOURCES:
         graph.profile(user, source)
-        graph.recommend(user, strategy="facet", source=source)
+        graph.recommend(user, strategy="profile", query="profile", source=source)
     graph.recommend(user, strategy="fof")
     graph.why(handle, graph.recommend(user)[0].id)
     graph.search("bax")
-    try:
+    graph.to_networkx(user)
+    with pytest.raises(UnknownUserError):
         graph.find("nobody")
-    except UnknownUserError:
-        graph.stats()
+    graph.stats()
     for strategy in ("fof", "popular"):
         graph.batch(write=True, strategy=strategy)
     graph.export(folder)
