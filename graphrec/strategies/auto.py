@@ -11,6 +11,8 @@ from graphrec.strategies import baselines, blend, content
 from graphrec.strategies.ranking import Ground, Ranking, Request
 
 HISTORY_WEIGHT = 0.5  # against 1 for each of --interests and --like
+KNOWN_SHARE = 0.25
+"""Where fewer accounts than this follow anyone, the graph is taken for a crawl around a few people."""
 LANGUAGE_SHARE = 0.2
 """A user reads their own language, and any that this share of their friends write."""
 OTHER_LANGUAGE = 0.1
@@ -24,14 +26,25 @@ def auto(request: Request) -> Ranking:
         request = request.barring(
             sparse.one_row(liked, request.index.size)[np.zeros(len(request.people), int)]
         )
-    deep, networks = request.deeper(), training.trained(request.index)
-    ranking = ranker.ranked(deep, networks) if networks else blend.personal(deep)
+    deep = request.deeper()
+    ranking = _from_history(deep)
     hints = [content.search(deep.using(text=options.interests))] if options.interests else []
     hints += [_alike(deep)] if options.like else []
     if hints:
         ranking = deep.fuse([ranking, *hints], [HISTORY_WEIGHT] + [1] * len(hints))
     ranking = request.filled(_preferred(request, ranking), baselines.fof)
     return request.filled(ranking, lambda rest: _preferred(rest, baselines.popular(rest.deeper())))
+
+
+def _from_history(request: Request) -> Ranking:
+    networks = training.trained(request.index)
+    if networks is None:
+        return blend.personal(request)
+    learned = ranker.ranked(request, networks)
+    if np.count_nonzero(request.index.friend_counts) >= KNOWN_SHARE * request.index.size:
+        return learned
+    # A crawl's seed is like none of the accounts that were learned from, so the networks alone can be far off.
+    return request.fuse([learned, blend.personal(request)])
 
 
 def _alike(request: Request) -> Ranking:
