@@ -1,4 +1,4 @@
-// Neighbourhood of $user
+// 1. Neighbourhood of $user
 // The user, their first 50 friends and 50 followers by id, and the tags that the user declared.
 MATCH (u:User) WHERE u.id = $user OR u.handle = $user
 WITH u ORDER BY u.id <> $user, u.id LIMIT 1

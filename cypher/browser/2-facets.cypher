@@ -1,4 +1,4 @@
-// Seven facets of $user, from $source
+// 2. Seven facets of $user, from $source
 // As `graphrec profile` gives them. $source is 'tags', 'lists' or 'tweets'.
 MATCH (u:User) WHERE u.id = $user OR u.handle = $user
 WITH u ORDER BY u.id <> $user, u.id LIMIT 1

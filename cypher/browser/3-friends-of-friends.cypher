@@ -1,4 +1,4 @@
-// Friends of friends of $user
+// 3. Friends of friends of $user
 // The 25 accounts that most friends follow, as with `--strategy fof --dormant`. Here no unfollow is forgiven.
 MATCH (u:User) WHERE u.id = $user OR u.handle = $user
 WITH u ORDER BY u.id <> $user, u.id LIMIT 1

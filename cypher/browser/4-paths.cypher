@@ -1,4 +1,4 @@
-// Paths from $user to $other
+// 4. Paths from $user to $other
 // Through the friends that a reason counts, and through the tags that both declared.
 MATCH (u:User) WHERE u.id = $user OR u.handle = $user
 WITH u ORDER BY u.id <> $user, u.id LIMIT 1

@@ -1,4 +1,4 @@
-// Stored suggestions for $user
+// 5. Stored suggestions for $user
 // The SUGGESTED relationships that `graphrec batch --write` left, best first.
 MATCH (u:User) WHERE u.id = $user OR u.handle = $user
 WITH u ORDER BY u.id <> $user, u.id LIMIT 1

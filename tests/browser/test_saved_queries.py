@@ -13,7 +13,6 @@ from playwright.sync_api import expect
 from reference import Reference
 from web.serving import chromium, confined_page
 
-import graphrec
 from graphrec.demo import DEMO_USER, generate
 from graphrec.index import HUB_BOUND
 from graphrec.options import SOURCES
@@ -21,11 +20,7 @@ from graphrec.options import SOURCES
 FOLDER = Path(__file__).resolve().parents[2] / "cypher" / "browser"
 QUERIES = {path.stem.partition("-")[2]: path for path in sorted(FOLDER.glob("*.cypher"))}
 
-
-@pytest.fixture
-def graph(neo4j_db):
-    with graphrec.connect(neo4j_db) as opened:
-        yield opened
+pytestmark = pytest.mark.parametrize("db", ["neo4j"], indirect=True)
 
 
 @pytest.fixture
@@ -127,12 +122,13 @@ def test_the_guide_in_the_real_browser(graph, neo4j_server, tmp_path):
     """With GRAPHREC_SCREENSHOT set to a file's name, it also takes the guide's picture."""
     picture = os.environ.get("GRAPHREC_SCREENSHOT")
     graph.write(generate(200))
-    other = graph.recommend(DEMO_USER, strategy="fof")[0].handle
+    few = (each for each in graph.recommend(DEMO_USER, 100, strategy="fof") if each.friends_following <= 6)
+    other = max(few, key=lambda each: len(each.shared) + each.friends_following)
     with zipfile.ZipFile(archive := tmp_path / "graphrec.zip", "w") as packed:
         for path in QUERIES.values():
             packed.write(path, f"browser/{path.name}")
     with chromium() as browser:
-        page, _ = confined_page(browser, neo4j_server.http, viewport={"width": 1280, "height": 760})
+        page, _ = confined_page(browser, neo4j_server.http, viewport={"width": 1440, "height": 720})
         page.goto(f"{neo4j_server.http}/browser/?connectURL={neo4j_server.uri}")
         page.get_by_test_id("username").fill("neo4j")
         page.get_by_test_id("password").fill(neo4j_server.password)
@@ -141,7 +137,9 @@ def test_the_guide_in_the_real_browser(graph, neo4j_server, tmp_path):
         drop(page, archive)
         drop(page, FOLDER / "graphrec.grass")
         page.get_by_text("node.User").wait_for()
-        type_command(page, f":param {{user: '{DEMO_USER}', other: '{other}', source: 'tags'}}")
+        type_command(page, ":config autoComplete: false")
+        page.get_by_test_id("frame").first.get_by_text(":config").wait_for()
+        type_command(page, f":param {{user: '{DEMO_USER}', other: '{other.handle}', source: 'tags'}}")
         page.get_by_text("Successfully set your parameters").wait_for()
         page.get_by_test_id("navigationFavorites").click()
         page.get_by_test_id("expandFolder-browser").click()
@@ -152,7 +150,7 @@ def test_the_guide_in_the_real_browser(graph, neo4j_server, tmp_path):
         saved.get_by_test_id(re.compile("savedScriptsButton-Run")).click()
         people = page.get_by_test_id("frame").first.locator("g.node circle[fill='#5644dd']")
         expect(people.first).to_be_visible(timeout=60_000)
-        assert people.count() == 2 + graph.recommend(DEMO_USER, strategy="fof")[0].friends_following
+        assert people.count() == 2 + other.friends_following
         if picture:
             page.wait_for_timeout(3000)  # for the layout to settle
             page.screenshot(path=picture)
