@@ -24,9 +24,10 @@ import pyarrow.parquet
 
 import graphrec
 from graphrec.store.server import ROWS_PER_TRANSACTION
-from graphrec.tables import TABLES, Rows, as_arrow
+from graphrec.tables import TABLES, Rows
 
 REPEATS = 3  # embedded only; the best counts
+WARM_UP_ROWS = 50_000
 KEYS = {"User": "id", "Tag": "name", "List": "id"}
 # For each table: the relationship, and the column and label at each of its ends.
 LINKS = {
@@ -39,8 +40,7 @@ LINKS = {
 def measure(tables: Path, neo4j_address: str | None) -> list[tuple[str, float, float]]:
     """A label, our seconds and the bare path's seconds, for each engine."""
     files = {name: path for name in LINKS for path in tables.glob(f"{name}.*")}
-    with tempfile.TemporaryDirectory() as scratch, graphrec.connect(scratch) as graph:
-        graph.write([Rows("users", as_arrow("users", id=["warm"]))])
+    _in_new_folder(_warm_up, files)
     rounds = [(_in_new_folder(_ours, files), _in_new_folder(_bare_embedded, files)) for _ in range(REPEATS)]
     ours, bare = map(min, zip(*rounds, strict=True))
     results = [("load, embedded", ours, bare)]
@@ -74,7 +74,7 @@ def _on_neo4j(files: dict[str, Path], address: str) -> tuple[float, float]:
             session.run("MATCH (n) CALL (n) { DELETE n } IN TRANSACTIONS OF 20000 ROWS").consume()
             return seconds
 
-        # Ours goes first, so it is ours that waits for the server's compiler to warm up.
+        timed_and_undone(_warm_up)
         return timed_and_undone(_ours), timed_and_undone(_bare_neo4j)
 
 
@@ -82,6 +82,12 @@ def _driver(address: str) -> neo4j.Driver:
     password = os.environ.get("NEO4J_PASSWORD")
     auth = (os.environ.get("NEO4J_USERNAME", "neo4j"), password) if password else None
     return neo4j.GraphDatabase.driver(address, auth=auth, notifications_min_severity="OFF")
+
+
+def _warm_up(files: dict[str, Path], db: str) -> None:
+    """Pays for the imports, and on Neo4j for the constraints and the compiling that both sides use."""
+    with graphrec.connect(db) as graph:
+        graph.write(Rows(name, rows.slice(0, WARM_UP_ROWS)) for name, rows in _read(files)[1].items())
 
 
 def _ours(files: dict[str, Path], db: str) -> None:
