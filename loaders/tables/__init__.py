@@ -6,7 +6,7 @@ from typing import Any
 
 from graphrec.errors import InputError
 from graphrec.reading import Job, ReadOptions, Source
-from graphrec.tables import TABLES, Batch
+from graphrec.tables import TABLES, Batch, Removal
 
 from ..json_records import looks_like_json
 from ..lines import head_text
@@ -37,9 +37,15 @@ def recognises(source: Source, options: ReadOptions) -> bool:
 
 
 def read(sources: Sequence[Source], job: Job) -> Iterator[Batch]:
+    removals = []
     for source in sources:
         for sheet in _sheets(source, job):
-            yield from checked_rows(sheet, job)
+            for batch in checked_rows(sheet, job):
+                if isinstance(batch, Removal):
+                    removals.append(batch)
+                else:
+                    yield batch
+    yield from removals  # last, or a later file of members would bring a private list back
 
 
 def read_frame(table: str, frame: Any, job: Job) -> Iterator[Batch]:

@@ -8,16 +8,17 @@ import pyarrow.compute as pc
 
 from graphrec.errors import InputError
 from graphrec.reading import Job
-from graphrec.tables import MAX_WEIGHT, TEXT, Rows
+from graphrec.tables import MAX_WEIGHT, TEXT, Batch, Removal, Rows, as_arrow
 
 from ..lines import show
+from .audience import audience_columns, not_public
 from .column import Column, matches, python_text
 from .headers import id_columns, listed, match, missing_columns, plain
 from .sheet import Cells, Chunk, Sheet
 from .values import to_arrow
 
 
-def checked_rows(sheet: Sheet, job: Job) -> Iterator[Rows]:
+def checked_rows(sheet: Sheet, job: Job) -> Iterator[Batch]:
     """At least one `Rows`, so that a table without rows still counts as supplied."""
     checker = _Checker(sheet, job)
     supplied = checker.positions(tuple(sheet.header))
@@ -31,6 +32,9 @@ def checked_rows(sheet: Sheet, job: Job) -> Iterator[Rows]:
             yield Rows(sheet.table.name, checker.check(chunk))
     if empty:
         yield Rows(sheet.table.name, sheet.table.schema.empty_table().select(list(supplied)))
+    if checker.not_public:
+        yield Removal(sheet.table.name, as_arrow(sheet.table.name, id=[*sorted(checker.not_public)]))
+        job.notice(f"{sheet.name}: left out, as not public: {len(checker.not_public):,}.")
     if checker.ignored:
         job.notice(
             f"{sheet.name}: columns that {sheet.table.name} does not have were not read: "
@@ -42,6 +46,7 @@ class _Checker:
     def __init__(self, sheet: Sheet, job: Job) -> None:
         self.sheet, self.job = sheet, job
         self.ignored: dict[str, None] = {}
+        self.not_public: set[str] = set()
         self.positions = cache(self._positions)
         self._found: dict[tuple[str, str], bool] = {}
 
@@ -54,7 +59,7 @@ class _Checker:
                 )
             if plain(self.job.unused_columns.get(column, "")) == plain(header[position]):
                 del self.job.unused_columns[column]
-        used = set(found.values())
+        used = {*found.values(), *audience_columns(self.sheet.table, header)}
         self.ignored |= dict.fromkeys(name for at, name in enumerate(header) if name and at not in used)
         return found
 
@@ -80,11 +85,16 @@ class _Checker:
                 bad.setdefault(row, f"{name} is empty")
         if sheet.typed_by_hand and (row := _total_row(typed[table.key[0]], chunk)) is not None:
             bad[row] = "this looks like a spreadsheet's row of totals"
-        for row in sorted(bad):
+        closed = set()
+        for at in audience_columns(table, chunk.header):
+            column = Column(chunk.header[at], self.job.options, sheet.typed_by_hand, place, bool, bad)
+            closed.update(not_public(chunk.columns[at], column))
+        self.not_public.update(filter(None, (typed["id"][row].as_py() for row in closed)))
+        for row in sorted(bad.keys() - closed):  # a private row must not reach the rejects either
             if not (sheet.typed_by_hand and chunk.is_blank(row)):
                 self.job.reject(place(row), bad[row], chunk.row(row))
-        data = pa.table(typed)
-        return data.filter(pa.array([row not in bad for row in range(len(data))])) if bad else data
+        data, dropped = pa.table(typed), closed.union(bad)
+        return data.filter(pa.array([row not in dropped for row in range(len(data))])) if dropped else data
 
     def without_repeated_headers(self, chunk: Chunk) -> Chunk:
         """Files joined with `cat` have their header again."""

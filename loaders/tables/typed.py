@@ -11,6 +11,7 @@ from graphrec.tables import Table
 
 from ..json_records import first_keys, records
 from ..lines import show
+from .audience import audience_columns
 from .headers import choose_table, match, named_table
 from .sheet import CHUNK_ROWS, BadRow, Chunk, Sheet, record_chunks
 
@@ -39,7 +40,8 @@ def read_parquet(source: Source, job: Job) -> Sheet:
     declared = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
     check_expansion(source.name, path.stat().st_size, max(declared, about.num_rows))
     table = choose_table(source.name, header, [source.path.name], job.options)
-    wanted = [header[position] for position in match(table, header, job.options.columns).values()]
+    read = [*match(table, header, job.options.columns).values(), *audience_columns(table, header)]
+    wanted = [header[position] for position in dict.fromkeys(read)]
 
     def chunks(bad: BadRow) -> Iterator[Chunk]:
         try:
