@@ -1,6 +1,7 @@
 """Saved output of Twitter's API v1.1 and v2: pages, single objects, or twarc2's flattened ones."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -75,6 +76,9 @@ class _Reader:
         self.private_lists: set[str] = set()
         self._options, self._given = options, given_origin(options)
         self._protected_users: set[str] = set()
+        self._public_users: set[str] = set()
+        self._unsettled: dict[str, list[str]] = defaultdict(list)
+        """Tweets by author, until a profile says whether the account is protected."""
         self._rows: list[tuple[str, Row]] = []
 
     def take(self, record: Any, source: Source) -> None:
@@ -140,6 +144,10 @@ class _Reader:
         self._rows.append(("users", row))
         if row["private"]:
             self._protected_users.add(row["id"])
+            self.protected_tweets.update(self._unsettled.pop(row["id"], ()))
+        elif row["private"] is False:
+            self._public_users.add(row["id"])
+            self._unsettled.pop(row["id"], None)
         if user.get("status"):
             self._tweet(user["status"], {}, row["id"])
         return str(row["id"])
@@ -159,10 +167,12 @@ class _Reader:
         if not (author := tweet.get("author_id") or author):
             return False
         self.gone_tweets.update(map(checked_id, (tweet.get("edit_history_tweet_ids") or ())[:-1]))
-        if checked_id(author, "author_id") in self._protected_users:
+        if (author := checked_id(author, "author_id")) in self._protected_users:
             self.protected_tweets.add(id_of(tweet))
         else:
             self._rows.append(("tweets", tweet_row(tweet, author, original)))
+            if author not in self._public_users:
+                self._unsettled[author].append(id_of(tweet))
         return True
 
     def _list(self, twitter_list: Json) -> bool:

@@ -137,3 +137,13 @@ def test_a_bad_record_stops_the_load_or_is_left_out_whole(record, words):
     assert "saved.jsonl, line 2: " in refusal(path)
     assert words in refusal(path)
     assert load(path, skip_bad=True).rows == load(save("good.jsonl", [ANA])).rows
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_protected_profile_counts_before_or_after_its_tweets(step):
+    tweets = [{"id": f"{author}0", "author_id": author, "text": "hi"} for author in "123"]
+    users = [USERS[0] | {"protected": True}, USERS[1] | {"protected": False}]
+    files = [save("a.jsonl", [{"data": tweets}]), save("b.jsonl", [{"data": users} | twarc("users")])]
+    loaded = load(*files[::step])
+    assert list(loaded["tweets"]) == ["20", "30"]
+    assert "posts of protected accounts: 1" in loaded.notices[0]
