@@ -27,6 +27,10 @@ _NOT_READ = {
     "blocked_domains.csv": "graphrec blocks accounts, not domains, so these domain blocks have no effect",
     "bookmarks.csv": "bookmarks are private",
 }
+_NOTICES = {
+    "follows": "it does not say who agreed to be suggested. Next, run: graphrec crawl mastodon {owner}",
+    "lists": "on Mastodon only you see these titles. Here they can appear in anyone's reasons.",
+}
 
 
 def recognises(source: Source, options: ReadOptions) -> bool:
@@ -49,6 +53,8 @@ def recognises(source: Source, options: ReadOptions) -> bool:
         or options.table not in (None, "follows", "blocks", "mutes", "lists")
     ):
         return False
+    if _lost_its_header(rows[0]):
+        return True
     *title, account = rows[0]
     if not title:
         return bool(_ADDRESS.fullmatch(account)) and not source.filename.startswith("users.")
@@ -58,6 +64,11 @@ def recognises(source: Source, options: ReadOptions) -> bool:
 
 def _header(rows: Sequence[Sequence[str]]) -> Sequence[str] | None:
     return next((cells for cells in rows if _ADDRESS_COLUMN in map(plain, cells)), None)
+
+
+def _lost_its_header(cells: Sequence[str]) -> bool:
+    """As a plain table, `ana@a.example,true` would be a tie to an account called `true`."""
+    return len(cells) > 1 and bool(_ADDRESS.fullmatch(cells[0])) and cells[1].lower() in ("true", "false")
 
 
 def _merit(separator: str, rows: Sequence[Row]) -> tuple[int, int]:
@@ -83,7 +94,13 @@ def read(sources: Sequence[Source], job: Job) -> Iterator[Batch]:
 def _read_export(source: Source, job: Job) -> Iterator[Batch]:
     separator, rows = first_rows(source, job.options, _merit)
     header = _header([cells for _, cells in rows])
-    width = len(header or next((cells for _, cells in rows if cells), [""]))
+    first = next((cells for _, cells in rows if cells), [""])
+    if not header and _lost_its_header(first):
+        raise InputError(
+            f"{source.name} looks like a Mastodon export that has lost its header. Export it again, "
+            "or keep only the column of addresses."
+        )
+    width = len(header or first)
     names = [plain(name) for name in header or ["List name", "Account address"][-width:]]
     kind, owner, out = _kind(source, names, job.options), _owner(source, job.options), Collector()
     skip = next((number for number, cells in rows if cells is header), rows[0][0] - 1 if rows else 0)
@@ -102,6 +119,8 @@ def _read_export(source: Source, job: Job) -> Iterator[Batch]:
                     job.reject(f"{source.name}, line {number}", str(error), row)
         yield from out.drain()
     yield from out.drain()
+    if kind in _NOTICES:
+        job.notice(f"{source.name}: {_NOTICES[kind].format(owner=owner)}")
 
 
 def _add(out: Collector, kind: str, owner: str, row: dict[str, str]) -> None:

@@ -62,3 +62,17 @@ def test_plain_tables_of_addresses_stay_plain_tables():
     assert list(load(save("edges.csv", "a@a.example,b@b.example\n"))["follows"]) == [
         ("a@a.example", "b@b.example")
     ]
+
+
+@pytest.mark.parametrize("name", ["muted_accounts.csv", "following_accounts.csv"])
+@pytest.mark.parametrize("format", [None, "mastodon"])
+def test_an_export_without_its_header_is_no_edge_list(name, format):
+    path = save(name, "ana@a.example,true\nbo@b.example,true\n")
+    assert "lost its header" in refusal(path, owner=ME, format=format)
+
+
+def test_what_the_files_cannot_say_is_told():
+    files = save("following_accounts.csv", FOLLOWING), save("lists.csv", "Jazz,ana@a.example\n")
+    consent, titles = load(*files, owner=ME).notices
+    assert f"graphrec crawl mastodon {ME}" in consent
+    assert "anyone's reasons" in titles
