@@ -11,9 +11,9 @@ from scipy.sparse import csr_matrix
 from sklearn.neighbors import NearestNeighbors
 from sparse_dot_topn import sp_matmul_topn
 
-from graphrec import products, sparse
-from graphrec.blocks import in_blocks
 from graphrec.index import Index
+from graphrec.matrices import products, sparse
+from graphrec.matrices.blocks import in_blocks
 from graphrec.profiles.documents import term_counts, term_documents
 from graphrec.profiles.neighbourhoods import Neighbourhoods
 

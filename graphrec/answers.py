@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from graphrec import flow, gate, reasons, sparse
+from graphrec import flow, gate, reasons
 from graphrec.errors import NoQueryError
+from graphrec.matrices import sparse
 from graphrec.options import FACETS, FEATURES, SOURCES, Options
 from graphrec.profiles.facets import named_facets
 from graphrec.profiles.live import LiveNeighbourhood
@@ -46,11 +47,15 @@ def why(person: LiveNeighbourhood, other: str, options: Options) -> Explanation:
     for known in (person.accounts_now(account), person.index.accounts.subset(account)):
         causes += [cause for cause, flags in gate.hiding_flags(known, options) if flags[0]]
     if causes:
-        return Explanation(other, False, None, gate.cause_to_give(causes))
+        return Explanation(
+            other, False, None, gate.cause_to_give(causes, person.accounts_now(account).hides_follows[0])
+        )
+    if other in options.like:
+        return Explanation(other, False, None, "you asked for others like them")
     if options.filter and weights.rejected(person, options)[0, account[0]]:
         return Explanation(other, False, None, "the feature-weight filter turns it down")
     ranking = flow.rank(person, options)
-    if account[0] not in ranking.row(0):
+    if account[0] not in ranking.row(0) and not options.diversity:  # a larger k would pick differently
         ranking = flow.rank(person, replace(options, k=max(options.k, WHY_DEPTH)))
     places = np.flatnonzero(ranking.row(0) == account[0])
     unranked = Ranking(account[None], np.zeros((1, 1)), np.full((1, 1), Ground.NONE))

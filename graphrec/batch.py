@@ -6,13 +6,13 @@ from contextlib import closing, contextmanager
 import pyarrow as pa
 
 from graphrec import flow
-from graphrec.blocks import in_blocks
 from graphrec.errors import ClusterError
 from graphrec.index import Index
+from graphrec.matrices.blocks import in_blocks
+from graphrec.matrices.sparse import Array
 from graphrec.options import Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
 from graphrec.progress import Progress
-from graphrec.sparse import Array
 
 Suggest = Callable[[Index, Array, Options, Progress], Iterator[pa.Table]]
 

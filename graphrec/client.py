@@ -193,6 +193,8 @@ class Graph:
             index = self.home.fresh()
             asked = [users] if isinstance(users, str) else users
             named = None if asked is None else dict.fromkeys(lookup.find_users(index.accounts, asked))
+            if write and named == {}:
+                raise OptionError("No user is named, so --write would only delete the stored suggestions.")
             rows = np.arange(index.size) if named is None else index.accounts.ids.find(named)
             kept = [Rows("suggested", TABLES["suggested"].schema.empty_table())]
             for block in suggest_for(index, rows, chosen, self.progress):

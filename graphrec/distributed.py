@@ -19,15 +19,15 @@ import pyarrow as pa
 from distributed import Client, KilledWorker
 
 from graphrec import flow
-from graphrec.blocks import BLOCK
 from graphrec.errors import ClusterError
 from graphrec.index import Index
 from graphrec.index.home import LAYOUT, packed, unpacked
 from graphrec.index.shelf import Part, Shelf
+from graphrec.matrices.blocks import BLOCK
+from graphrec.matrices.sparse import Array
 from graphrec.options import Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
 from graphrec.progress import Progress
-from graphrec.sparse import Array
 
 CONNECT_SECONDS = 10
 MAX_PARTS = 10_000

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from graphrec import sparse
 from graphrec.index.accounts import Accounts
+from graphrec.matrices import sparse
+from graphrec.matrices.sparse import Array, Matrix
 from graphrec.options import Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
-from graphrec.sparse import Array, Matrix
 from graphrec.strategies import weights
 from graphrec.strategies.ranking import Gate
 
@@ -43,9 +43,10 @@ def hiding_flags(accounts: Accounts, options: Options) -> list[tuple[str, Array]
     return hiding
 
 
-def cause_to_give(causes: list[str]) -> str:
+def cause_to_give(causes: list[str], hides_follows: bool) -> str:
     """Of all the causes that hold, in the order of the two lists above."""
-    return UNAVAILABLE if UNAVAILABLE in causes and causes[0] == _FOLLOWER else causes[0]
+    is_secret = causes[0] == _FOLLOWER and (hides_follows or UNAVAILABLE in causes)
+    return UNAVAILABLE if is_secret else causes[0]
 
 
 def hidden(accounts: Accounts, options: Options) -> Array:

@@ -9,6 +9,7 @@ from graphrec.index.accounts import Accounts
 from graphrec.store import Store
 from graphrec.tables import MAX_ID_LENGTH, TEXT
 
+_HEADERS = {"id", "user", "user_id", "handle"}
 _HANDLES = {"id": TEXT, "handle": TEXT}
 
 
@@ -21,8 +22,8 @@ def find_user(store: Store, typed: str) -> str:
 
 
 def find_users(accounts: Accounts, typed: Iterable[str]) -> list[str]:
-    """As `find_user`, for many at once."""
-    typed = list(typed)
+    """As `find_user`, for many at once. They may be a spreadsheet's column, with its header and quotes."""
+    typed = list(map(str, typed))
     known = accounts.ids.find(typed) >= 0
     if known.all():
         return typed
@@ -31,13 +32,18 @@ def find_users(accounts: Accounts, typed: Iterable[str]) -> list[str]:
         if handle:
             by_handle.setdefault(_bare(handle), []).append((user, handle))
 
-    def resolve(text: str) -> str:
-        user = _only(text, by_handle.get(_bare(text), [])) or text.strip().removeprefix("@")
-        if accounts.ids.find([user])[0] < 0:
-            raise _unknown(text, accounts.labels.all)
-        return user
+    def resolve(text: str) -> str | None:
+        for spelling in (text, text.rstrip(",;\t ").strip('"')):
+            user = _only(spelling, by_handle.get(_bare(spelling), [])) or spelling.strip().removeprefix("@")
+            if accounts.ids.find([user])[0] >= 0:
+                return user
+        if not spelling or (text == typed[0] and spelling.lower() in _HEADERS):
+            return None
+        raise _unknown(text, accounts.labels.all)
 
-    return [text if is_id else resolve(text) for text, is_id in zip(typed, known, strict=True)]
+    return list(
+        filter(None, (text if is_id else resolve(text) for text, is_id in zip(typed, known, strict=True)))
+    )
 
 
 def _by_bare_id(store: Store, typed: str) -> str:

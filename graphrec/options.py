@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, fields
+from numbers import Integral
 from typing import Any
 
 from graphrec.errors import OptionError
@@ -103,6 +104,8 @@ class Options:
             given[name] = (
                 (given[name],) if isinstance(given[name], str) else tuple(dict.fromkeys(given[name]))
             )
+        for name in {"interests", "text"} & set(given):
+            given[name] = given[name] if isinstance(given[name], str) else ", ".join(given[name])
         for strategy, own in STRATEGIES.items():
             if any(given.get(name) for name in own):
                 given.setdefault("strategy", strategy)
@@ -121,7 +124,7 @@ class Options:
         choose("filter", self.filter or "weights", ("weights",))
         for feature in self.features or ("",):
             choose("features", feature, FEATURES)
-        if not 1 <= self.k <= MAX_K or self.k != int(self.k):
+        if not isinstance(self.k, Integral) or not 1 <= self.k <= MAX_K:
             raise OptionError(f"k must be a whole number from 1 to {MAX_K:,}, not {self.k}.")
         for name in ("diversity", "delta", "gamma"):
             _within(name, getattr(self, name), 0, 1)

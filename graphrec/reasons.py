@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from graphrec import sparse
+from graphrec.matrices import sparse
+from graphrec.matrices.products import trace, values_for
+from graphrec.matrices.sparse import Array, Matrix
 from graphrec.options import Options
-from graphrec.products import trace, values_for
 from graphrec.profiles.documents import term_documents
 from graphrec.profiles.neighbourhoods import Neighbourhoods
-from graphrec.sparse import Array, Matrix
 from graphrec.strategies.content import typed_terms
 from graphrec.strategies.ranking import Ground, Ranking
 from graphrec.tables import COUNT, FLAG, NUMBER, TEXT, TEXTS
@@ -43,6 +43,7 @@ _GROUNDS = {
     Ground.KINDRED_TERMS: "followed by people who share your interests",
     Ground.TYPED_TERMS: "matches what you typed",
     Ground.LIKED: "in the same circles as the accounts you like",
+    Ground.OTHER: "a looser match for your follows and interests",
     Ground.CUSTOM: "chosen by a custom strategy",
 }
 _SHARED = {"tags": "shares {}", "lists": "listed under {}, like you", "tweets": "also posts about {}"}
@@ -79,7 +80,9 @@ def explained(people: Neighbourhoods, ranking: Ranking, options: Options) -> pa.
     listed = accounts >= 0
     counts, named = people.connectors(accounts, NAMED_FRIENDS)
     follows_you = _follows_you(people, accounts)
-    terms = _term_evidence(people, ranking, options)
+    beside_a_block = _beside_a_block(people, accounts)
+    terms = _term_evidence(people, ranking, options, beside_a_block)
+    grounds = _safe_grounds(people, ranking, beside_a_block)
     labels, ids = known.labels.all, known.ids.all
     reasons, via, shared = [], [], []
     columns = (
@@ -87,7 +90,7 @@ def explained(people: Neighbourhoods, ranking: Ranking, options: Options) -> pa.
         counts[listed],
         named[listed],
         follows_you[listed],
-        ranking.grounds[listed],
+        grounds[listed],
     )
     for place, count, friends, follows, ground in zip(*(column.tolist() for column in columns), strict=True):
         phrase, names = terms.get(tuple(place), ("", []))
@@ -115,6 +118,24 @@ def explained(people: Neighbourhoods, ranking: Ranking, options: Options) -> pa.
     return pa.table(values, schema=SCHEMA)
 
 
+def _beside_a_block(people: Neighbourhoods, accounts: Array) -> Array:
+    """Whether the account's circle has someone who blocks the user, or whom the user blocks."""
+    index, blocked = people.index, people.blocked
+    if not blocked.nnz:
+        return np.zeros(accounts.shape, bool)
+    return np.asarray(
+        sum(trace(blocked, links, accounts, 1)[0] for links in (index.follows, index.followers)) > 0
+    )
+
+
+def _safe_grounds(people: Neighbourhoods, ranking: Ranking, beside_a_block: Array) -> Array:
+    """A ground that may rest on a blocked account, or on follows that have just been hidden, is not given."""
+    unsafe = beside_a_block & np.isin(ranking.grounds, [Ground.CIRCLE_TERMS, Ground.NEARBY])
+    by_their_follows = (ranking.grounds == Ground.SAME_FRIENDS) & (ranking.accounts >= 0)
+    unsafe[by_their_follows] = people.accounts_now(ranking.accounts[by_their_follows]).hides_follows
+    return np.where(unsafe, Ground.OTHER, ranking.grounds)
+
+
 def _follows_you(people: Neighbourhoods, accounts: Array) -> Array:
     follows: Array = values_for(people.ties["followers"], accounts) > 0
     follows[follows] = ~people.accounts_now(accounts[follows]).hides_follows
@@ -122,7 +143,7 @@ def _follows_you(people: Neighbourhoods, accounts: Array) -> Array:
 
 
 def _term_evidence(
-    people: Neighbourhoods, ranking: Ranking, options: Options
+    people: Neighbourhoods, ranking: Ranking, options: Options, beside_a_block: Array
 ) -> dict[tuple[int, ...], tuple[str, list[str]]]:
     index = people.index
     terms = _Terms(people, ranking.accounts, {})
@@ -139,6 +160,7 @@ def _term_evidence(
             weights = sparse.scale_columns(sparse.with_values(own, np.log1p(own.data)), rarity + 1e-3)
             terms.look(source, weights, None, _SHARED[source])
     if match := ranking.match:
+        terms.accounts = np.where(beside_a_block, -1, terms.accounts)
         terms.look(match.source, match.query, match.postings, _CIRCLES)
     return terms.found
 

@@ -13,6 +13,7 @@ TIME = pa.timestamp("us")  # UTC
 TEXTS = pa.list_(TEXT)
 
 MAX_ID_LENGTH = 512
+PRIVATE_LIST = "private:"  # starts the id of a list whose words are for its owner's eyes only
 MAX_WEIGHT = 1e12
 
 

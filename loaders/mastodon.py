@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from graphrec.errors import InputError, OptionError
 from graphrec.reading import Job, ReadOptions, Source
-from graphrec.tables import TABLES, Batch, Rows
+from graphrec.tables import PRIVATE_LIST, TABLES, Batch, Rows
 
 from .collecting import Collector
 from .crawl.mastodon_entities import address
@@ -29,7 +29,6 @@ _NOT_READ = {
 }
 _NOTICES = {
     "follows": "it does not say who agreed to be suggested. Next, run: graphrec crawl mastodon {owner}",
-    "lists": "on Mastodon only you see these titles. Here they can appear in anyone's reasons.",
 }
 
 
@@ -132,7 +131,7 @@ def _add(out: Collector, kind: str, owner: str, row: dict[str, str]) -> None:
     if kind != "lists":
         out.add(kind, **dict(zip(TABLES[kind].key, (owner, account), strict=True)))
     elif title := row["listname"]:
-        described = {"id": f"{owner}/{title}", "name": title, "owner": owner}
+        described = {"id": f"{PRIVATE_LIST}{owner}/{title}", "name": title, "owner": owner}
         out.add_all([("lists", described), ("list_members", {"list": described["id"], "user": account})])
     else:
         raise ValueError("the list has no title")

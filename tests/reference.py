@@ -57,7 +57,9 @@ class Reference:
         if source == "lists":
             joined = {row["list"] for row in self.network["list_members"] if row["user"] == user}
             for row in self.network["lists"]:
-                if row["id"] in joined:
+                owner = row["owner"]
+                silenced = owner and (self.has(owner, "private", "suspended") or (user, owner) in self.blocks)
+                if row["id"] in joined and not silenced:
                     counts.update(row.get("tags") or row.get("name", "").split() or [f"list:{row['id']}"])
         return counts
 

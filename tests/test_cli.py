@@ -51,7 +51,7 @@ def test_users_text_stays_text_in_the_terminal(run):
 
 
 def test_batch_writes_three_formats_and_no_formula(run, tmp_path):
-    (tmp_path / "users.txt").write_bytes(b"\xef\xbb\xbfANA \r\n\r\n1\r\n")
+    (tmp_path / "users.txt").write_bytes(b'\xef\xbb\xbfUser\r\nANA \r\n\r\n"1",\r\n')
     for suffix in ("csv", "jsonl", "parquet"):
         run(
             "batch",

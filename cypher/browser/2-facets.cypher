@@ -24,7 +24,9 @@ CALL (holder) {
     MATCH (holder)-[:POSTS]->(:Tweet)-[:TAGS]->(t:Tag) WHERE $source = 'tags'
     RETURN t.name AS term, 1.0 AS n
     UNION ALL
-    MATCH (holder)-[:MEMBER_OF]->(:List)-[:LENDS]->(t:Term) WHERE $source = 'lists'
+    MATCH (holder)-[:MEMBER_OF]->(l:List)-[:LENDS]->(t:Term)
+    WHERE NOT EXISTS { MATCH (l)<-[:OWNS]-(o:User) WHERE o.private OR o.suspended }
+        AND NOT EXISTS { MATCH (l)<-[:OWNS]-(:User)-[:BLOCKS]-(holder) } AND $source = 'lists'
     RETURN t.name AS term, 1.0 AS n
     UNION ALL
     MATCH (holder)-[r:USES]->(t:Term) WHERE $source = 'tweets'

@@ -1,11 +1,11 @@
 """The command line. It only translates: the work is in `graphrec.client`."""
 
 import sys
+from typing import Any
 
 import typer
 
 from graphrec.cli import batch, crawl, demo, evaluate, load, manage, serve, suggest
-from graphrec.cli.shared import Command
 from graphrec.cli.terminal import say
 from graphrec.errors import GraphrecError
 
@@ -15,7 +15,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # they would print local variables, a password among them
 )
-_PANELS: dict[str, list[Command]] = {
+_PANELS: dict[str, list[Any]] = {
     "Data": [
         demo.demo,
         load.load,

@@ -44,7 +44,7 @@ def recommend(
         output.write_suggestions(out, suggestions, format)
     show_suggestions(suggestions, as_json)
     if not suggestions:
-        say("Nobody is left to suggest this way. Try --strategy auto, or without --filter.", aside=True)
+        say("Nobody is left to suggest this way. Load more follows, or try other options.", aside=True)
 
 
 @with_options("k", "source", "bots", "dormant", "strangers", "diversity")

@@ -6,16 +6,17 @@ from itertools import groupby
 
 import numpy as np
 
-from graphrec import flow, gate, sparse
-from graphrec.blocks import in_blocks
+from graphrec import flow, gate
 from graphrec.errors import OptionError
 from graphrec.evaluation import intervals, metrics
 from graphrec.evaluation.contenders import Contender
 from graphrec.evaluation.results import Evaluation, Row, conditions
 from graphrec.evaluation.trials import Trial
 from graphrec.interop.scoring import as_strategy
+from graphrec.matrices import sparse
+from graphrec.matrices.blocks import in_blocks
+from graphrec.matrices.sparse import Array
 from graphrec.progress import Advance, Progress
-from graphrec.sparse import Array
 from graphrec.strategies import diversity
 from graphrec.strategies.ranking import Ranking, Request
 

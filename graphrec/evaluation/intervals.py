@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from graphrec import sparse
 from graphrec.evaluation.metrics import ratio
-from graphrec.sparse import Array
+from graphrec.matrices import sparse
+from graphrec.matrices.sparse import Array
 
 RESAMPLES = 1000
 _BOUNDS = (2.5, 97.5)

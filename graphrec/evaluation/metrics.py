@@ -5,8 +5,8 @@
 
 import numpy as np
 
-from graphrec import products, sparse
-from graphrec.sparse import Array, Matrix
+from graphrec.matrices import products, sparse
+from graphrec.matrices.sparse import Array, Matrix
 
 OVERLAP_DEPTH = 50
 """TUS and IRS look at this many results at most, since pairs grow with the square."""

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from graphrec import sparse
 from graphrec.evaluation import intervals
 from graphrec.evaluation.metrics import ratio
 from graphrec.evaluation.plan import Plan
@@ -14,10 +13,11 @@ from graphrec.evaluation.results import Evaluation, conditions
 from graphrec.evaluation.trials import NOBODY, sampled, well_connected
 from graphrec.index import Index, hiding
 from graphrec.index.snapshot import Snapshot
+from graphrec.matrices import sparse
+from graphrec.matrices.sparse import Array, Matrix
 from graphrec.options import Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
 from graphrec.progress import Progress
-from graphrec.sparse import Array, Matrix
 from graphrec.strategies import weights
 
 FOLDS = 10

@@ -10,11 +10,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphrec import sparse
 from graphrec.errors import NoQueryError, StoreError
 from graphrec.index.snapshot import EXCLUSIONS, Snapshot, positions, take_snapshot
+from graphrec.matrices import sparse
+from graphrec.matrices.sparse import Array, Matrix
 from graphrec.progress import SILENT, Progress
-from graphrec.sparse import Array, Matrix
 from graphrec.store import Store, open_store
 from graphrec.tables import Rows
 

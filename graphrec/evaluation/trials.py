@@ -6,17 +6,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from graphrec import gate, sparse
-from graphrec.blocks import in_blocks
+from graphrec import gate
 from graphrec.errors import NoQueryError
 from graphrec.evaluation import past
 from graphrec.evaluation.plan import Plan
 from graphrec.index import Index, hiding
 from graphrec.index.snapshot import Snapshot
+from graphrec.matrices import sparse
+from graphrec.matrices.blocks import in_blocks
+from graphrec.matrices.sparse import Array, Matrix
 from graphrec.options import Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
 from graphrec.progress import Progress
-from graphrec.sparse import Array, Matrix
 from graphrec.store import Store
 
 LEAST_FRIENDS = 10

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphrec.index.snapshot import RECENT
-from graphrec.sparse import Array
+from graphrec.matrices.sparse import Array
 from graphrec.text import fold
 
 _NO_LANGUAGE = {"", "und", "zxx", "mul", "qam", "qct", "qht", "qme", "qst", "art"}

@@ -4,13 +4,13 @@ import threading
 from collections.abc import Callable
 from functools import cached_property
 
-from graphrec import sparse
 from graphrec.index.accounts import Accounts, Names
 from graphrec.index.shelf import Part, Shelf
 from graphrec.index.snapshot import Snapshot
+from graphrec.matrices import sparse
+from graphrec.matrices.sparse import Array, Matrix
 from graphrec.options import SOURCES
 from graphrec.progress import SILENT, Progress
-from graphrec.sparse import Array, Matrix
 
 HUB_BOUND = 5_000
 """Only an account's first this many friends and followers, by id, are walked, and no walk goes on
@@ -78,7 +78,8 @@ class Index:
 
     @cached_property
     def follower_counts(self) -> Array:
-        return sparse.column_sizes(self.follows)
+        """Without the followers who hide whom they follow."""
+        return sparse.column_sizes(sparse.keep_rows(self.follows, ~self.accounts.hides_follows))
 
     @cached_property
     def passable(self) -> Array:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from graphrec import products, sparse
 from graphrec.index.snapshot import Snapshot
-from graphrec.sparse import Array, Matrix
+from graphrec.matrices import products, sparse
+from graphrec.matrices.sparse import Array, Matrix
 
 MUTUAL_SHARE = 0.9
 NEWCOMER_TAGS = 5

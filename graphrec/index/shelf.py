@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import csr_array
 
-from graphrec import sparse
+from graphrec.matrices import sparse
 from graphrec.scratch import scratch
 
 Part = dict[str, Any]

@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphrec import sparse
+from graphrec.matrices import sparse
+from graphrec.matrices.sparse import Array, Matrix
 from graphrec.options import SOURCES
 from graphrec.progress import Progress
-from graphrec.sparse import Array, Matrix
 from graphrec.store import Store
 from graphrec.tables import COUNT, NUMBER, TABLES, TEXT, TEXTS, TIME, utc_now
 

@@ -8,11 +8,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from graphrec import sparse
 from graphrec.errors import OptionError
 from graphrec.index import Index
 from graphrec.interop.view import Network, User
-from graphrec.sparse import Array
+from graphrec.matrices import sparse
+from graphrec.matrices.sparse import Array
 from graphrec.strategies.ranking import Ground, Ranking, Request
 
 ScoringFunction = Callable[[Network, User], Any]

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from graphrec import sparse
 from graphrec.errors import OptionError, UnknownUserError
 from graphrec.index import Index
 from graphrec.interop.extras import require
+from graphrec.matrices import sparse
+from graphrec.matrices.sparse import Array, Matrix
 from graphrec.options import SOURCES
 from graphrec.profiles.neighbourhoods import Neighbourhoods
-from graphrec.sparse import Array, Matrix
 
 
 class Network:

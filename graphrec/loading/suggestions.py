@@ -18,6 +18,8 @@ def withdraw(s: Staging, store: Store) -> None:
     for name in s.present & {"follows", "mutes", "dismissals", "unfollows", "blocks"}:
         s.run(f"INSERT INTO parted SELECT {quoted(TABLES[name].key)}, {name == 'blocks'} FROM {name}_added")
     s.run("INSERT INTO parted SELECT b, a, true FROM parted WHERE named")
+    if "follows" in s.present:
+        s.run("INSERT INTO parted SELECT follower, followee, true FROM follows_removed")
     users = None if s.count("withdrawn") else s.column("SELECT DISTINCT a FROM parted")
     stored = store.rows("suggested", users)
     if len(stored):

@@ -1,5 +1,6 @@
 """Turns the differences into writes, with the links that follow from text: hashtags and top words."""
 
+import hashlib
 from collections.abc import Iterator
 
 import pyarrow as pa
@@ -9,7 +10,7 @@ from graphrec import text
 from graphrec.loading.staging import Staging, map_distinct, quoted
 from graphrec.store import Store
 from graphrec.store.base import Write
-from graphrec.tables import COUNT, FLAG, TABLES, TEXT, TEXTS
+from graphrec.tables import COUNT, FLAG, PRIVATE_LIST, TABLES, TEXT, TEXTS
 
 _LINKS = {"users": ("bio_tags",), "tweets": ("author", "tags"), "lists": ("owner", "tags", "terms")}
 _TWEET_COLUMNS = {name: TABLES["tweets"].columns[name] for name in ("id", "author", "text", "created_at")}
@@ -81,6 +82,8 @@ def _tag_links(tweet: str | None, listed: list[str] | None) -> list[tuple[str, b
 
 def _lent_terms(row: dict[str, str]) -> list[str]:
     """A list lends its tags; without tags, its words; without those, its own identity."""
+    if row["id"].startswith(PRIVATE_LIST):
+        return [text.LIST_PREFIX + hashlib.sha256(row["id"].encode()).hexdigest()[:16]]
     if row["tags"]:
         return list(row["tags"])
     about = f"{row['name'] or ''} {row['description'] or ''}".strip()

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from graphrec import sparse
 from graphrec.index import Index
 from graphrec.index.shelf import Part
+from graphrec.matrices import sparse
+from graphrec.matrices.sparse import Array, Matrix
 from graphrec.profiles.neighbourhoods import Neighbourhoods
-from graphrec.sparse import Array, Matrix
 
 _ROWS_AT_ONCE = 20_000
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphrec import sparse
+from graphrec.matrices import sparse
+from graphrec.matrices.sparse import Matrix
 from graphrec.options import FACETS, REGIONS
-from graphrec.sparse import Matrix
 
 
 @dataclass(frozen=True)

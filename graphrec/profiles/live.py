@@ -6,13 +6,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphrec import sparse
 from graphrec.index import HUB_BOUND, Index
 from graphrec.index.accounts import Accounts
 from graphrec.index.snapshot import EXCLUSIONS, RECENT
-from graphrec.products import trace
+from graphrec.matrices import sparse
+from graphrec.matrices.products import trace
+from graphrec.matrices.sparse import Array, Matrix
 from graphrec.profiles.neighbourhoods import FOF_LIMIT, Neighbourhoods
-from graphrec.sparse import Array, Matrix
 from graphrec.store import Store
 from graphrec.tables import COUNT, NUMBER, TABLES, TEXT, TEXTS
 
@@ -29,20 +29,28 @@ class LiveNeighbourhood(Neighbourhoods):
         self._read = TABLES["users"].schema.empty_table()
 
     @cached_property
+    def _connections(self) -> dict[str, dict[str, list[str]]]:
+        columns, since = {"kind": TEXT, "ids": TEXTS, "closed": TEXTS}, self.index.accounts.clock - RECENT
+        rows = self.store.read("connections", columns, id=self.user, since=since)
+        return {row["kind"]: row for row in rows.to_pylist()}
+
+    def _connected(self, kind: str, column: str) -> Matrix:
+        return sparse.one_row(self.find(self._connections.get(kind, {}).get(column) or []), self.index.size)
+
+    @cached_property
     def ties(self) -> dict[str, Matrix]:
-        since = self.index.accounts.clock - RECENT
-        rows = self.store.read("connections", {"kind": TEXT, "ids": TEXTS}, id=self.user, since=since)
-        found = dict(zip(rows["kind"].to_pylist(), rows["ids"].to_pylist(), strict=True))
-        kinds = ("friends", "followers", "blocked_by", *EXCLUSIONS)
-        return {kind: sparse.one_row(self.find(found.get(kind) or []), self.index.size) for kind in kinds}
+        return {
+            kind: self._connected(kind, "ids") for kind in ("friends", "followers", "blocked_by", *EXCLUSIONS)
+        }
+
+    def _circle(self, side: str, closed: Array) -> Matrix:
+        return sparse.without(super()._circle(side, closed), self._connected(side, "closed"))
 
     @cached_property
     def fof(self) -> Matrix:
         index, ties = self.index, self.ties
         hubs = ties["friends"].indices[index.friend_counts[ties["friends"].indices] > HUB_BOUND]
-        skipped = index.accounts.ids.at(
-            np.concatenate([hubs, ties["blocks"].indices, ties["blocked_by"].indices])
-        )
+        skipped = index.accounts.ids.at(np.concatenate([hubs, self.blocked.indices]))
         limits = {
             "bound": HUB_BOUND,
             "limit": FOF_LIMIT,

@@ -4,12 +4,12 @@ from functools import cached_property
 
 import numpy as np
 
-from graphrec import products, sparse
 from graphrec.index import HUB_BOUND, Index
 from graphrec.index.accounts import Accounts
 from graphrec.index.snapshot import EXCLUSIONS
+from graphrec.matrices import products, sparse
+from graphrec.matrices.sparse import Array, Matrix
 from graphrec.profiles.facets import TermSets
-from graphrec.sparse import Array, Matrix
 
 FOF_LIMIT = 5_000
 
@@ -40,6 +40,11 @@ class Neighbourhoods:
         whole = {"friends": index.follows, "followers": index.followers, "blocked_by": index.blocked_by}
         whole |= {name: index.snapshot.ties[name] for name in EXCLUSIONS}
         return {name: sparse.compact(matrix[self.users]) for name, matrix in whole.items()}
+
+    @cached_property
+    def blocked(self) -> Matrix:
+        """Blocks in either direction."""
+        return sparse.compact(self.ties["blocks"] + self.ties["blocked_by"])
 
     @cached_property
     def friends(self) -> Matrix:
@@ -85,7 +90,7 @@ class Neighbourhoods:
 
     def _circle(self, side: str, closed: Array) -> Matrix:
         circle = sparse.keep_columns(sparse.first_in_rows(self.ties[side], HUB_BOUND), ~closed)
-        return sparse.without(sparse.without(circle, self.ties["blocks"]), self.ties["blocked_by"])
+        return sparse.without(circle, self.blocked)
 
     def _circle_terms(self, source: str) -> tuple[Matrix, Matrix]:
         own = self.index.snapshot.terms[source]

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from graphrec import kernels, products, sparse
+from graphrec.matrices import kernels, products, sparse
+from graphrec.matrices.sparse import Matrix
 from graphrec.ranker import spaces
-from graphrec.sparse import Matrix
 from graphrec.strategies.ranking import Request
 
 PEERS = 64
@@ -22,7 +22,7 @@ class Circles:
         people, index = self.people, self.index
         self.friends, self.followers = people.friends, people.followers
         self.mutual = sparse.compact(self.friends.multiply(self.followers))
-        shunned = sparse.compact(people.selves + people.ties["blocks"] + people.ties["blocked_by"])
+        shunned = sparse.compact(people.selves + people.blocked)
 
         self.taste, self.audience = (spaces.link_space(index, side) for side in ("friends", "followers"))
         self.taste_query = self.taste.query(self.friends)

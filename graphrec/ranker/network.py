@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from graphrec import sparse
-from graphrec.kernels import compiled
-from graphrec.sparse import Array
+from graphrec.matrices import sparse
+from graphrec.matrices.kernels import compiled
+from graphrec.matrices.sparse import Array
 
 HIDDEN = (64, 32)
 LISTS_PER_STEP = 32
@@ -39,7 +39,7 @@ class Networks:
     def score(self, signals: Array) -> Array:
         """The networks' mean. A row's score does not depend on the other rows, to the last bit."""
         each = [_forward(signals, *layers) for layers in zip(self.first, self.second, self.last, strict=True)]
-        return np.asarray(np.clip(sum(each[1:], each[0]) / len(each), -_CLIP, _CLIP))
+        return np.asarray(sum(each[1:], each[0]) / len(each))
 
 
 @compiled

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from graphrec import products, sparse
+from graphrec.matrices import products, sparse
+from graphrec.matrices.sparse import Array, Matrix, cube
 from graphrec.options import Options
 from graphrec.ranker import spaces
 from graphrec.ranker.circles import Circles
 from graphrec.ranker.network import arrange
-from graphrec.sparse import Array, Matrix, cube
 from graphrec.strategies import weights
 
 GROUPS = ("graph", "terms", "facets", "weights")

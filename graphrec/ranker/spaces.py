@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphrec import products, sparse
-from graphrec.blocks import in_blocks
 from graphrec.index import HUB_BOUND, Index
 from graphrec.index.shelf import Part
+from graphrec.matrices import products, sparse
+from graphrec.matrices.blocks import in_blocks
+from graphrec.matrices.sparse import Array, Matrix
 from graphrec.profiles.documents import Documents, term_counts, weighted
-from graphrec.sparse import Array, Matrix
 
 FOLLOWER_WEIGHT = 0.7
 SIMILAR_ACCOUNTS = 48

@@ -6,17 +6,18 @@ from dataclasses import asdict
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from graphrec import gate, products, sparse
-from graphrec.blocks import in_blocks
+from graphrec import gate
 from graphrec.index import Index, hiding
 from graphrec.index.shelf import Part
+from graphrec.matrices import products, sparse
+from graphrec.matrices.blocks import in_blocks
+from graphrec.matrices.sparse import Array, Matrix
 from graphrec.options import Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
 from graphrec.ranker import network
 from graphrec.ranker.circles import Circles
 from graphrec.ranker.network import Examples, Networks
 from graphrec.ranker.signals import Signals
-from graphrec.sparse import Array, Matrix
 from graphrec.strategies.ranking import Request
 
 LEAST_FOLLOWS = 4

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from graphrec import ranker, sparse
+from graphrec import ranker
+from graphrec.matrices import sparse
+from graphrec.matrices.sparse import Array
 from graphrec.ranker import spaces, training
-from graphrec.sparse import Array
 from graphrec.strategies import baselines, blend, content
 from graphrec.strategies.ranking import Ground, Ranking, Request
 
@@ -28,11 +29,14 @@ def auto(request: Request) -> Ranking:
         )
     deep = request.deeper()
     ranking = _from_history(deep)
-    hints = [content.search(deep.using(text=options.interests))] if options.interests else []
+    typed = options.interests and request.index.sources
+    hints = [content.search(deep.using(text=options.interests))] if typed else []
     hints += [_alike(deep)] if options.like else []
     if hints:
         ranking = deep.fuse([ranking, *hints], [HISTORY_WEIGHT] + [1] * len(hints))
-    ranking = request.filled(_preferred(request, ranking), baselines.fof)
+    ranking = request.filled(
+        _preferred(request, ranking), lambda rest: _preferred(rest, baselines.fof(rest.deeper()))
+    )
     return request.filled(ranking, lambda rest: _preferred(rest, baselines.popular(rest.deeper())))
 
 
@@ -40,19 +44,33 @@ def _from_history(request: Request) -> Ranking:
     networks = training.trained(request.index)
     if networks is None:
         return blend.personal(request)
-    learned = ranker.ranked(request, networks)
+    learned = _with_list_mates(request, ranker.ranked(request, networks))
     if np.count_nonzero(request.index.friend_counts) >= KNOWN_SHARE * request.index.size:
         return learned
-    # A crawl's seed is like none of the accounts that were learned from, so the networks alone can be far off.
+    # A crawl's seed is unlike the accounts that were learned from, so the networks alone can be far off.
     return request.fuse([learned, blend.personal(request)])
+
+
+def _with_list_mates(request: Request, learned: Ranking) -> Ranking:
+    """The networks never met a user on lists with no follows either way, so those get list-mates too."""
+    people = request.people
+    if "lists" not in request.index.sources:
+        return learned
+    unlinked = sparse.row_sizes(people.friends) + sparse.row_sizes(people.followers) == 0
+    lists = sparse.keep_rows(people.own_terms("lists"), unlinked)
+    if not lists.nnz:
+        return learned
+    space = spaces.term_space(request.index, "lists", "user")
+    mates = request.best(space.query(lists), space.postings, Ground.OTHER)
+    return request.fuse([learned, mates], [HISTORY_WEIGHT, 1]).where(sparse.row_sizes(lists) > 0, learned)
 
 
 def _alike(request: Request) -> Ranking:
     """Accounts that the liked ones follow, that have their followers, or that have their terms."""
     index, people = request.index, request.people
     liked = sparse.one_row(index.accounts.ids.find(request.options.like), index.size)
-    liked = sparse.keep_columns(liked, ~index.accounts.closed)[np.zeros(len(people), int)]
-    liked = sparse.without(liked, people.ties["blocks"] + people.ties["blocked_by"])
+    liked = sparse.keep_columns(liked, ~index.accounts.unavailable)[np.zeros(len(people), int)]
+    liked = sparse.without(liked, people.blocked)
     rankings = [
         request.best(liked, links, Ground.LIKED) for links in (spaces.followed_together(index), index.outward)
     ]
@@ -64,6 +82,8 @@ def _alike(request: Request) -> Ranking:
 
 def _preferred(request: Request, ranking: Ranking) -> Ranking:
     index = request.index
+    if not index.size:
+        return ranking
     factors = np.where(_foreign(request, ranking.accounts), OTHER_LANGUAGE, 1)
     if request.options.niche:
         followers = np.fmax(index.accounts.count("followers"), index.follower_counts)

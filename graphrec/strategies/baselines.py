@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from graphrec import sparse
 from graphrec.index import HUB_BOUND
-from graphrec.sparse import Array, Matrix
+from graphrec.matrices import sparse
+from graphrec.matrices.sparse import Array, Matrix
 from graphrec.strategies.ranking import Gate, Ground, Ranking, Request
 
 DAMPING = 0.85
@@ -66,13 +66,12 @@ def _pagerank_scores(request: Request) -> Matrix:
     first_steps = _shared_out(people.friends)
     blocks = []
     for start in range(0, len(people), _WALKS_AT_ONCE):
-        users = people.users[start : start + _WALKS_AT_ONCE]
         # The user's own follows come from the neighbourhood, so a walk that returns counts as restarted.
-        known = np.flatnonzero(users >= 0)
+        walks, stops = (people.selves + people.blocked)[start : start + _WALKS_AT_ONCE].nonzero()
         arriving = np.ascontiguousarray(first_steps[start : start + _WALKS_AT_ONCE].toarray().T) * DAMPING
         visits = np.zeros_like(arriving)
         for _ in range(WALK_STEPS):
-            arriving[users[known], known] = 0
+            arriving[stops, walks] = 0
             visits += arriving
             arriving = DAMPING * (step @ arriving)
         totals = 1 + np.ascontiguousarray(visits.T).sum(axis=1, dtype=np.float64)

@@ -1,6 +1,6 @@
 """A fixed blend, for when there is too little to learn from."""
 
-from graphrec import sparse
+from graphrec.matrices import sparse
 from graphrec.strategies import baselines, content
 from graphrec.strategies.ranking import Ground, Ranking, Request
 

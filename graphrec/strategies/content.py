@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
-from graphrec import products, sparse, text
+from graphrec import text
 from graphrec.index import Index
+from graphrec.matrices import products, sparse
+from graphrec.matrices.sparse import Matrix
 from graphrec.profiles.documents import id_documents, term_documents
-from graphrec.sparse import Matrix
 from graphrec.strategies.ranking import Ground, Match, Ranking, Request
 
 OWN_QUERY_TERMS = 50  # chapter 4

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from graphrec import sparse
 from graphrec.index import Index
+from graphrec.matrices import sparse
+from graphrec.matrices.sparse import Array, Matrix
 from graphrec.options import Options
 from graphrec.profiles.documents import term_counts
-from graphrec.sparse import Array, Matrix
 from graphrec.strategies.ranking import Ranking, chosen_source
 
 POOL_FACTOR = 5

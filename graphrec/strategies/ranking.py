@@ -6,12 +6,12 @@ from enum import IntEnum, auto
 
 import numpy as np
 
-from graphrec import products, sparse
 from graphrec.errors import NoQueryError
 from graphrec.index import Index
+from graphrec.matrices import products, sparse
+from graphrec.matrices.sparse import Array, Matrix
 from graphrec.options import Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
-from graphrec.sparse import Array, Matrix
 
 FUSION_OFFSET = 60  # the usual constant of reciprocal rank fusion
 FUSION_DEPTH = 200
@@ -31,6 +31,7 @@ class Ground(IntEnum):
     TYPED_TERMS = auto()
     LIKED = auto()
     CUSTOM = auto()
+    OTHER = auto()
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,10 @@ class Ranking:
 
     def on_grounds(self, grounds: Matrix) -> "Ranking":
         return replace(self, grounds=self.values_in(grounds).astype(np.uint8))
+
+    def where(self, rows: Array, otherwise: "Ranking") -> "Ranking":
+        fields = ("accounts", "scores", "grounds")
+        return Ranking(*(np.where(rows[:, None], getattr(self, f), getattr(otherwise, f)) for f in fields))
 
     def first(self, count: int) -> "Ranking":
         return self.take(np.arange(min(count, self.accounts.shape[1]))[None])
@@ -155,7 +160,9 @@ class Request:
 def chosen_source(index: Index, options: Options) -> str:
     source = options.source or next(iter(index.sources), None)
     if source is None:
-        raise NoQueryError("The store has no tags, lists or tweets. Load some, or use --strategy auto.")
+        raise NoQueryError(
+            "The store has no tags, lists or tweets. Load some, or recommend by follows alone."
+        )
     if source not in index.sources:
         advice = f"use --source {index.sources[0]}" if index.sources else "use --strategy auto"
         raise NoQueryError(f"The store has no {source}. Load some, or {advice}.")

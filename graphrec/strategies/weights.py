@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphrec import sparse
 from graphrec.index import Index
+from graphrec.matrices import sparse
+from graphrec.matrices.sparse import Array
 from graphrec.options import Options
 from graphrec.profiles.documents import term_documents
 from graphrec.profiles.neighbourhoods import Neighbourhoods
 from graphrec.results import FeatureWeight
-from graphrec.sparse import Array
 from graphrec.strategies.ranking import chosen_source
 
 LEAST_IN_COMMON = 1

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from graphrec import sparse
 from graphrec.index import Index
+from graphrec.matrices import sparse
+from graphrec.matrices.sparse import Array
 from graphrec.profiles.neighbourhoods import Neighbourhoods
 from graphrec.results import web_link
-from graphrec.sparse import Array
 from graphrec.text import LIST_PREFIX
 
 COMMON_INTERESTS = 12

@@ -9,10 +9,11 @@ import pytest
 from networks import WORDS, batches, follows, random_network, store, tagged
 
 import graphrec
-from graphrec import flow, sparse
+from graphrec import flow
 from graphrec.errors import NoQueryError
 from graphrec.evaluation import trials
 from graphrec.evaluation.plan import Plan
+from graphrec.matrices import sparse
 from graphrec.options import FEATURES, SOURCES, STRATEGIES, Options
 from graphrec.progress import SILENT
 

@@ -9,8 +9,8 @@ import pytest
 from ir_measures import AP, P, R, SetF, nDCG
 from scipy import stats
 
-from graphrec import sparse
 from graphrec.evaluation import intervals, metrics
+from graphrec.matrices import sparse
 
 SIZE = 30
 

@@ -19,8 +19,8 @@ def test_an_export_folder():
     assert list(loaded["blocks"]) == [(ME, "rude@b.example")]
     assert loaded.column("lists", "name") == ["Jazz, mostly", "#1 friends"]
     assert list(loaded["list_members"]) == [
-        (f"{ME}/Jazz, mostly", followed[0]),
-        (f"{ME}/#1 friends", followed[1]),
+        (f"private:{ME}/Jazz, mostly", followed[0]),
+        (f"private:{ME}/#1 friends", followed[1]),
     ]
     assert "domain blocks have no effect" in loaded.notices[0]
 
@@ -73,6 +73,5 @@ def test_an_export_without_its_header_is_no_edge_list(name, format):
 
 def test_what_the_files_cannot_say_is_told():
     files = save("following_accounts.csv", FOLLOWING), save("lists.csv", "Jazz,ana@a.example\n")
-    consent, titles = load(*files, owner=ME).notices
+    (consent,) = load(*files, owner=ME).notices
     assert f"graphrec crawl mastodon {ME}" in consent
-    assert "anyone's reasons" in titles

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from graphrec import kernels, products, sparse
+from graphrec.matrices import kernels, products, sparse
 from graphrec.ranker import network
 
 

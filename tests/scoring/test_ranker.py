@@ -7,8 +7,8 @@ import pytest
 from networks import batches, follows, ids, random_network, store
 
 import graphrec
-from graphrec import sparse
 from graphrec.index import hiding
+from graphrec.matrices import sparse
 from graphrec.ranker import training
 
 GROUPS, SIZE = 12, 25
@@ -114,3 +114,13 @@ def test_a_simulated_newcomer_has_what_a_real_one_would(embedded):
         "followers": 0,
         "following": 2,
     }
+
+
+def test_a_user_who_is_only_on_a_list_gets_the_list_mate_first(embedded):
+    network, _ = planted("plain")
+    embedded.write(
+        batches(network | {"list_members": [{"list": "l", "user": user} for user in ("lone", "45")]})
+    )
+    found = embedded.recommend("lone")
+    assert (found[0].id, found[0].reason) == ("45", "on a list with you")
+    assert not any("follow graph" in each.reason for each in found)

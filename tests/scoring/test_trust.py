@@ -10,7 +10,7 @@ from networks import batches, follows, ids, random_network, store, stored, tagge
 from reference import Reference
 
 from graphrec import loading
-from graphrec.errors import NoQueryError, UnknownUserError
+from graphrec.errors import NoQueryError, OptionError, UnknownUserError
 from graphrec.options import STRATEGIES
 from graphrec.progress import SILENT
 from graphrec.ranker import training
@@ -227,3 +227,49 @@ def test_a_forgotten_person_is_nowhere_and_stays_gone(graph, tmp_path):
     ]
     assert not any(b"secret" in content or b"id-4711" in content for content in shown)
     assert graph.stats()["follows"] == 2
+
+
+def test_no_reason_rests_on_a_blocker_or_a_private_account_or_title(graph):
+    owners = {"creeps": "blocker", "patients": "private", "private:ana/secret": "ana"}
+    store(
+        graph,
+        users=[{"id": "private", "private": True}, {"id": "shy", "hides_follows": True}],
+        follows=follows("me>ana ana>blocker blocker>far private>star shy>star,me"),
+        blocks=[{"user": "blocker", "target": "me"}],
+        user_tags=tagged(ana="secret", blocker="secret"),
+        lists=[{"id": name, "name": name, "owner": owner} for name, owner in owners.items()],
+        list_members=[
+            {"list": name, "user": user} for name, by in owners.items() for user in ("me", f"{by}'s")
+        ],
+    )
+    for options in [*WAYS, {"facet": "F7"}, {"profile": "user", "source": "lists"}]:
+        reasons = {each.id: each.reason for each in suggested(graph, "me", **options)}
+        assert not re.search("creeps|patients|secret", str(reasons.values())), options
+        assert not reasons.keys() & {"star", "blocker's", "private's"}
+        assert not re.search("circle|close to", reasons.get("far", ""))
+    assert "far" not in ids(graph.recommend("me", strategy="pagerank"))
+    assert "follow" not in graph.why("me", "shy", strangers=True).reason
+
+
+def test_a_friend_who_has_just_gone_private_leads_nowhere(graph):
+    store(graph, follows=follows("me>ana ana>x twin>ana"))
+    assert ids(graph.recommend("me", ids="friends")) == ["twin"]
+    behind_the_index(graph, users=[{"id": "ana", "private": True}])
+    assert graph.recommend("me", ids="friends") == graph.recommend("me", strategy="pagerank") == []
+
+
+def test_stored_suggestions_go_with_an_unfollow_but_not_with_an_empty_run(graph):
+    store(graph, follows=follows("me>ana,bo ana>x bo>y"))
+    graph.batch(["me"], write=True, strategy="fof")
+    graph.unfollow("me", "ana")
+    with pytest.raises(OptionError):
+        graph.batch([], write=True)
+    assert [row["suggestion"] for row in stored(graph)["suggested"]] == ["y"]
+
+
+def test_a_store_with_nobody_or_no_terms_still_answers(embedded):
+    store(embedded, follows=follows("a>b"))
+    assert [each.reason for each in embedded.recommend(None, interests=["x"])] == ["popular in this network"]
+    embedded.forget("a")
+    embedded.forget("b")
+    assert embedded.recommend(None) == []

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
-from graphrec.sparse import Array
+from graphrec.matrices.sparse import Array
 
 BLOCK = 256
 Result = TypeVar("Result")

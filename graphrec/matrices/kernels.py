@@ -1,4 +1,4 @@
-"""The compiled loops under every strategy. `tests/test_kernels.py` holds their plain twins."""
+"""The compiled loops under every strategy. `tests/scoring/test_kernels.py` holds their plain twins."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
-from graphrec.sparse import Array, Parts
+from graphrec.matrices.sparse import Array, Parts
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -16,7 +16,7 @@ def compiled(function: Function) -> Function:
 
 
 @compiled
-def add_row(totals: Array, matrix: Parts, at: int, weight: float) -> None:
+def add_row(totals: Array, matrix: Parts, at: int, weight: float | np.float32) -> None:
     indptr, indices, data = matrix
     # Unsigned positions spare a check for negative ones on every access.
     for entry in range(np.uint32(indptr[at]), np.uint32(indptr[at + 1])):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from graphrec import kernels, sparse
-from graphrec.sparse import Array, Matrix, parts
+from graphrec.matrices import kernels, sparse
+from graphrec.matrices.sparse import Array, Matrix, parts
 
 
 def ranked(

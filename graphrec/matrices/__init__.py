@@ -1,0 +1,1 @@
+"""Sparse matrices, and the compiled loops under all scoring. Nothing here knows what a user is."""

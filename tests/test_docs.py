@@ -1,0 +1,60 @@
+"""The manual against the product: its examples run, its flags exist and its links lead somewhere."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+import typer.main
+
+from graphrec.cli import app
+
+ROOT = Path(__file__).resolve().parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+COMMANDS = typer.main.get_command(app).commands
+
+
+def commands_in(page):
+    lines = re.findall(r"^(?:    )?graphrec (.*)$", "\n".join(_code(page)), re.MULTILINE)
+    return [shlex.split(line, comments=True) for line in lines]
+
+
+def _code(page):
+    text = page.read_text(encoding="utf-8")
+    return re.findall(r"```sh\n(.*?)```", text, re.DOTALL) + re.findall(
+        r"^    graphrec .*", text, re.MULTILINE
+    )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere_and_flags_exist(page):
+    for link in re.findall(r"\]\((?!http)([^)]+)\)", page.read_text(encoding="utf-8")):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        assert target.exists(), link
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings], link
+    for name, *words in commands_in(page):
+        flags = {flag for parameter in COMMANDS[name].params for flag in parameter.opts}
+        assert {word for word in words if re.match("--?[a-z]", word)} <= flags, name
+
+
+def test_every_command_is_shown_and_every_page_is_listed():
+    assert {words[0] for page in PAGES for words in commands_in(page)} == set(COMMANDS)
+    readme = PAGES[0].read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_the_examples_run_on_the_demo(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "followed by" in cli("demo").out
+    monkeypatch.setenv("GRAPHREC_DB", "graphrec-demo.db")
+    docs = ROOT / "docs"
+    exec(
+        re.search(r"```python\n(.*?)```", (docs / "suggestions.md").read_text(encoding="utf-8"), re.DOTALL)[1]
+    )
+    for words in commands_in(docs / "methods.md") + commands_in(docs / "suggestions.md"):
+        assert any(cli(*words))
+    for words in commands_in(docs / "evaluation.md"):
+        assert cli(*words, "--sample", 30).out
