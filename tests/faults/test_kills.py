@@ -6,11 +6,12 @@ import time
 from collections import Counter
 from itertools import cycle
 
-from networks import stored
+from networks import batches, stored
 from processes import Command, wait_for
 
-from graphrec import output
+from graphrec import loading, output
 from graphrec.errors import StoreError
+from graphrec.progress import SILENT
 
 KILLS = int(os.environ.get("GRAPHREC_KILLS", "4"))
 SEED = int(os.environ.get("GRAPHREC_KILL_SEED", "0"))
@@ -54,7 +55,9 @@ class Site:
 
     def batch(self, run):
         graph, out, clean = self.graph, self.folder / "out.csv", self.folder / "clean.csv"
-        graph.batch([], write=True, **STRATEGY)
+        loading.write(
+            graph.store, batches({"suggested": []}), SILENT, sync=True, confirm=True, keeps_index=True
+        )
         out.write_text("earlier")
         run("batch", "--strategy", "facet", "-k", 20, "--out", out, "--write", "--db", self.db)
         left, reported = stored(graph)["suggested"], graph.store.marker().unfinished
