@@ -10,6 +10,7 @@ import numpy as np
 from graphrec import flow
 from graphrec.client import Graph
 from graphrec.errors import GraphrecError
+from graphrec.index import Index
 from graphrec.options import Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
 
@@ -78,12 +79,16 @@ class Upkeep:
         started, pause = time.monotonic(), min(self.every, RETRY_SECONDS)
         self.rebuilding, self._revision = True, revision
         try:
-            index = self.graph.index()
-            # What the page's other views need, so that no visitor waits for it.
-            someone = Neighbourhoods(index, np.arange(index.size)[:1])
-            for source in index.sources:
-                flow.suggest(someone, Options(strategy="facet", source=source))
-                flow.suggest(someone, Options(strategy="search", source=source, text="any"))
+            self.graph.home.fresh(_prepare)
             self.checked, self.failing, pause = started, False, self.every
         finally:
             self.rebuilding, self._due = False, time.monotonic() + pause
+
+
+def _prepare(index: Index) -> None:
+    """Builds what the page's views need before the index is put to use, so that no visitor waits for it."""
+    someone = Neighbourhoods(index, np.arange(index.size)[:1])
+    flow.suggest(someone, Options())
+    for source in index.sources:
+        flow.suggest(someone, Options(strategy="facet", source=source))
+        flow.suggest(someone, Options(strategy="search", source=source, text="any"))
