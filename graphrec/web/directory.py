@@ -33,7 +33,8 @@ def people_at(asker: Neighbourhoods, accounts: Array) -> list[Person]:
 
 def find_people(visitor: Neighbourhoods, typed: str, count: int) -> list[Person]:
     """Whole matches of the handle or name first, then beginnings, then parts; each by followers."""
-    index, typed = visitor.index, typed.strip().removeprefix("@").lower()
+    # Not `str.lower`, which differs from Arrow's on letters such as the Turkish dotted I.
+    index, typed = visitor.index, pc.utf8_lower(typed.strip().removeprefix("@")).as_py()
     fit = np.zeros(index.size, np.int8)
     for texts in (index.accounts.table[column] for column in ("handle", "name", "id")):
         lower = pc.utf8_ltrim(pc.utf8_lower(texts), "@")

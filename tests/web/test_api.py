@@ -87,6 +87,14 @@ def test_the_finder_ranks_by_fit_and_lists_nobody_who_withdrew(api, embedded):
     assert "pia" not in api.get("/api/profile", params={"user": "piaa"}).text.replace("piaa", "")
 
 
+def test_the_finder_finds_a_name_as_it_is_written(embedded):
+    names = {"tr": "\u0130pek", "el": "\u039d\u0399\u039a\u039f\u03a3"}
+    store(settle(embedded), users=[{"id": user, "name": name} for user, name in names.items()])
+    with served(embedded) as api:
+        for user, name in names.items():
+            assert [each["id"] for each in api.get("/api/people", params={"q": name}).json()] == [user]
+
+
 def test_paths_keep_hidden_follows_hidden(api):
     found = get(api, "paths", user="ann", other="cy")
     between = {kind: ids(found[kind]["people"]) for kind in ("friends", "both_follow", "follow_both")}
