@@ -7,6 +7,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from graphrec.errors import StoreError
 from graphrec.store import Store
 from graphrec.tables import TEXT
 
@@ -24,15 +25,18 @@ class Extract:
 
 def extract(store: Store, user: str | None, utc: tzinfo = UTC) -> Extract:
     """Everyone, or a user with their friends and followers. Like `export`, it withholds nothing."""
-    store.ready()
+    before = store.ready()
     ids = store.ids("users") if user is None else _circle(store, user)
     follows = store.rows("follows", ids)
     follows = follows.filter(pc.is_in(follows["followee"], value_set=ids))
-    return Extract(
+    found = Extract(
         _records(store.rows("users", ids), utc, "id"),
         _records(follows, utc, "follower", "followee"),
         _records(store.rows("user_tags", ids), utc, "user", "tag"),
     )
+    if (after := store.ready()).loading or after.revision != before.revision:
+        raise StoreError(f"A load into {store.name} ran meanwhile. Try again when it has ended.")
+    return found
 
 
 def _circle(store: Store, user: str) -> pa.Array:
