@@ -46,7 +46,7 @@ class Network:
         return self._named(sparse.row(self._followers, self._position(account)))
 
     def terms(self, account: Hashable, source: str = "tags") -> dict[str, float]:
-        """Its own tags, list words or tweet words, with their counts. None, if it is private."""
+        """Its own tags, list words or tweet words, with their counts. Empty, if it is private."""
         at = self._position(account)
         terms = self._counted(self._terms[_checked(source)], at, source)
         return {} if self._accounts.closed[at] else terms

@@ -62,7 +62,7 @@ class PathsAsked(Asked):
 
 class Feedback(PathsAsked):
     action: Literal["follow", "unfollow", "dismiss"]
-    undo: bool = Field(False, description="Takes it back, as if it had not happened.")
+    undo: bool = Field(False, description="Takes it back. A restored follow dates from now.")
 
 
 @dataclass(frozen=True)
