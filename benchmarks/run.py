@@ -21,9 +21,8 @@ import graphrec
 PARTS = ("retrieval", "everyone", "live", "startup", "loading", "scale")
 
 
-def results(
-    tables: Path, address: str | None, only: list[str], work: Path
-) -> Iterator[tuple[str, float, float]]:
+def results(args: argparse.Namespace, work: Path) -> Iterator[tuple[str, float, float]]:
+    tables, address, only = args.tables, args.neo4j, args.only
     if "loading" in only:  # first, while the Neo4j database is empty
         yield from loading.measure(tables, address)
     scale.compile_kernels(work)
@@ -47,7 +46,7 @@ def results(
     if "startup" in only:
         yield from answering.startup(work / "store", user)
     if "scale" in only:
-        yield from scale.measure(ours, work)
+        yield from scale.measure(ours, work, args.share)
 
 
 def main() -> None:
@@ -55,9 +54,12 @@ def main() -> None:
     parser.add_argument("tables", type=Path)
     parser.add_argument("--neo4j", metavar="ADDRESS")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument(
+        "--share", type=float, default=1, help="estimate the large batch from this share of users"
+    )
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as work:
-        for label, ours, peer in results(args.tables, args.neo4j, args.only, Path(work)):
+        for label, ours, peer in results(args, Path(work)):
             print(f"{label:62}{ours:10.4f} s{peer:10.4f} s{ours / peer:8.2f}", flush=True)
 
 

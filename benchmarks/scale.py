@@ -46,9 +46,14 @@ def load_index_batch(tables: Path, store: Path, everyone: bool = True) -> dict[s
     return {name: command(name, *arguments, "--db", store)[0] for name, arguments in steps.items()}
 
 
-def measure(small: dict[str, float], work: Path) -> Iterator[tuple[str, float, float]]:
+def measure(small: dict[str, float], work: Path, share: float) -> Iterator[tuple[str, float, float]]:
     follows = generate(work / "large-tables")
-    large = load_index_batch(work / "large-tables", work / "large")
+    large = load_index_batch(work / "large-tables", work / "large", everyone=share == 1)
+    if share < 1:
+        large["batch"] = _estimated_batch(work / "large", share)
+    index_bytes = sum(path.stat().st_size for path in (work / "large" / "index").rglob("*"))
+    store_bytes = (work / "large" / "graph.lbug").stat().st_size
+    print(f"  store {store_bytes / 2**30:.2f} GiB, index {index_bytes / 2**30:.2f} GiB")
     for name, seconds in large.items():
         yield f"{name}, ten times the graph : once", seconds, small[name]
     yield "all three, ten times the graph : once", sum(large.values()), sum(small.values())
@@ -60,6 +65,19 @@ def measure(small: dict[str, float], work: Path) -> Iterator[tuple[str, float, f
         suggested = [int(each["id"]) for each in json.loads(output)]
         if len(suggested) < 100 or np.isin(suggested, barred).any():
             sys.exit(f"Hub {hub} got too few suggestions, or barred ones.")
+
+
+def _estimated_batch(store: Path, share: float) -> float:
+    """From a batch for one user, which is the fixed cost, and one for a share of them, in the same order."""
+    times = []
+    for count in (1, int(USERS * share)):
+        (store / "users.txt").write_text("\n".join(sorted(map(str, range(USERS)))[-count:]))
+        times.append(
+            command("batch", "--users", store / "users.txt", "--out", store / "some.parquet", "--db", store)[
+                0
+            ]
+        )
+    return times[0] + (times[1] - times[0]) / share
 
 
 def generate(folder: Path, users: int = USERS, seed: int = 0) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from graphrec import flow, gate, reasons
-from graphrec.errors import NoQueryError
+from graphrec.errors import NoQueryError, UnknownUserError
 from graphrec.matrices import sparse
 from graphrec.options import FACETS, FEATURES, SOURCES, Options
 from graphrec.profiles.facets import named_facets
@@ -34,7 +34,9 @@ def profile(person: LiveNeighbourhood, options: Options) -> Profile:
     facets = named_facets(*(person.term_counts(source, side) for side in ("own", "friend", "follower")))
     every = replace(options, features=FEATURES, source=source if source in person.index.sources else None)
     own = weights.user_weights(person, 0, weights.feature_values(person, 0, every), every)
-    card = person.store.rows("users", pa.array([person.user])).to_pylist()[0]
+    card = next(iter(person.store.rows("users", pa.array([person.user])).to_pylist()), None)
+    if card is None:
+        raise UnknownUserError("This user was deleted a moment ago.")
     friends, followers = person.ties["friends"].nnz, person.ties["followers"].nnz
     return Profile(person.user, card["handle"], card["name"], source, friends, followers, facets, own)
 

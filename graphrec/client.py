@@ -230,6 +230,8 @@ class Graph:
         a, b = self._pair(user, other)
         if undo:
             return self._record(Removal("dismissals", as_arrow("dismissals", user=[a], target=[b])))
+        if b in self.store.rows("dismissals", pa.array([a]))["target"].to_pylist():
+            return False
         return self._record(Rows("dismissals", as_arrow("dismissals", user=[a], target=[b], at=[utc_now()])))
 
     def forget(self, user: str) -> None:
@@ -244,7 +246,7 @@ class Graph:
     def find(self, user: str) -> str:
         """The id of the account with this id or handle."""
         self.store.ready()
-        return lookup.find_user(self.store, str(user))
+        return lookup.find_user(self.store, str(user), hints=not self.keeps_index)
 
     def _pair(self, user: str, other: str) -> tuple[str, str]:
         a, b = self.find(user), self.find(other)
@@ -255,7 +257,9 @@ class Graph:
     def _record(self, *batches: Batch, sync: bool = False) -> bool:
         from graphrec import loading
 
-        summary = loading.write(self.store, batches, self.progress, sync=sync, confirm=True, keeps_index=True)
+        summary = loading.write(
+            self.store, batches, self.progress, sync=sync, confirm=True, keeps_revision=True
+        )
         return summary.changes_anything
 
     def _options(self, asked: dict[str, Any]) -> Options:

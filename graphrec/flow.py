@@ -4,10 +4,10 @@ import numpy as np
 import pyarrow as pa
 
 from graphrec import gate, reasons
-from graphrec.interop.scoring import as_strategy
 from graphrec.options import Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
 from graphrec.strategies import diversity
+from graphrec.strategies.custom import as_strategy
 from graphrec.strategies.ranking import Ranking, Request
 from graphrec.strategies.registry import BY_NAME
 

@@ -13,12 +13,12 @@ _HEADERS = {"id", "user", "user_id", "handle"}
 _HANDLES = {"id": TEXT, "handle": TEXT}
 
 
-def find_user(store: Store, typed: str) -> str:
+def find_user(store: Store, typed: str, hints: bool = True) -> str:
     """The account's id. An id wins over a handle, and a handle as typed over its other spellings."""
     if len(store.rows("users", pa.array([typed], TEXT))):
         return typed
     found = store.read("find_handle", _HANDLES, handle=_bare(typed)).to_pylist()
-    return _only(typed, [(row["id"], row["handle"]) for row in found]) or _by_bare_id(store, typed)
+    return _only(typed, [(row["id"], row["handle"]) for row in found]) or _by_bare_id(store, typed, hints)
 
 
 def find_users(accounts: Accounts, typed: Iterable[str]) -> list[str]:
@@ -46,11 +46,11 @@ def find_users(accounts: Accounts, typed: Iterable[str]) -> list[str]:
     )
 
 
-def _by_bare_id(store: Store, typed: str) -> str:
+def _by_bare_id(store: Store, typed: str, hints: bool) -> str:
     bare = typed.strip().removeprefix("@")
     if len(store.rows("users", pa.array([bare], TEXT))):
         return bare
-    everyone = store.read("handles", _HANDLES).to_pylist()
+    everyone = store.read("handles", _HANDLES).to_pylist() if hints else []
     raise _unknown(typed, [row["handle"] or row["id"] for row in everyone])
 
 

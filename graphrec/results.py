@@ -29,7 +29,7 @@ class Suggestions(list[Suggestion]):
 
     def to_pandas(self) -> Any:
         """A DataFrame with a row for each."""
-        from graphrec.interop.extras import require
+        from graphrec.extras import require
 
         columns = [field.name for field in fields(Suggestion)]
         return require("pandas").DataFrame([vars(each) for each in self], columns=columns)

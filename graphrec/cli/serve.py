@@ -11,7 +11,7 @@ import typer
 from graphrec.cli.shared import Db, IndexDir
 from graphrec.cli.terminal import TerminalProgress, say
 from graphrec.errors import OptionError
-from graphrec.interop.extras import require
+from graphrec.extras import require
 from graphrec.progress import SILENT, Advance
 from graphrec.web.access import READ_TOKEN, TOKEN, Access
 

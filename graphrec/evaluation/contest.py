@@ -12,12 +12,12 @@ from graphrec.evaluation import intervals, metrics
 from graphrec.evaluation.contenders import Contender
 from graphrec.evaluation.results import Evaluation, Row, conditions
 from graphrec.evaluation.trials import Trial
-from graphrec.interop.scoring import as_strategy
 from graphrec.matrices import sparse
 from graphrec.matrices.blocks import in_blocks
 from graphrec.matrices.sparse import Array
 from graphrec.progress import Advance, Progress
 from graphrec.strategies import diversity
+from graphrec.strategies.custom import as_strategy
 from graphrec.strategies.ranking import Ranking, Request
 
 

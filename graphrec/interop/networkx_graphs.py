@@ -11,12 +11,12 @@ import pyarrow as pa
 
 from graphrec.client import Graph
 from graphrec.errors import InputError, OptionError, UnknownUserError
+from graphrec.extras import require
 from graphrec.interop.extract import extract
-from graphrec.interop.extras import require
-from graphrec.interop.scoring import as_strategy
 from graphrec.options import Options
 from graphrec.results import Explanation, Profile, Suggestions
 from graphrec.store import open_store
+from graphrec.strategies.custom import as_strategy
 from graphrec.tables import MAX_ID_LENGTH, TABLES, TEXT
 
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from graphrec.extras import require
 from graphrec.interop.extract import extract
-from graphrec.interop.extras import require
 from graphrec.store import Store
 
 

@@ -25,24 +25,24 @@ def write(
     sync: bool = False,
     dry_run: bool = False,
     confirm: Confirm = False,
-    keeps_index: bool = False,
+    keeps_revision: bool = False,
 ) -> Summary:
     """Merges batches into the store.
 
     `confirm` allows a sync to delete much, or is asked; without `sync`, True accepts what an interrupted
-    load has left. `keeps_index` is for what is read live anyway, or never: feedback and suggestions.
+    load has left. `keeps_revision` is for what is read live anyway, or never: feedback and suggestions.
     """
     with staged(batches) as staging, nullcontext() if dry_run else store.writing():
         before = store.marker()
         stored = store if before else None
         marker = before or Marker.new()
         own = () if store.is_atomic or dry_run else staging.digests(sync)
-        accepts = confirm is True and not sync and not keeps_index
+        accepts = confirm is True and not sync and not keeps_revision
         owed = _still_unfinished(marker, own, staging, sync)
         if "tweets" in marker.unfinished_tables:
             staging.declare("tweets")
         with progress.step("Comparing with the store"):
-            merge = Merge(staging, stored, sync, rechecks_suggestions=keeps_index)
+            merge = Merge(staging, stored, sync, rechecks_suggestions=keeps_revision)
             summary = merge.run()
         if dry_run:
             return summary
@@ -54,7 +54,7 @@ def write(
             writes = plan(staging, stored, marker.unfinished_tables if marker.loading else [])
         staging.db.close()  # frees its memory for the engine
         during = replace(marker, unfinished=tuple(sorted({*marker.unfinished, *own})))
-        after = replace(marker if keeps_index else Marker.new(), unfinished=() if accepts else owed)
+        after = replace(marker if keeps_revision else Marker.new(), unfinished=() if accepts else owed)
         with progress.step("Writing", sum(map(len, writes))) as advance:
             store.apply(Change(writes, during, after, _copy if merge.forgets else None), advance)
         if after.unfinished:

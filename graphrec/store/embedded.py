@@ -35,7 +35,7 @@ class EmbeddedStore(Store):
     def __init__(self, folder: Path) -> None:
         self.name = str(folder)
         self.folder = folder.absolute()
-        self._file, self._drafts = self.folder / GRAPH_FILE, self.folder / ".draft"
+        self._file, self._drafts = self.folder / GRAPH_FILE, self.folder / f"{GRAPH_FILE}.draft"
         self._turn = threading.RLock()
         self._opened = ExitStack()
         self._reader: ladybug.Connection | None = None

@@ -56,7 +56,7 @@ class Site:
     def batch(self, run):
         graph, out, clean = self.graph, self.folder / "out.csv", self.folder / "clean.csv"
         loading.write(
-            graph.store, batches({"suggested": []}), SILENT, sync=True, confirm=True, keeps_index=True
+            graph.store, batches({"suggested": []}), SILENT, sync=True, confirm=True, keeps_revision=True
         )
         out.write_text("earlier")
         run("batch", "--strategy", "facet", "-k", 20, "--out", out, "--write", "--db", self.db)
@@ -111,4 +111,4 @@ def test_nothing_is_lost_and_a_rerun_gives_the_clean_result(graph, db, days, tmp
         print(f"kill {outcomes.total()}: {step.__name__}, {outcome}", flush=True)
     graph.export(tmp_path / "export")
     assert not [*tmp_path.rglob(".graphrec-*/*"), *graph.home.folder.rglob(".graphrec-*/*")]
-    assert not list(tmp_path.rglob(".draft"))
+    assert not list(tmp_path.rglob("*.draft"))

@@ -39,7 +39,7 @@ def suggested(graph, user, **options):
 
 def behind_the_index(graph, **network):
     """Writes as another client of the database would: the index does not hear of it."""
-    loading.write(graph.store, batches(network), SILENT, keeps_index=True)
+    loading.write(graph.store, batches(network), SILENT, keeps_revision=True)
 
 
 @pytest.mark.parametrize(("seed", "size"), [(1, 45), (2, 160)], ids=["blend", "learned"])

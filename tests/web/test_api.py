@@ -81,7 +81,7 @@ def test_the_finder_ranks_by_fit_and_lists_nobody_who_withdrew(api, embedded):
     assert get(api, "people", q=".*") == []
     # As another client might: with no new revision, so the index stays as it is.
     loading.write(
-        embedded.store, batches({"users": [{"id": "dee", "private": True}]}), SILENT, keeps_index=True
+        embedded.store, batches({"users": [{"id": "dee", "private": True}]}), SILENT, keeps_revision=True
     )
     assert ids(get(api, "people", q="ann")) == ["ann"]
     assert "pia" not in api.get("/api/profile", params={"user": "piaa"}).text.replace("piaa", "")

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from graphrec.errors import OptionError, UnknownUserError
+from graphrec.extras import require
 from graphrec.index import Index
-from graphrec.interop.extras import require
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array, Matrix
 from graphrec.options import SOURCES

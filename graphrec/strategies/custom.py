@@ -10,10 +10,10 @@ import numpy as np
 
 from graphrec.errors import OptionError
 from graphrec.index import Index
-from graphrec.interop.view import Network, User
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array
 from graphrec.strategies.ranking import Ground, Ranking, Request
+from graphrec.strategies.view import Network, User
 
 ScoringFunction = Callable[[Network, User], Any]
 
