@@ -49,7 +49,7 @@ def ids(suggestions):
     return [each.id for each in suggestions]
 
 
-def random_network(seed, size=30, guarded=True):
+def random_network(seed, size=30, guarded=True, follows_each=4):
     """With every table filled. If `guarded`, with blocks, opt-outs, bots and the like too."""
     rng = random.Random(seed)
     people = [rng.choice(["", "0", "é", "u"]) + str(number) for number in range(100, 100 + size)]
@@ -84,7 +84,7 @@ def random_network(seed, size=30, guarded=True):
 
     network = {
         "users": [user(name) for name in people],
-        "follows": [{"follower": a, "followee": b} for a, b in pairs(size * max(4, size // 16))],
+        "follows": [{"follower": a, "followee": b} for a, b in pairs(size * follows_each)],
         "tweets": [tweet(number) for number in range(size)],
         "user_tags": [
             {"user": name, "tag": tag, "weight": rng.choice([None, 2.0, 0.5])}

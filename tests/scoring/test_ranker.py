@@ -62,7 +62,7 @@ def test_auto_finds_more_hidden_follows_than_friend_of_friend(embedded, kind):
 
 
 def test_the_learned_answer_is_the_same_live_in_batch_for_any_k_and_on_either_store(embedded, neo4j_db):
-    network = random_network(1, 160)
+    network = random_network(1, 160, follows_each=10)
     users = [row["id"] for row in network["users"][:10]]
     with graphrec.connect(neo4j_db) as server:
         for graph in (embedded, server):

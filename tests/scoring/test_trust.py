@@ -44,7 +44,7 @@ def behind_the_index(graph, **network):
 
 @pytest.mark.parametrize(("seed", "size"), [(1, 45), (2, 160)], ids=["blend", "learned"])
 def test_no_barred_account_appears_even_if_the_bar_is_newer_than_the_index(graph, seed, size):
-    network, rng = random_network(seed, size), random.Random(seed)
+    network, rng = random_network(seed, size, follows_each=max(4, size // 16)), random.Random(seed)
     graph.write(batches(network))
     index = graph.index()
     assert (training.trained(index) is not None) == (size > 100)
@@ -80,7 +80,7 @@ def test_no_barred_account_appears_even_if_the_bar_is_newer_than_the_index(graph
 
 @pytest.mark.parametrize("size", [30, 160], ids=["blend", "learned"])
 def test_every_reason_is_true_and_rests_on_nothing_hidden(embedded, size):
-    network = random_network(3, size)
+    network = random_network(3, size, follows_each=max(4, size // 16))
     embedded.write(batches(network))
     reference = Reference(network)
     wordings = {"shares": "tags", "listed under": "lists", "also posts about": "tweets"}
