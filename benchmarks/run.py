@@ -33,7 +33,7 @@ def results(args: argparse.Namespace, work: Path) -> Iterator[tuple[str, float, 
         if "everyone" in only:
             yield (
                 "index and batch for everyone : ALS",
-                ours["index"] + ours["batch"],
+                ours["index"].seconds + ours["batch"].seconds,
                 answering.als(graph.index()),
             )
         if "live" in only:

@@ -6,7 +6,9 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -20,18 +22,27 @@ STAR, STAR_FOLLOWERS = 1, 500_000
 COLLECTOR, COLLECTOR_FOLLOWS = 2, 50_000
 
 
-def command(*words: object) -> tuple[float, str]:
-    """Runs graphrec in a process of its own. Prints its peak memory, and returns its time and output."""
+class Run(NamedTuple):
+    seconds: float
+    processor_seconds: float
+    output: str
+
+
+def command(*words: object) -> Run:
+    """Runs graphrec in a process of its own, and prints what that took."""
     start = time.perf_counter()
     arguments = [sys.executable, "-m", "graphrec", *map(str, words)]
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
-        output = process.stdout.read()
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        output, errors = process.stdout.read(), process.stderr.read()
         _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - start
+    run = Run(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, output)
     if status:
-        sys.exit(f"Failed: {arguments}")
-    print(f"  {words[0]}: {seconds:.1f} s, at most {usage.ru_maxrss / 2**20:.2f} GiB", flush=True)
-    return seconds, output
+        sys.exit(errors)
+    took = (
+        f"{run.seconds:.1f} s, {run.processor_seconds:.1f} s of processor, {usage.ru_maxrss / 2**20:.2f} GiB"
+    )
+    print(f"  {words[0]}: {took}", flush=True)
+    return run
 
 
 def compile_kernels(work: Path) -> None:
@@ -39,30 +50,34 @@ def compile_kernels(work: Path) -> None:
     command("demo", "--users", 300, "--db", work / "demo")
 
 
-def load_index_batch(tables: Path, store: Path, everyone: bool = True) -> dict[str, float]:
-    steps = {"load": [tables], "index": []} | (
-        {"batch": ["--out", store / "all.parquet"]} if everyone else {}
-    )
-    return {name: command(name, *arguments, "--db", store)[0] for name, arguments in steps.items()}
+def load_index_batch(tables: Path, store: Path, everyone: bool = True) -> dict[str, Run]:
+    steps = {"load": [tables], "index": [], "batch": ["--out", store / "all.parquet"]}
+    return {name: command(name, *steps[name], "--db", store) for name in steps if everyone or name != "batch"}
 
 
-def measure(small: dict[str, float], work: Path, share: float) -> Iterator[tuple[str, float, float]]:
-    follows = generate(work / "large-tables")
-    large = load_index_batch(work / "large-tables", work / "large", everyone=share == 1)
+def measure(small: dict[str, Run], work: Path, share: float) -> Iterator[tuple[str, float, float]]:
+    """In processor time, which other work on the machine disturbs less over so long a run."""
+    store = work / "large"
+    with ProcessPoolExecutor(1) as apart:  # or its memory would count in each command's peak
+        collected, fans = apart.submit(generate, work / "large-tables").result()
+    runs = load_index_batch(work / "large-tables", store, everyone=share == 1)
+    large = {name: run.processor_seconds for name, run in runs.items()}
     if share < 1:
-        large["batch"] = _estimated_batch(work / "large", share)
-    index_bytes = sum(path.stat().st_size for path in (work / "large" / "index").rglob("*"))
-    store_bytes = (work / "large" / "graph.lbug").stat().st_size
-    print(f"  store {store_bytes / 2**30:.2f} GiB, index {index_bytes / 2**30:.2f} GiB")
+        large["batch"] = _estimated_batch(store, share)
+    index_bytes = sum(path.stat().st_size for path in (store / "index").rglob("*"))
+    print(
+        f"  store {(store / 'graph.lbug').stat().st_size / 2**30:.2f} GiB, index {index_bytes / 2**30:.2f} GiB"
+    )
     for name, seconds in large.items():
-        yield f"{name}, ten times the graph : once", seconds, small[name]
-    yield "all three, ten times the graph : once", sum(large.values()), sum(small.values())
-    for hub, options, barred in (
-        (COLLECTOR, [], follows[follows[:, 0] == COLLECTOR, 1]),
-        (STAR, ["--strangers"], follows[follows[:, 1] == STAR, 0]),
-    ):
-        _, output = command("recommend", hub, "-k", 100, *options, "--json", "--db", work / "large")
-        suggested = [int(each["id"]) for each in json.loads(output)]
+        yield f"{name}, ten times the graph : once", seconds, small[name].processor_seconds
+    yield (
+        "all three, ten times the graph : once",
+        sum(large.values()),
+        sum(r.processor_seconds for r in small.values()),
+    )
+    for hub, options, barred in ((COLLECTOR, [], collected), (STAR, ["--strangers"], fans)):
+        answer = command("recommend", hub, "-k", 100, *options, "--json", "--db", store).output
+        suggested = [int(each["id"]) for each in json.loads(answer)]
         if len(suggested) < 100 or np.isin(suggested, barred).any():
             sys.exit(f"Hub {hub} got too few suggestions, or barred ones.")
 
@@ -72,16 +87,13 @@ def _estimated_batch(store: Path, share: float) -> float:
     times = []
     for count in (1, int(USERS * share)):
         (store / "users.txt").write_text("\n".join(sorted(map(str, range(USERS)))[-count:]))
-        times.append(
-            command("batch", "--users", store / "users.txt", "--out", store / "some.parquet", "--db", store)[
-                0
-            ]
-        )
+        run = command("batch", "--users", store / "users.txt", "--out", store / "some.parquet", "--db", store)
+        times.append(run.processor_seconds)
     return times[0] + (times[1] - times[0]) / share
 
 
-def generate(folder: Path, users: int = USERS, seed: int = 0) -> np.ndarray:
-    """Writes the tables and returns the follows: communities, heavy tails, and a third of them returned."""
+def generate(folder: Path, users: int = USERS, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """Writes tables with communities and heavy tails. Returns one hub's friends and the other's followers."""
     rng = np.random.default_rng(seed)
     fame = np.cumsum(np.minimum(rng.pareto(1.3, users) + 1, 500))
 
@@ -117,7 +129,7 @@ def generate(folder: Path, users: int = USERS, seed: int = 0) -> np.ndarray:
     }.items():
         pyarrow.csv.write_csv(pa.table(columns), folder / f"{name}.csv")
     print(f"  generated {users:,} users and {len(follows):,} follows", flush=True)
-    return follows
+    return follows[follows[:, 0] == COLLECTOR, 1], follows[follows[:, 1] == STAR, 0]
 
 
 def _distinct(pairs: np.ndarray, users: int) -> np.ndarray:

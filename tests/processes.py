@@ -29,9 +29,15 @@ def wait_for(condition):
 
 
 class Command:
-    def __init__(self, *words, largest_file=None):
+    def __init__(self, *words, largest_file=None, rows_per_transaction=None):
         self._log = tempfile.NamedTemporaryFile()  # noqa: SIM115  (lives as long as this object)
-        arguments = (list(map(str, words)), dict(os.environ), self._log.name, largest_file)
+        arguments = (
+            list(map(str, words)),
+            dict(os.environ),
+            self._log.name,
+            largest_file,
+            rows_per_transaction,
+        )
         self._process = _context.Process(target=_run, args=arguments, daemon=True)
         self._process.start()
 
@@ -61,9 +67,11 @@ class Command:
         return last
 
 
-def _run(words, environment, log, largest_file):
+def _run(words, environment, log, largest_file, rows_per_transaction):
     from graphrec.cli import main
+    from graphrec.store import server
 
+    server.ROWS_PER_TRANSACTION = rows_per_transaction or server.ROWS_PER_TRANSACTION
     os.environ.clear()
     os.environ.update(environment)
     tempfile.tempdir = None

@@ -29,16 +29,26 @@ def _digest(graph):
 
 @pytest.fixture(scope="session")
 def days(tmp_path_factory):
+    return _two_days(tmp_path_factory, users=600, differing=ROWS_PER_TRANSACTION * 11 // 10)
+
+
+@pytest.fixture(scope="session")
+def short_days(tmp_path_factory):
+    """For commands that are told to make small transactions."""
+    return _two_days(tmp_path_factory, users=60, differing=500)
+
+
+def _two_days(tmp_path_factory, users, differing):
     """Each as a folder of tables, and as a clean load into an empty store leaves it."""
     made = []
     for number in range(2):
-        network, rng = random_network(0, size=600), random.Random(number)
+        network, rng = random_network(0, size=users), random.Random(number)
         people = [row["id"] for row in network["users"]]
-        pairs = {tuple(rng.sample(people, 2)) for _ in range(ROWS_PER_TRANSACTION * 11 // 10)}
+        pairs = {tuple(rng.sample(people, 2)) for _ in range(differing)}
         network["follows"] += [{"follower": a, "followee": b} for a, b in sorted(pairs)]
         for table in ("tweets", "user_tags", "list_members", "blocks"):
             network[table] = [row for row in network[table] if rng.random() < 0.8]
-        for row in rng.sample(network["users"], 100):
+        for row in rng.sample(network["users"], users // 6):
             row["bio"] = f"#day{number}"
         folder = tmp_path_factory.mktemp("day")
         for batch in batches(network):

@@ -15,6 +15,7 @@ from graphrec.progress import SILENT
 
 KILLS = int(os.environ.get("GRAPHREC_KILLS", "4"))
 SEED = int(os.environ.get("GRAPHREC_KILL_SEED", "0"))
+ROWS_PER_TRANSACTION = 100  # so that a small, quick load takes many
 STRATEGY = {"strategy": "facet", "k": 20}
 
 
@@ -74,9 +75,9 @@ def _set(rows):
     return set(map(repr, rows))
 
 
-def test_nothing_is_lost_and_a_rerun_gives_the_clean_result(graph, db, days, tmp_path, monkeypatch):
+def test_nothing_is_lost_and_a_rerun_gives_the_clean_result(graph, db, short_days, tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
-    site, rng, outcomes = Site(graph, db, days, tmp_path), random.Random(SEED), Counter()
+    site, rng, outcomes = Site(graph, db, short_days, tmp_path), random.Random(SEED), Counter()
     # Seconds from a line of progress to the command's end. Writing is most at risk, so is aimed at too.
     spans = {}
     targets = cycle(
@@ -91,7 +92,7 @@ def test_nothing_is_lost_and_a_rerun_gives_the_clean_result(graph, db, days, tmp
 
     def run(*words):
         nonlocal killed
-        command = Command(*words)
+        command = Command(*words, rows_per_transaction=ROWS_PER_TRANSACTION)
         command.reach(line)
         start = time.monotonic()
         if (words[0], line) in spans:
