@@ -65,9 +65,8 @@ def measure(small: dict[str, Run], work: Path, share: float) -> Iterator[tuple[s
     if share < 1:
         large["batch"] = _estimated_batch(store, share)
     index_bytes = sum(path.stat().st_size for path in (store / "index").rglob("*"))
-    print(
-        f"  store {(store / 'graph.lbug').stat().st_size / 2**30:.2f} GiB, index {index_bytes / 2**30:.2f} GiB"
-    )
+    store_bytes = (store / "graph.lbug").stat().st_size
+    print(f"  store {store_bytes / 2**30:.2f} GiB, index {index_bytes / 2**30:.2f} GiB")
     for name, seconds in large.items():
         yield f"{name}, ten times the graph : once", seconds, small[name].processor_seconds
     yield (
@@ -93,7 +92,7 @@ def _estimated_batch(store: Path, share: float) -> float:
 
 
 def generate(folder: Path, users: int = USERS, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
-    """Writes tables with communities and heavy tails. Returns one hub's friends and the other's followers."""
+    """Writes communities with heavy tails. Returns one hub's friends and the other's followers."""
     rng = np.random.default_rng(seed)
     fame = np.cumsum(np.minimum(rng.pareto(1.3, users) + 1, 500))
 

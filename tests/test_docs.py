@@ -20,7 +20,7 @@ def commands_in(page):
 
 
 def _code(page):
-    text = page.read_text(encoding="utf-8")
+    text = page.read_text(encoding="utf-8").replace("\\\n", "")
     return re.findall(r"```sh\n(.*?)```", text, re.DOTALL) + re.findall(
         r"^    graphrec .*", text, re.MULTILINE
     )

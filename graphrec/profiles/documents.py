@@ -1,6 +1,6 @@
 """Every account as a TF-IDF document, for queries to be scored against by cosine."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,7 +11,7 @@ from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array, Matrix
 from graphrec.profiles.neighbourhoods import Neighbourhoods
 
-_ROWS_AT_ONCE = 20_000
+_ROWS_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True)
@@ -38,9 +38,12 @@ def id_documents(index: Index, side: str) -> Documents:
 
 def term_counts(index: Index, source: str, view: str, accounts: Array | None = None) -> Matrix:
     """What others may know of these accounts, by default all: nothing from a hidden follow list."""
+    return sparse.stacked(list(count_blocks(index, source, view, accounts)))
+
+
+def count_blocks(index: Index, source: str, view: str, accounts: Array | None = None) -> Iterator[Matrix]:
     accounts = np.arange(index.size) if accounts is None else accounts
     closed, hides = index.accounts.closed, index.accounts.hides_follows
-    blocks = []
     for rows in np.array_split(accounts, len(accounts) // _ROWS_AT_ONCE + 1):
         people = Neighbourhoods(index, rows)
         if view == "user":
@@ -48,8 +51,7 @@ def term_counts(index: Index, source: str, view: str, accounts: Array | None = N
         else:
             terms = people.terms(source)
             counts = replace(terms, friends=sparse.keep_rows(terms.friends, ~hides[rows])).view(view)
-        blocks.append(sparse.keep_rows(counts, ~closed[rows]))
-    return sparse.stacked(blocks)
+        yield sparse.keep_rows(counts, ~closed[rows])
 
 
 def _documents(index: Index, name: str, counts: Callable[[], Matrix]) -> Documents:

@@ -9,7 +9,7 @@ from graphrec.index.shelf import Part
 from graphrec.matrices import products, sparse
 from graphrec.matrices.blocks import in_blocks
 from graphrec.matrices.sparse import Array, Matrix
-from graphrec.profiles.documents import Documents, term_counts, weighted
+from graphrec.profiles.documents import Documents, count_blocks, term_counts, weighted
 
 FOLLOWER_WEIGHT = 0.7
 SIMILAR_ACCOUNTS = 48
@@ -59,16 +59,29 @@ def _space(links: Matrix, idf: Array) -> Part:
 
 def term_space(index: Index, source: str, view: str) -> Space:
     def build() -> Part:
-        counts = term_counts(index, source, view)
         own = view == "user"
-        vectors, idf = weighted(damped(counts) if own else counts)
-        vectors = vectors if own else products.pruned(vectors, TERMS_PER_DOCUMENT)
+        vectors, idf = (
+            weighted(damped(term_counts(index, source, view))) if own else _cut(index, source, view)
+        )
         postings = products.pruned(
             sparse.transposed(vectors), HOLDERS_PER_TERM if own else DOCUMENTS_PER_TERM
         )
         return {"postings": postings, "idf": idf, "vectors": vectors}
 
     return Space(**index.part(f"ranker-{source}-{view}", build))
+
+
+def _cut(index: Index, source: str, view: str) -> tuple[Matrix, Array]:
+    """As `weighted`, with only each document's top terms. They are too large to hold, so are made twice."""
+    frequency, documents = np.zeros(len(index.vocabulary[source])), 0
+    for counts in count_blocks(index, source, view):
+        frequency += sparse.column_sizes(counts)
+        documents += np.count_nonzero(sparse.row_sizes(counts))
+    idf = np.where(frequency > 0, np.log((1 + documents) / (1 + frequency)) + 1, 0).astype(np.float32)
+    vectors = (
+        sparse.unit_rows(sparse.scale_columns(counts, idf)) for counts in count_blocks(index, source, view)
+    )
+    return sparse.stacked([products.pruned(block, TERMS_PER_DOCUMENT) for block in vectors]), idf
 
 
 def damped(counts: Matrix) -> Matrix:

@@ -69,8 +69,18 @@ def examples(index: Index) -> tuple[list[str], Examples | None]:
             for size, (names, block) in _round(index, users, rng):  # noqa: B007
                 blocks.append(block)
                 advance(size)
-    found = Examples(*map(np.concatenate, zip(*blocks, strict=True)))
+    found = _joined(blocks)
     return names, found if len(found.sizes) >= LEAST_USERS else None
+
+
+def _joined(blocks: list[tuple[Array, ...]]) -> Examples:
+    """Empties `blocks` as it goes, so that the signals are never held twice."""
+    followed, sizes = (np.concatenate([block[column] for block in blocks]) for column in (1, 2))
+    signals, end = np.empty((len(followed), blocks[0][0].shape[1]), np.float32), len(followed)
+    while blocks:
+        rows = blocks.pop()[0]
+        signals[end - len(rows) : end], end = rows, end - len(rows)
+    return Examples(signals, followed, sizes)
 
 
 def _round(
