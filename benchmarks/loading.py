@@ -5,7 +5,7 @@
 Both sides start from the same CSV or Parquet files and end with a closed store, in a warm process.
 The bare path checks nothing and merges nothing: it reads the files with PyArrow, takes the distinct
 ids, and writes with `COPY` (embedded) or batches of `UNWIND ... CREATE` (Neo4j).
-The Neo4j database must be empty, and is left empty.
+The Neo4j database must be empty, and is left with the tables loaded.
 """
 
 import os
@@ -26,7 +26,7 @@ import graphrec
 from graphrec.store.server import ROWS_PER_TRANSACTION
 from graphrec.tables import TABLES, Rows
 
-REPEATS = 3  # embedded only; the best counts
+REPEATS = 2  # embedded only; the best counts
 WARM_UP_ROWS = 50_000
 KEYS = {"User": "id", "Tag": "name", "List": "id"}
 # For each table: the relationship, and the column and label at each of its ends.
@@ -75,7 +75,8 @@ def _on_neo4j(files: dict[str, Path], address: str) -> tuple[float, float]:
             return seconds
 
         timed_and_undone(_warm_up)
-        return timed_and_undone(_ours), timed_and_undone(_bare_neo4j)
+        bare = timed_and_undone(_bare_neo4j)
+        return _timed(_ours, files, address), bare
 
 
 def _driver(address: str) -> neo4j.Driver:

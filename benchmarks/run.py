@@ -41,7 +41,8 @@ def results(args: argparse.Namespace, work: Path) -> Iterator[tuple[str, float, 
         user = answering.sample(graph)[0]
     if "live" in only and address:
         with graphrec.connect(address, index_dir=work / "index") as graph:
-            graph.load(tables)
+            if graph.store.marker() is None:
+                graph.load(tables)
             yield from answering.live(graph, "Neo4j")
     if "startup" in only:
         yield from answering.startup(work / "store", user)
