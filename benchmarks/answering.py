@@ -17,8 +17,8 @@ import graphrec
 from graphrec.index import Index
 from graphrec.tables import COUNT, TEXT
 
-USERS = 300
-RUNS = 7
+USERS = 200
+RUNS = 5
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -52,7 +52,7 @@ def live(graph: graphrec.Graph, store: str) -> Iterator[tuple[str, float, float]
             "benchmarks/friends_of_friends", {"id": TEXT, "n": COUNT}, id=user, limit=5000
         )
 
-    for user in users[:100]:
+    for user in users[:50]:
         graph.recommend(user), bare(user)
     times = np.array(
         [(seconds(partial(graph.recommend, user)), seconds(partial(bare, user))) for user in users]

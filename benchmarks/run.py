@@ -39,13 +39,13 @@ def results(args: argparse.Namespace, work: Path) -> Iterator[tuple[str, float, 
         if "live" in only:
             yield from answering.live(graph, "embedded")
         user = answering.sample(graph)[0]
+    if "startup" in only:
+        yield from answering.startup(work / "store", user)
     if "live" in only and address:
         with graphrec.connect(address, index_dir=work / "index") as graph:
             if graph.store.marker() is None:
                 graph.load(tables)
             yield from answering.live(graph, "Neo4j")
-    if "startup" in only:
-        yield from answering.startup(work / "store", user)
     if "scale" in only:
         yield from scale.measure(ours, work, args.share)
 

@@ -76,7 +76,7 @@ def _cut(index: Index, source: str, view: str) -> tuple[Matrix, Array]:
     frequency, documents = np.zeros(len(index.vocabulary[source])), 0
     for counts in count_blocks(index, source, view):
         frequency += sparse.column_sizes(counts)
-        documents += np.count_nonzero(sparse.row_sizes(counts))
+        documents += int(np.count_nonzero(sparse.row_sizes(counts)))
     idf = np.where(frequency > 0, np.log((1 + documents) / (1 + frequency)) + 1, 0).astype(np.float32)
     vectors = (
         sparse.unit_rows(sparse.scale_columns(counts, idf)) for counts in count_blocks(index, source, view)
