@@ -13,7 +13,7 @@ from graphrec.profiles.facets import named_facets
 from graphrec.profiles.live import LiveNeighbourhood
 from graphrec.results import Explanation, Profile, Suggestion, Suggestions
 from graphrec.strategies import weights
-from graphrec.strategies.ranking import Ground, Ranking, chosen_source
+from graphrec.strategies.ranking import Ranking, chosen_source
 
 WHY_DEPTH = 100
 
@@ -46,12 +46,11 @@ def why(person: LiveNeighbourhood, other: str, options: Options) -> Explanation:
     if account[0] < 0:
         return Explanation(other, False, None, "this account is newer than the index")
     causes = [cause for cause, tie in gate.barring_ties(person, options) if account[0] in sparse.row(tie, 0)]
-    for known in (person.accounts_now(account), person.index.accounts.subset(account)):
+    now = person.accounts_now(account)
+    for known in (now, person.index.accounts.subset(account)):
         causes += [cause for cause, flags in gate.hiding_flags(known, options) if flags[0]]
     if causes:
-        return Explanation(
-            other, False, None, gate.cause_to_give(causes, person.accounts_now(account).hides_follows[0])
-        )
+        return Explanation(other, False, None, gate.cause_to_give(causes, now.hides_follows[0]))
     if other in options.like:
         return Explanation(other, False, None, "you asked for others like them")
     if options.filter and weights.rejected(person, options)[0, account[0]]:
@@ -60,8 +59,8 @@ def why(person: LiveNeighbourhood, other: str, options: Options) -> Explanation:
     if account[0] not in ranking.row(0) and not options.diversity:  # a larger k would pick differently
         ranking = flow.rank(person, replace(options, k=max(options.k, WHY_DEPTH)))
     places = np.flatnonzero(ranking.row(0) == account[0])
-    unranked = Ranking(account[None], np.zeros((1, 1)), np.full((1, 1), Ground.NONE))
-    evidence = reasons.explained(person, ranking.take(places[None]) if len(places) else unranked, options)
+    entry = ranking.take(places[None]) if len(places) else Ranking.alone(account)
+    evidence = reasons.explained(person, entry, options)
     return Explanation(
         other, True, int(places[0]) + 1 if len(places) else None, evidence["reason"][0].as_py()
     )

@@ -31,11 +31,10 @@ def batch(
     if not out and not write:
         raise OptionError("Give --out FILE, --write, or both.")
     lines = _read_lines(users) if users else None
-    given = {name: value for name, value in options.items() if value is not None}
     with (
         opened(db, index_dir) as graph,
         closing(
-            graph.blocks(lines and filter(None, lines), write=write, scheduler=scheduler, **given)
+            graph.blocks(lines and filter(None, lines), write=write, scheduler=scheduler, **options)
         ) as blocks,
     ):
         try:

@@ -15,10 +15,6 @@ from graphrec.results import Profile
 _TERMS_SHOWN = 12
 
 
-def _given(options: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
-
-
 @with_options()
 def recommend(
     user: Annotated[
@@ -39,7 +35,7 @@ def recommend(
     if format and not out:
         raise OptionError("--format is the format of --out. Give both.")
     with opened(db, index_dir) as graph:
-        suggestions = graph.recommend(user, **_given(options))
+        suggestions = graph.recommend(user, **options)
     if out:
         output.write_suggestions(out, suggestions, format)
     show_suggestions(suggestions, as_json)
@@ -60,7 +56,7 @@ def search(
 ) -> None:
     """Find accounts for typed interests."""
     with opened(db, index_dir) as graph:
-        suggestions = graph.search(" ".join(text), user=user, **_given(options))
+        suggestions = graph.search(" ".join(text), user=user, **options)
     show_suggestions(suggestions, as_json)
     if not suggestions:
         say("No account matches. Try other or more words.", aside=True)
@@ -72,7 +68,7 @@ def why(
 ) -> None:
     """Show the evidence for an account, or why it is not suggested."""
     with opened(db, index_dir) as graph:
-        answer = graph.why(user, other, **_given(options))
+        answer = graph.why(user, other, **options)
     place = f"Suggestion {answer.rank}" if answer.rank else "Eligible, but far down"
     show_json(answer) if as_json else say(
         f"{place if answer.eligible else 'Not suggested'}: {answer.reason}."

@@ -51,11 +51,8 @@ class LiveNeighbourhood(Neighbourhoods):
         index, ties = self.index, self.ties
         hubs = ties["friends"].indices[index.friend_counts[ties["friends"].indices] > HUB_BOUND]
         skipped = index.accounts.ids.at(np.concatenate([hubs, self.blocked.indices]))
-        limits = {
-            "bound": HUB_BOUND,
-            "limit": FOF_LIMIT,
-            "skip": [NOBODY, *skipped],
-        }  # an empty list cannot be bound
+        # NOBODY is there because an empty list cannot be bound.
+        limits = {"bound": HUB_BOUND, "limit": FOF_LIMIT, "skip": [NOBODY, *skipped]}
         rows = self.store.read("friends_of_friends", {"id": TEXT, "n": COUNT}, id=self.user, **limits)
         return sparse.one_row(self.find(rows["id"].to_pylist()), index.size, np.asarray(rows["n"]))
 

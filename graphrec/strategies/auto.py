@@ -6,7 +6,7 @@ import numpy as np
 
 from graphrec import ranker
 from graphrec.matrices import sparse
-from graphrec.matrices.sparse import Array
+from graphrec.matrices.sparse import Array, Matrix
 from graphrec.ranker import spaces, training
 from graphrec.strategies import baselines, blend, content
 from graphrec.strategies.ranking import Ground, Ranking, Request
@@ -23,10 +23,7 @@ SMALL_ACCOUNT = 10
 def auto(request: Request) -> Ranking:
     options = request.options
     if options.like:
-        liked = request.index.accounts.ids.find(options.like)
-        request = request.barring(
-            sparse.one_row(liked, request.index.size)[np.zeros(len(request.people), int)]
-        )
+        request = request.barring(_liked(request))
     deep = request.deeper()
     ranking = _from_history(deep)
     typed = options.interests and request.index.sources
@@ -65,12 +62,16 @@ def _with_list_mates(request: Request, learned: Ranking) -> Ranking:
     return request.fuse([learned, mates], [HISTORY_WEIGHT, 1]).where(sparse.row_sizes(lists) > 0, learned)
 
 
+def _liked(request: Request) -> Matrix:
+    index = request.index
+    liked = sparse.one_row(index.accounts.ids.find(request.options.like), index.size)
+    return liked[np.zeros(len(request.people), int)]
+
+
 def _alike(request: Request) -> Ranking:
     """Accounts that the liked ones follow, that have their followers, or that have their terms."""
     index, people = request.index, request.people
-    liked = sparse.one_row(index.accounts.ids.find(request.options.like), index.size)
-    liked = sparse.keep_columns(liked, ~index.accounts.unavailable)[np.zeros(len(people), int)]
-    liked = sparse.without(liked, people.blocked)
+    liked = sparse.without(sparse.keep_columns(_liked(request), ~index.accounts.unavailable), people.blocked)
     rankings = [
         request.best(liked, links, Ground.LIKED) for links in (spaces.followed_together(index), index.outward)
     ]

@@ -52,6 +52,11 @@ class Ranking:
     grounds: Array
     match: Match | None = None
 
+    @classmethod
+    def alone(cls, account: Array) -> "Ranking":
+        """One account for one user, on no ground: to ask for its evidence."""
+        return cls(account[None], np.zeros((1, 1)), np.full((1, 1), Ground.NONE))
+
     def row(self, at: int) -> Array:
         accounts: Array = self.accounts[at][self.accounts[at] >= 0]
         return accounts

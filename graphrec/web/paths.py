@@ -11,7 +11,7 @@ from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array
 from graphrec.options import Options
 from graphrec.profiles.live import LiveNeighbourhood
-from graphrec.strategies.ranking import Ground, Ranking
+from graphrec.strategies.ranking import Ranking
 from graphrec.web.directory import Person, people_at
 
 SHOWN = 5
@@ -39,8 +39,7 @@ def paths(person: LiveNeighbourhood, other: str) -> Paths:
     if account[0] < 0 or _is_barred(person, account, options):
         # One answer for every cause, so that a block cannot be told from an opt-out.
         raise UnknownUserError("This account is not among the user's suggestions.")
-    alone = Ranking(account[None], np.zeros((1, 1)), np.full((1, 1), Ground.NONE))
-    evidence = reasons.explained(person, alone, options).to_pylist()[0]
+    evidence = reasons.explained(person, Ranking.alone(account), options).to_pylist()[0]
     counts, named = person.connectors(account[None], SHOWN)
     return Paths(
         Between(int(counts[0, 0]), people_at(person, named[0, 0][named[0, 0] >= 0])),
