@@ -29,6 +29,9 @@ UNION ALL
 MATCH (o:User)<-[:DISMISSED]-(:User {id: $id})
 RETURN 'dismissals' AS kind, '' AS detail, $undated AS at, 0.0 AS n, false AS flag, collect(o.id) AS names
 UNION ALL
+MATCH (o:User)<-[:REQUESTED]-(:User {id: $id})
+RETURN 'requests' AS kind, '' AS detail, $undated AS at, 0.0 AS n, false AS flag, collect(o.id) AS names
+UNION ALL
 MATCH (o:User)<-[r:UNFOLLOWED]-(:User {id: $id})
 RETURN 'unfollows' AS kind, '' AS detail, r.at AS at, 0.0 AS n, false AS flag, collect(o.id) AS names
 UNION ALL

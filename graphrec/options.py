@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, fields
+from datetime import timedelta
 from numbers import Integral, Real
 from typing import Any
 
@@ -36,9 +37,11 @@ PROFILES = (
 )
 EVENT_TYPES = (
     *("user", "follow", "unfollow", "block", "unblock", "mute", "unmute", "dismiss", "undismiss"),
-    *("interaction", "shown", "click"),
+    *("request", "unrequest", "interaction", "shown", "click"),
 )
 MAX_EVENTS = 1_000
+RECENT = timedelta(days=183)
+"""Silence for longer is dormancy; an unfollow longer ago is forgiven."""
 IMPRESSION_DAYS = 90  # how long impressions are kept
 QUERIES = ("own", "profile")
 IDS = ("friends", "followers")

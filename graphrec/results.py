@@ -104,7 +104,7 @@ class Recorded:
     repeated: int
     """Seen before, by their `id`."""
     ignored: int
-    """About someone forgotten, a follow across a block, an act on oneself, or an expired impression."""
+    """About someone who is gone, a follow across a block, an act on oneself, or an expired impression."""
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,8 @@ TEXTS = pa.list_(TEXT)
 MAX_ID_LENGTH = 512
 PRIVATE_LIST = "private:"  # starts the id of a list whose words are for its owner's eyes only
 MAX_WEIGHT = 1e12
+MAX_COUNT = 2**53  # interactions add up to this at most
+EXPORT_MOMENT = "_as_of"  # the file of an export that says when it was made
 UNCONFIRMED = "unconfirmed"  # the `key` of a follow that was made on the page, and that no load has brought
 BARRING = {"discoverable": False, "private": True, "suspended": True, "hides_follows": True}
 """The flags that keep an account out of suggestions or their reasons, each with the value that does."""
@@ -87,6 +89,7 @@ _ALL = (
     ),
     Table("list_members", ("list", "user"), {"list": TEXT, "user": TEXT}, people=("user",)),
     *(_between_users(name, at=TIME) for name in ("blocks", "mutes", "dismissals", "unfollows")),
+    _between_users("requests", at=TIME),
     _between_users("interactions", ("kind", "at"), kind=TEXT, at=TIME, count=COUNT, key=TEXT),
     _between_users(
         "impressions", ("at", "position", "label"), at=TIME, position=COUNT, label=TEXT, clicked=FLAG
@@ -98,27 +101,36 @@ _ALL = (
         people=("user", "suggestion"),
     ),
     Table("forgotten", ("hash",), {"hash": TEXT}),
-    # Accounts that a sync removed. Their blocks, mutes and dismissals are kept for when they return.
+    # Accounts that a sync removed. Their blocks, mutes, dismissals and opt-outs wait for their return.
     Table("departed", ("id",), {"id": TEXT}, people=("id",)),
     # A service's own records, so that a later event can undo one by its key.
     _between_users("records", ("key",), key=TEXT, kind=TEXT, subject=TEXT, at=TIME),
     # Digests of the ids of recent events, which make a retry harmless.
     Table("event_ids", ("event",), {"event": TEXT, "at": TIME}),
+    # What events said and when, so that nothing older overrules them. See `store/history.py`.
+    _between_users(
+        "history",
+        ("kind", "at", "holds", "loaded", "key"),
+        **{"kind": TEXT, "at": TIME, "holds": FLAG, "loaded": FLAG},
+        **{"key": TEXT, "since": TIME, "number": COUNT},
+    ),
 )
 TABLES = {table.name: table for table in _ALL}
-BOOKKEEPING = ("departed", "records", "event_ids")
+BOOKKEEPING = ("departed", "records", "event_ids", "history")
 """Tables that graphrec fills for itself. Only an export has a file of one."""
 LASTING = ("blocks", "mutes", "dismissals")
 """Tables whose rows outlive an account that a sync removes."""
-RECORDABLE = ("follows", *LASTING, "unfollows", "interactions", "impressions", "suggested")
-"""The ties between users that a direct write can change."""
+TIES = (*LASTING, "follows", "requests", "unfollows")
+"""Tables with at most one row from a user to another. A tie comes before those that it can end."""
+RECORDABLE = (*TIES, "interactions", "impressions", "suggested")
+"""The rows between users that a direct write can change."""
 
 
 @dataclass(frozen=True)
 class Rows:
     """Rows to merge into a table: its required columns and any others, typed as in `TABLES`.
 
-    A null is "not known". The store normalises tags, drops self-follows and merges duplicates.
+    A null is "not known". The store normalises ids and tags, drops self-follows and merges duplicates.
     """
 
     table: str

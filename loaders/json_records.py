@@ -7,8 +7,9 @@ from typing import Any
 
 from graphrec.errors import InputError
 from graphrec.reading import ReadOptions, Source
+from graphrec.text.ids import PADDING
 
-from .lines import MAX_LINE_LENGTH, PADDING, blocks, decoded, head_text
+from .lines import MAX_LINE_LENGTH, blocks, decoded, head_text
 
 MAX_NESTING = 200
 

@@ -13,9 +13,6 @@ from graphrec.reading import ReadOptions, Source
 MAX_LINE_LENGTH = 32_000_000
 MAX_TEXT_LENGTH = 1_000_000
 BLOCK_SIZE = 1 << 21
-NO_BREAK_SPACES = "\u00a0\u2007\u202f"
-PADDING = f" \t\n\x1a{NO_BREAK_SPACES}\u2002\u2003\u2009\u200b\u200e\u200f\u2060\u3000\ufeff"
-"""What shows as nothing around a value."""
 
 
 def show(value: object) -> str:

@@ -10,10 +10,11 @@ from graphrec.errors import InputError, OptionError
 from graphrec.reading import Job, ReadOptions, Source
 from graphrec.store.records import Kind
 from graphrec.tables import PRIVATE_LIST, TABLES, Batch, Rows
+from graphrec.text.ids import PADDING
 
 from .collecting import Collector, Lookup, ids, rows
 from .crawl.mastodon_entities import NO_DOMAIN, address, domain
-from .lines import PADDING, head_text, show, text_lines
+from .lines import head_text, show, text_lines
 
 _HOST = r"[\w-]+(\.[\w-]+)*(:\d+)?"
 _ADDRESS = re.compile(rf"@?[\w.-]+@{_HOST}")

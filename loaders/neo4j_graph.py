@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 from graphrec.errors import InputError
 from graphrec.reading import Job, ReadOptions, Source
-from graphrec.tables import TABLES, Batch, Rows
+from graphrec.store.history import AsOf
+from graphrec.tables import TABLES, Batch, Rows, utc_now
 
 from .lines import head_text, show
 from .tables.checking import checked_sheets
@@ -37,6 +38,7 @@ def recognises(source: Source, options: ReadOptions) -> bool:
 def read(sources: Sequence[Source], job: Job) -> Iterator[Batch]:
     for source in sources:
         given = _parsed(source, job.options)
+        job.date(source, AsOf(utc_now(), is_exact=True))
         if "names" in given or "mutual" in given or "interactions" in given:
             yield from _by_names(source.name, given)
             continue

@@ -54,6 +54,11 @@ def stored(graph, *tables):
     return {name: graph.store.rows(name).sort_by(order[name]).to_pylist() for name in tables or TABLES}
 
 
+def facts(graph):
+    """What is stored, whichever way it came about."""
+    return stored(graph, *(name for name in TABLES if name != "history"))
+
+
 def ids(suggestions):
     return [each.id for each in suggestions]
 

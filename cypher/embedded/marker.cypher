@@ -7,12 +7,12 @@ RETURN m.format AS format;
 // The marker node. `Marker` in graphrec/store/base.py says what each value means.
 MATCH (m:Graphrec)
 RETURN m.format AS format, m.revision AS revision, m.lineage AS lineage, m.demo AS demo,
-    m.changes AS changes, m.recorded AS recorded;
+    m.changes AS changes, m.recorded AS recorded, m.synced AS synced;
 
 // name: write
 // Writes the marker node after a load. A lineage that a direct write renewed meanwhile stays.
 MERGE (m:Graphrec {id: 'store'})
-SET m.format = $format, m.revision = $revision, m.demo = $demo,
+SET m.format = $format, m.revision = $revision, m.demo = $demo, m.synced = $synced,
     m.lineage = CASE WHEN $renews THEN $lineage ELSE coalesce(m.lineage, $lineage) END,
     m.changes = coalesce(m.changes, 0) + $changes, m.recorded = coalesce(m.recorded, 0);
 

@@ -13,11 +13,3 @@ SET r.rank = rank, r.score = score, r.reason = reason, r.via = via;
 LOAD FROM $rows
 MATCH (a:User {id: user})-[r:SUGGESTED]->(b:User {id: suggestion})
 DELETE r;
-
-// name: withdraw
-// Deletes the suggestions of these accounts, and those whose reason names them.
-LOAD FROM $rows
-WITH collect(id) AS withdrawn
-MATCH (a:User)-[r:SUGGESTED]->(b:User)
-WHERE list_contains(withdrawn, b.id) OR size(list_distinct(list_concat(withdrawn, r.via))) < size(withdrawn) + size(r.via)
-DELETE r;

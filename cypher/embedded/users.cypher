@@ -65,27 +65,27 @@ MATCH (n:User {id: id})-[r:TAGGED|BIO_TAGS|USES|MEMBER_OF]->(o:Tag:Term:List)
 DELETE r;
 
 // name: unlink_ties_out
-// Deletes all but the blocks, mutes and dismissals by these users.
+// Deletes all but the blocks, mutes, dismissals and history by these users.
 LOAD FROM $rows
-MATCH (n:User {id: id})-[r:FOLLOWS|UNFOLLOWED|SUGGESTED|INTERACTED|SHOWN|RECORDED]->(o:User)
+MATCH (n:User {id: id})-[r:FOLLOWS|REQUESTED|UNFOLLOWED|SUGGESTED|INTERACTED|SHOWN|RECORDED]->(o:User)
 DELETE r;
 
 // name: unlink_ties_in
-// Deletes all but the blocks, mutes and dismissals of these users.
+// Deletes all but the blocks, mutes, dismissals and history of these users.
 LOAD FROM $rows
-MATCH (n:User {id: id})<-[r:FOLLOWS|UNFOLLOWED|SUGGESTED|INTERACTED|SHOWN|RECORDED]-(o:User)
+MATCH (n:User {id: id})<-[r:FOLLOWS|REQUESTED|UNFOLLOWED|SUGGESTED|INTERACTED|SHOWN|RECORDED]-(o:User)
 DELETE r;
 
 // name: unlink_exclusions_out
-// Deletes the blocks, mutes and dismissals by these users.
+// Deletes the blocks, mutes, dismissals and history by these users.
 LOAD FROM $rows
-MATCH (n:User {id: id})-[r:BLOCKS|MUTES|DISMISSED]->(o:User)
+MATCH (n:User {id: id})-[r:BLOCKS|MUTES|DISMISSED|HISTORY]->(o:User)
 DELETE r;
 
 // name: unlink_exclusions_in
-// Deletes the blocks, mutes and dismissals of these users.
+// Deletes the blocks, mutes, dismissals and history of these users.
 LOAD FROM $rows
-MATCH (n:User {id: id})<-[r:BLOCKS|MUTES|DISMISSED]-(o:User)
+MATCH (n:User {id: id})<-[r:BLOCKS|MUTES|DISMISSED|HISTORY]-(o:User)
 DELETE r;
 
 // name: depart

@@ -1,5 +1,5 @@
 // name: create
-// Adds the bare nodes that hold the blocks, mutes and dismissals of removed accounts.
+// Adds the bare nodes that hold what outlives a removed account.
 UNWIND $rows AS row
 MERGE (n:User {id: row.id}) ON CREATE SET n.graphrec = true, n.departed = true;
 

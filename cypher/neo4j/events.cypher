@@ -1,28 +1,40 @@
 // name: concerned
-// What is stored about some events, a row for each fact. A pair is one place in two lists.
+// What is stored about some events, a row for each fact: its kind, two ids, and the values that it has.
+// A pair is one place in two lists.
 // The lists come in one map, here and below, or Neo4j would plan anew for each mix of their sizes.
 UNWIND $lists.people AS person
 WITH person WHERE NOT EXISTS { MATCH (u:User {id: person}) WHERE u.departed IS NULL }
-RETURN 'absent' AS kind, person AS a, null AS b, null AS at, null AS text, null AS position, null AS clicked
+RETURN 'absent' AS kind, person AS a, null AS b, null AS at, null AS text, null AS number, null AS flag,
+    null AS detail, null AS since, null AS loaded
 UNION ALL
 MATCH (f:Forgotten) WHERE f.hash IN $lists.hashes
-RETURN 'forgotten' AS kind, f.hash AS a, null AS b, null AS at, null AS text, null AS position, null AS clicked
+RETURN 'forgotten' AS kind, f.hash AS a, null AS b, null AS at, null AS text, null AS number, null AS flag,
+    null AS detail, null AS since, null AS loaded
 UNION ALL
 MATCH (e:GraphrecEvent) WHERE e.id IN $lists.ids
-RETURN 'event' AS kind, e.id AS a, null AS b, null AS at, null AS text, null AS position, null AS clicked
+RETURN 'event' AS kind, e.id AS a, null AS b, null AS at, null AS text, null AS number, null AS flag,
+    null AS detail, null AS since, null AS loaded
 UNION ALL
 UNWIND range(0, size($lists.tied_users) - 1) AS pair
 MATCH (u:User {id: $lists.tied_users[pair]}), (o:User {id: $lists.tied_others[pair]})
 WITH DISTINCT u, o
-MATCH (u)-[r:FOLLOWS|UNFOLLOWED|BLOCKS|MUTES|DISMISSED]-(o)
+MATCH (u)-[r:FOLLOWS|REQUESTED|UNFOLLOWED|BLOCKS|MUTES|DISMISSED]-(o)
 RETURN type(r) AS kind, startNode(r).id AS a, endNode(r).id AS b, coalesce(r.since, r.at) AS at,
-    r.key AS text, null AS position, null AS clicked
+    r.key AS text, null AS number, null AS flag, null AS detail, null AS since, null AS loaded
+UNION ALL
+UNWIND range(0, size($lists.tied_users) - 1) AS pair
+MATCH (u:User {id: $lists.tied_users[pair]}), (o:User {id: $lists.tied_others[pair]})
+WITH DISTINCT u, o
+MATCH (u)-[r:HISTORY]-(o)
+WITH r WHERE NOT r.kind IN ['interactions', 'click']
+RETURN 'HISTORY' AS kind, startNode(r).id AS a, endNode(r).id AS b, r.at AS at, r.key AS text,
+    r.number AS number, r.holds AS flag, r.kind AS detail, r.since AS since, r.loaded AS loaded
 UNION ALL
 UNWIND range(0, size($lists.tied_users) - 1) AS pair
 MATCH (u:User {id: $lists.tied_users[pair]})-[r:SUGGESTED]->(o:User)
 WHERE $lists.tied_others[pair] IN [o.id] + coalesce(r.via, [])
 RETURN 'SUGGESTED' AS kind, u.id AS a, $lists.tied_others[pair] AS b, null AS at, o.id AS text,
-    null AS position, null AS clicked
+    null AS number, null AS flag, null AS detail, null AS since, null AS loaded
 UNION ALL
 UNWIND range(0, size($lists.seen_users) - 1) AS pair
 MATCH (u:User {id: $lists.seen_users[pair]}), (o:User {id: $lists.seen_others[pair]})
@@ -30,11 +42,27 @@ WITH DISTINCT u, o
 MATCH (u)-[r:SHOWN]->(o)
 WITH DISTINCT u, o, r
 WHERE r.at >= $since
-RETURN 'SHOWN' AS kind, u.id AS a, o.id AS b, r.at AS at, r.label AS text, r.position AS position,
-    r.clicked AS clicked;
+RETURN 'SHOWN' AS kind, u.id AS a, o.id AS b, r.at AS at, r.label AS text, r.position AS number,
+    r.clicked AS flag, null AS detail, null AS since, null AS loaded
+UNION ALL
+UNWIND range(0, size($lists.seen_users) - 1) AS pair
+MATCH (u:User {id: $lists.seen_users[pair]}), (o:User {id: $lists.seen_others[pair]})
+WITH DISTINCT u, o
+MATCH (u)-[r:HISTORY]->(o)
+WITH DISTINCT u, o, r
+WHERE r.kind = 'click' AND r.at >= $since
+RETURN 'HISTORY' AS kind, u.id AS a, o.id AS b, r.at AS at, r.key AS text, r.number AS number,
+    r.holds AS flag, r.kind AS detail, null AS since, r.loaded AS loaded
+UNION ALL
+UNWIND $lists.interactions AS wanted
+MATCH (u:User {id: wanted[0]}), (o:User {id: wanted[1]})
+MATCH (u)-[r:INTERACTED|HISTORY]->(o)
+WITH u, o, r, datetime(wanted[2]) AS at WHERE r.at = at AND (r.loaded IS NULL OR r.kind = 'interactions')
+RETURN type(r) AS kind, u.id AS a, o.id AS b, r.at AS at, r.key AS text, coalesce(r.count, r.number) AS number,
+    r.holds AS flag, r.kind AS detail, r.since AS since, r.loaded AS loaded;
 
 // name: add
-// Adds new rows to every table that events write, in one round trip. A row is a list of the table's
+// Adds new rows to the tables that events write most, in one round trip. A row is a list of the table's
 // columns, and a time is ISO text, which the driver sends much faster.
 CALL {
     UNWIND $lists.follows AS row
@@ -64,7 +92,13 @@ CALL {
 CALL {
     UNWIND $lists.interactions AS row
     MATCH (a:User {id: row[0]}), (b:User {id: row[1]})
-    CREATE (a)-[:INTERACTED {kind: row[2], at: datetime(row[3]), count: row[4]}]->(b)
+    CREATE (a)-[:INTERACTED {kind: row[2], at: datetime(row[3]), count: row[4], key: row[5]}]->(b)
+}
+CALL {
+    UNWIND $lists.history AS row
+    MATCH (a:User {id: row[0]}), (b:User {id: row[1]})
+    CREATE (a)-[:HISTORY {kind: row[2], at: datetime(row[3]), holds: row[4], loaded: row[5], key: row[6],
+        since: datetime(row[7]), number: row[8]}]->(b)
 }
 CALL {
     UNWIND $lists.impressions AS row
@@ -89,6 +123,17 @@ RETURN count(r) AS total;
 // name: expire_impressions
 // Deletes some of them.
 MATCH (:User)-[r:SHOWN]->(:User) WHERE r.at < $before
+WITH r LIMIT $limit
+DELETE r;
+
+// name: old_clicks
+// How many clicks in the history have expired.
+MATCH (:User)-[r:HISTORY]->(:User) WHERE r.at < $before AND r.kind = 'click'
+RETURN count(r) AS total;
+
+// name: expire_clicks
+// Deletes some of them.
+MATCH (:User)-[r:HISTORY]->(:User) WHERE r.at < $before AND r.kind = 'click'
 WITH r LIMIT $limit
 DELETE r;
 

@@ -2,12 +2,12 @@
 // The marker node. `Marker` in graphrec/store/base.py says what each value means.
 MATCH (m:Graphrec)
 RETURN m.format AS format, m.revision AS revision, m.lineage AS lineage, m.demo AS demo,
-    m.changes AS changes, m.recorded AS recorded, m.unfinished AS unfinished;
+    m.changes AS changes, m.recorded AS recorded, m.synced AS synced, m.unfinished AS unfinished;
 
 // name: write
 // Writes the marker node during and after a load. A lineage that a direct write renewed meanwhile stays.
 MERGE (m:Graphrec {id: 'store'})
-SET m.format = $format, m.revision = $revision, m.demo = $demo,
+SET m.format = $format, m.revision = $revision, m.demo = $demo, m.synced = $synced,
     m.lineage = CASE WHEN $renews THEN $lineage ELSE coalesce(m.lineage, $lineage) END,
     m.changes = coalesce(m.changes, 0) + $changes, m.recorded = coalesce(m.recorded, 0),
     m.unfinished = $unfinished;
@@ -25,7 +25,7 @@ CALL {
     SET u.graphrec_recorded = m.recorded
 }
 RETURN m.format AS format, m.revision AS revision, m.lineage AS lineage, m.demo AS demo,
-    m.changes AS changes, m.recorded AS recorded, m.unfinished AS unfinished;
+    m.changes AS changes, m.recorded AS recorded, m.synced AS synced, m.unfinished AS unfinished;
 
 // name: recorded_since
 // The users whom a direct write after number $recorded concerned.

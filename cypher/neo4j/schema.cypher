@@ -13,3 +13,4 @@ CREATE INDEX graphrec_event_at IF NOT EXISTS FOR (n:GraphrecEvent) ON (n.at);
 CREATE INDEX graphrec_featured IF NOT EXISTS FOR (n:User) ON (n.featured);
 CREATE INDEX graphrec_departed IF NOT EXISTS FOR (n:User) ON (n.departed);
 CREATE INDEX graphrec_shown_at IF NOT EXISTS FOR ()-[r:SHOWN]-() ON (r.at);
+CREATE INDEX graphrec_history_at IF NOT EXISTS FOR ()-[r:HISTORY]-() ON (r.at);

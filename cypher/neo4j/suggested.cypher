@@ -16,13 +16,3 @@ SET r.rank = row.rank, r.score = row.score, r.reason = row.reason, r.via = row.v
 UNWIND $rows AS row
 MATCH (a:User {id: row.user})-[r:SUGGESTED]->(b:User {id: row.suggestion})
 DELETE r;
-
-// name: withdraw
-// Deletes the suggestions of these accounts, and those whose reason names them, which goes to their followers.
-UNWIND $rows AS row
-MATCH (n:User {id: row.id})
-FOREACH (r IN [(n)<-[r:SUGGESTED]-(:User) | r] | DELETE r)
-WITH n
-MATCH (n)<-[:FOLLOWS|INTERACTED]-(:User)-[r:SUGGESTED]->(:User)
-WHERE n.id IN r.via
-DELETE r;

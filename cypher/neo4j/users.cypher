@@ -90,27 +90,27 @@ MATCH (:User {id: row.id})-[r:TAGGED|BIO_TAGS|USES|MEMBER_OF]->(:Tag|Term|List)
 DELETE r;
 
 // name: unlink_ties_out
-// Deletes all but the blocks, mutes and dismissals by these users.
+// Deletes all but the blocks, mutes, dismissals and history by these users.
 UNWIND $rows AS row
-MATCH (:User {id: row.id})-[r:FOLLOWS|UNFOLLOWED|SUGGESTED|INTERACTED|SHOWN|RECORDED]->(:User)
+MATCH (:User {id: row.id})-[r:FOLLOWS|REQUESTED|UNFOLLOWED|SUGGESTED|INTERACTED|SHOWN|RECORDED]->(:User)
 DELETE r;
 
 // name: unlink_ties_in
-// Deletes all but the blocks, mutes and dismissals of these users.
+// Deletes all but the blocks, mutes, dismissals and history of these users.
 UNWIND $rows AS row
-MATCH (:User {id: row.id})<-[r:FOLLOWS|UNFOLLOWED|SUGGESTED|INTERACTED|SHOWN|RECORDED]-(:User)
+MATCH (:User {id: row.id})<-[r:FOLLOWS|REQUESTED|UNFOLLOWED|SUGGESTED|INTERACTED|SHOWN|RECORDED]-(:User)
 DELETE r;
 
 // name: unlink_exclusions_out
-// Deletes the blocks, mutes and dismissals by these users.
+// Deletes the blocks, mutes, dismissals and history by these users.
 UNWIND $rows AS row
-MATCH (:User {id: row.id})-[r:BLOCKS|MUTES|DISMISSED]->(:User)
+MATCH (:User {id: row.id})-[r:BLOCKS|MUTES|DISMISSED|HISTORY]->(:User)
 DELETE r;
 
 // name: unlink_exclusions_in
-// Deletes the blocks, mutes and dismissals of these users.
+// Deletes the blocks, mutes, dismissals and history of these users.
 UNWIND $rows AS row
-MATCH (:User {id: row.id})<-[r:BLOCKS|MUTES|DISMISSED]-(:User)
+MATCH (:User {id: row.id})<-[r:BLOCKS|MUTES|DISMISSED|HISTORY]-(:User)
 DELETE r;
 
 // name: depart

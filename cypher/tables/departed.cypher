@@ -1,5 +1,5 @@
-// Those of these removed accounts whose blocks, mutes or dismissals are kept.
+// Those of these removed accounts whose blocks, mutes, dismissals or history are kept.
 UNWIND $ids AS wanted
-MATCH (u:User {id: wanted})-[:BLOCKS|MUTES|DISMISSED]-(:User)
+MATCH (u:User {id: wanted})-[:BLOCKS|MUTES|DISMISSED|HISTORY]-(:User)
 WHERE u.departed = true
 RETURN DISTINCT u.id AS id

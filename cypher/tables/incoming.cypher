@@ -11,6 +11,9 @@ UNION ALL
 UNWIND $ids AS wanted MATCH (b:User {id: wanted})<-[:UNFOLLOWED]-(a:User)
 RETURN 'unfollows' AS kind, a.id AS a, b.id AS b
 UNION ALL
+UNWIND $ids AS wanted MATCH (b:User {id: wanted})<-[:REQUESTED]-(a:User)
+RETURN 'requests' AS kind, a.id AS a, b.id AS b
+UNION ALL
 UNWIND $ids AS wanted MATCH (b:User {id: wanted})<-[:SUGGESTED]-(a:User)
 RETURN 'suggested' AS kind, a.id AS a, b.id AS b
 UNION ALL

@@ -34,3 +34,7 @@ UNION ALL
 MATCH (n:User) WHERE n.departed = true WITH count(*) AS total RETURN 'departed' AS kind, total
 UNION ALL
 MATCH (:GraphrecEvent) WITH count(*) AS total RETURN 'event_ids' AS kind, total
+UNION ALL
+MATCH (:User)-[:REQUESTED]->(:User) WITH count(*) AS total RETURN 'requests' AS kind, total
+UNION ALL
+MATCH (:User)-[:HISTORY]->(:User) WITH count(*) AS total RETURN 'history' AS kind, total

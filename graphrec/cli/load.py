@@ -29,6 +29,10 @@ def load(
         ),
     ] = None,
     sync: Annotated[bool, _option("--sync", _STORE, "Make each supplied table the whole truth.")] = False,
+    as_of: Annotated[
+        str | None,
+        _option("--as-of", _STORE, "When the data was true, or `now`. Newer events are kept.", "TIME"),
+    ] = None,
     dry_run: Annotated[bool, _option("--dry-run", _STORE, "Only say what would change.")] = False,
     yes: Annotated[bool, _option("--yes", _STORE, "Allow a large sync, or an unfinished load.")] = False,
     table: Annotated[str | None, _option("--table", _TABLES, "The table that the files hold.")] = None,
@@ -63,10 +67,12 @@ def load(
 ) -> None:
     """Check files whole, then merge them into the store."""
     same_store = [*(["--db", db] if db else []), *["--sync"] * sync, *["--dry-run"] * dry_run]
+    same_store += ["--as-of", as_of] if as_of else []
     with opened(db) as graph, _confirming_with(same_store):
         summary = graph.load(
             *paths,
             sync=sync,
+            as_of=as_of,
             dry_run=dry_run,
             yes=yes or _ask,
             format=format,

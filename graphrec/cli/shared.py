@@ -123,6 +123,12 @@ def show_summary(summary: "Summary") -> None:
     show_table(("table", *headers), rows, right=headers)
     for flag, lifted in summary.loosened.items():
         say(f"Accounts that lose their `{flag}` setting: {lifted.accounts:,} ({lifted.blank:,} blank).")
+    if summary.kept:
+        say(f"Rows kept as they are, because an event is newer than the data: {summary.kept:,}. See --as-of.")
+    if summary.excluded:
+        say(
+            f"Follows and requests dropped, because a block or a follow rules them out: {summary.excluded:,}."
+        )
     if summary.self_links:
         say(f"Self-follows and other links to oneself dropped: {summary.self_links:,}.")
     if summary.forgotten:

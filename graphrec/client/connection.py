@@ -46,6 +46,11 @@ class Connection:
         self._check_store()
         return lookup.find_user(self.store, str(user), self._hints)
 
+    def find_to_write(self, user: str) -> str:
+        """As `find`, where a name that may mean someone else must be refused."""
+        self._check_store()
+        return lookup.find_user(self.store, str(user), self._hints, to_write=True)
+
     def _check_store(self) -> None:
         """Once: that it holds something, in a format that can be read."""
         if not self._is_checked:

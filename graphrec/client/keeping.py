@@ -1,7 +1,7 @@
 """The verbs that move whole tables in and out of the store."""
 
-import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,8 +10,11 @@ import pyarrow as pa
 from graphrec.client.connection import Connection, PathLike
 from graphrec.errors import OptionError, SharedHandleError, StoreError, UnknownUserError
 from graphrec.files import output
+from graphrec.recording.events import moment
 from graphrec.recording.expiry import with_dated_impressions
-from graphrec.tables import BOOKKEEPING, TABLES, TEXT, Batch, Removal, Rows, as_arrow
+from graphrec.store.history import AsOf
+from graphrec.tables import BOOKKEEPING, TABLES, TEXT, Batch, Removal, Rows, as_arrow, utc_now
+from graphrec.text.ids import canonical, digest, digests, may_be_handle
 
 # Writing needs DuckDB and scoring needs Numba. Each is slow to import, so a verb imports its own.
 if TYPE_CHECKING:
@@ -24,6 +27,7 @@ class Keeping(Connection):
         self,
         *sources: Any,
         sync: bool = False,
+        as_of: datetime | str | None = None,
         dry_run: bool = False,
         yes: "Confirm" = False,
         **reading: Any,
@@ -36,18 +40,30 @@ class Keeping(Connection):
             raise OptionError(
                 "--sync would delete what --skip-bad leaves out. List the bad rows with --dry-run."
             )
-        batches = read_any(sources, reading, self.progress, self.store, sync)
-        return self.write(batches, sync=sync, dry_run=dry_run, yes=yes)
+        batches, job = read_any(sources, reading, self.progress, self.store, sync)
+        return self._write(batches, _given(as_of) or job.as_of, sync=sync, dry_run=dry_run, confirm=yes)
 
     def write(
-        self, batches: Iterable[Batch], *, sync: bool = False, dry_run: bool = False, yes: "Confirm" = False
+        self,
+        batches: Iterable[Batch],
+        *,
+        sync: bool = False,
+        as_of: datetime | str | None = None,
+        dry_run: bool = False,
+        yes: "Confirm" = False,
     ) -> "Summary":
-        """Merges tables. `sync` makes each the whole truth; `yes` lets it delete much, or is asked."""
+        """Merges tables. `sync` makes each the whole truth; `yes` lets it delete much, or is asked.
+
+        `as_of` is when the data was true, by default a day ago. Newer events are kept.
+        """
+        self.store.permit()
+        return self._write(batches, _given(as_of) or AsOf.assumed, sync=sync, dry_run=dry_run, confirm=yes)
+
+    def _write(self, batches: Iterable[Batch], as_of: Callable[[], AsOf], **how: Any) -> "Summary":
         from graphrec import loading
 
-        self.store.permit()
         before, batches = self.store.marker(), with_dated_impressions(batches, self.store)
-        summary = loading.write(self.store, batches, self.progress, sync=sync, dry_run=dry_run, confirm=yes)
+        summary = loading.write(self.store, batches, self.progress, as_of=as_of, **how)
         if before and before.lineage != self.store.stored().lineage:
             self.home.erase()  # it holds people or posts that are gone
         return summary
@@ -111,7 +127,7 @@ class Keeping(Connection):
 
         self.store.permit("users")
         person, is_known = self._to_forget(str(user))
-        is_known |= journals.forget([person])
+        is_known |= journals.forget({person, *(() if is_known else _spellings(user))})
         if not is_known:
             self.store.stored()  # a mistyped --db makes no store
             question = f"`{user}` matches nobody who is stored now"
@@ -119,10 +135,12 @@ class Keeping(Connection):
                 raise UnknownUserError(f"{question}, so nothing was changed.", str(user))
         names = [person] if is_known else _spellings(user)
         if self.store.marker():
+            others = self.store.read("tables/people", {"id": TEXT}, ids=names)["id"].to_pylist()
+            names = [name for name in names if name == person or name not in others]
             owned = self.store.read("tables/lists_of", {"id": TEXT, "owner": TEXT}, ids=[person])
             names += (f"list {each}" for each in owned["id"].to_pylist())
             self.home.erase()
-        loading.write(self.store, [Rows("forgotten", _hashes(names))], self.progress)
+        loading.write(self.store, [Rows("forgotten", _hashes(map(digest, names)))], self.progress)
         self.home.erase()  # again, for one that was built meanwhile
         return is_known
 
@@ -132,27 +150,21 @@ class Keeping(Connection):
 
         self.store.permit("users")
         self.store.stored()
-        lifted = Removal("forgotten", _hashes(_spellings(id)))
+        lifted = Removal("forgotten", _hashes(set().union(*map(digests, _spellings(id)))))
         return loading.write(self.store, [lifted], self.progress).changes_anything
 
     def _to_forget(self, typed: str) -> tuple[str, bool]:
-        """An id wins over a handle, also that of an account which a sync has removed."""
-        from graphrec.recommending.lookup import find_user
-
-        bare = typed.strip().removeprefix("@")
-        if not bare:
+        """The id, and whether anything is stored under it."""
+        if not (name := canonical(typed)).removeprefix("@"):
             raise OptionError("Name the id or handle of the person to forget.")
         if self.store.marker() is None:
-            return bare, False
-        nodes = self.store.read("tables/people", {"id": TEXT}, ids=[typed, bare])["id"].to_pylist()
-        if typed in nodes:
-            return typed, True
+            return name, False
         try:
-            return find_user(self.store, typed, hints=False), True
+            return self.find_to_write(typed), True
         except SharedHandleError:
             raise
         except UnknownUserError:
-            return bare, bare in nodes
+            return name, bool(len(self.store.read("tables/people", {"id": TEXT}, ids=[name])))
 
     def _store_suggestions(self, blocks: list[pa.Table], users: list[str] | None) -> None:
         """In place of what is stored for these users; None is everyone."""
@@ -165,11 +177,22 @@ class Keeping(Connection):
         )
 
 
+def _given(as_of: datetime | str | None) -> Callable[[], AsOf] | None:
+    if as_of is None:
+        return None
+    try:
+        at = utc_now() if str(as_of).lower() == "now" else moment(as_of)
+    except ValueError as error:
+        raise OptionError(f"--as-of {error}, not {str(as_of)[:40]!r}.") from None
+    return lambda: AsOf(at, is_exact=True, is_given=True)
+
+
 def _spellings(typed: str) -> list[str]:
-    """With no account to go by, a leading `@` may or may not be part of the id."""
-    name = str(typed).strip()
-    return sorted({name, name.removeprefix("@")})
+    """With no account to go by, a leading `@` may or may not be part of the id. Digits are another id."""
+    name = canonical(str(typed))
+    bare = name.removeprefix("@")
+    return sorted({name, bare if may_be_handle(bare) else name})
 
 
-def _hashes(names: list[str]) -> pa.Table:
-    return as_arrow("forgotten", hash=[hashlib.sha256(name.encode()).hexdigest() for name in names])
+def _hashes(hashes: Iterable[str]) -> pa.Table:
+    return as_arrow("forgotten", hash=sorted(hashes))

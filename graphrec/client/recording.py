@@ -74,10 +74,12 @@ class Recording(Connection):
 
     def _decide(self, action: str, user: str, other: str, leaves_bar: bool = True) -> bool:
         event = self._event(action, user, other)
-        return self._recorder.submit([event], lambda ledger: feedback.decide(ledger, event, leaves_bar))
+        return self._recorder.submit(
+            [event], lambda ledger: feedback.decide(ledger, event, leaves_bar=leaves_bar)
+        )
 
     def _event(self, action: str, user: str, other: str) -> Event:
-        a, b = self.find(user), self.find(other)
+        a, b = self.find_to_write(user), self.find_to_write(other)
         if a == b:
             raise OptionError(f"`{user}` and `{other}` are the same account. Name two.")
         return feedback.event_for(action, a, b)

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphrec.errors import StoreError
+from graphrec.index import activity
 from graphrec.index.dates import Dated, ticks
 from graphrec.index.snapshot import EXCLUSIONS, Snapshot, positions, take_snapshot
 from graphrec.matrices import sparse
@@ -43,7 +44,7 @@ def first_follows(later: Dated, users: Array, count: int) -> Matrix:
 
 
 def as_of(store: Store, snapshot: Snapshot, moment: datetime, progress: Progress) -> Snapshot:
-    """Without later tweets, interactions, blocks, mutes, dismissals and unfollows.
+    """Without later tweets, interactions, blocks, mutes, dismissals, requests and unfollows.
 
     The follows stay, for `hide` to take. Tweets go through a scratch store, to derive words, tags and
     activity as a load does.
@@ -60,7 +61,10 @@ def as_of(store: Store, snapshot: Snapshot, moment: datetime, progress: Progress
     if not then.accounts["id"].equals(snapshot.accounts["id"]):
         raise StoreError(f"{store.name} changed while it was read. Try again.")
     talk = snapshot.interactions.take(ticks(snapshot.interactions.at) <= ticks(np.array(moment)))
-    return replace(then, interactions=talk, kinds=snapshot.kinds).with_follows(snapshot.follows)
+    accounts = activity.with_ties(then.accounts, snapshot.follows, talk, moment)
+    return replace(then, accounts=accounts, interactions=talk, kinds=snapshot.kinds).with_follows(
+        snapshot.follows
+    )
 
 
 def _tables_until(store: Store, moment: datetime) -> Iterator[Rows]:

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from graphrec.errors import OptionError, OutputError
 from graphrec.files.scratch import publish, scratch
 from graphrec.results import Suggestions
-from graphrec.tables import COUNT, NUMBER, TABLES, TEXT
+from graphrec.tables import COUNT, EXPORT_MOMENT, NUMBER, TABLES, TEXT, utc_now
 
 BATCH_SCHEMA = pa.schema({"user": TEXT, "rank": COUNT, "suggestion": TEXT, "score": NUMBER, "reason": TEXT})
 _SUGGESTION_SCHEMA = pa.schema(
@@ -72,7 +72,8 @@ def write_tables(path: Path, schema: pa.Schema, tables: Iterable[pa.Table], form
 def write_export(folder: Path, tables: Iterable[tuple[str, pa.Table]], format: str) -> dict[str, int]:
     if format not in EXPORT_FORMATS:
         raise OptionError(f"`{format}` is no choice for --format. Choose from: {', '.join(EXPORT_FORMATS)}.")
-    files = {name: f"{name}.{format}" for name in TABLES}
+    files = {name: f"{name}.{format}" for name in (*TABLES, EXPORT_MOMENT)}
+    began = pa.table({"at": [utc_now()]})
     with _explained(folder):
         users = folder / files["users"]
         present = {entry.name for entry in folder.glob("[!.]*")}
@@ -85,6 +86,7 @@ def write_export(folder: Path, tables: Iterable[tuple[str, pa.Table]], format: s
             counts = {
                 name: _write(drafts / files[name], rows.schema, [rows], format) for name, rows in tables
             }
+            _write(drafts / files[EXPORT_MOMENT], began.schema, [began], format)
             folder.mkdir(mode=0o700, exist_ok=True)
             # It stands in for the last file, so that a mix of old and new files cannot be loaded.
             (drafts / "unfinished").write_bytes(_UNFINISHED)
@@ -97,7 +99,7 @@ def write_export(folder: Path, tables: Iterable[tuple[str, pa.Table]], format: s
 def _is_export(names: set[str], format: str) -> bool:
     """An older export has fewer tables, but always some that nobody writes by hand."""
     stems = {name.removesuffix(f".{format}") for name in names}
-    return {"users", "dismissals", "suggested", "forgotten"} <= stems <= set(TABLES)
+    return {"users", "dismissals", "suggested", "forgotten"} <= stems <= {*TABLES, EXPORT_MOMENT}
 
 
 def write_batch(path: Path, blocks: Iterable[pa.Table]) -> int:

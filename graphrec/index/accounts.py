@@ -1,7 +1,7 @@
 """What is known of each account, as arrays."""
 
 from collections.abc import Callable, Iterable
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cached_property
 
 import numpy as np
@@ -9,10 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphrec.matrices.sparse import Array
+from graphrec.options import RECENT
 from graphrec.text import fold
 
-RECENT = timedelta(days=183)
-"""Silence for longer is dormancy; an unfollow longer ago is forgiven."""
 _NO_LANGUAGE = {"", "und", "zxx", "mul", "qam", "qct", "qht", "qme", "qst", "art"}
 
 

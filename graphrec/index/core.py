@@ -40,6 +40,10 @@ class Index:
         self._parts: dict[str, Part] = {}
         self._building = threading.RLock()
 
+    @cached_property
+    def has_fingerprints(self) -> bool:
+        return bool(self.snapshot.fingerprints.any())
+
     def is_current(self, stamp: tuple[object, float | None] | None) -> bool:
         """Whether it was read at the count of changes in this stamp."""
         return stamp is not None and self.changes is not None and stamp[1] == self.changes

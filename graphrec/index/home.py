@@ -20,7 +20,7 @@ from graphrec.progress import Progress
 from graphrec.store import Store
 from graphrec.store.base import Marker
 
-LAYOUT = 9  # raise it when the content of any part changes, and old indexes are rebuilt
+LAYOUT = 10  # raise it when the content of any part changes, and old indexes are rebuilt
 _NOTE = "also-in-"
 _MODEL = "ranker"
 _TRIES = 3
@@ -119,6 +119,10 @@ class IndexHome:
         return None
 
     def _rebuilt(self, prepare: Prepare, keeps_model: bool) -> Index:
+        try:
+            self.store.catch_up()
+        except StoreError as error:  # a login that only reads can still answer
+            self.progress.notice(f"Stale stored suggestions were not withdrawn: {error}")
         marker, snapshot = self._read()
         edition = Edition(LAYOUT, marker.lineage, marker.changes, marker.changes, snapshot.digest())
         model = None

@@ -9,37 +9,36 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphrec.index.accounts import RECENT as RECENT
+from graphrec.index import activity
 from graphrec.index.accounts import Names
 from graphrec.index.dates import Dated, moments, ticks
 from graphrec.index.impressions import days_ignored
 from graphrec.index.interactions import Interactions
 from graphrec.index.shelf import Part
-from graphrec.index.writings import SCHEMA, digest_of, read_writings
+from graphrec.index.writings import SCHEMA, digest_of, read_fingerprints, read_writings
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array, Matrix
-from graphrec.options import SOURCES
+from graphrec.options import RECENT, SOURCES
 from graphrec.progress import Progress
 from graphrec.store import Store
-from graphrec.tables import COUNT, NUMBER, TABLES, TEXT, TEXTS, TIME, utc_now
+from graphrec.tables import NUMBER, TEXT, TEXTS, TIME, utc_now
 
-EXCLUSIONS = ("blocks", "mutes", "dismissals", "unfollows")
+EXCLUSIONS = ("blocks", "mutes", "dismissals", "requests", "unfollows")
 _FRIENDS = {"id": TEXT, "since": TIME, "friends": TEXTS}
 _TERMS = {"id": TEXT, "terms": TEXTS, "counts": pa.list_(NUMBER)}
-_ACTIVITY = {"id": TEXT, "language": TEXT, "tweets": COUNT, "newest": TIME}
 
 
 @dataclass(frozen=True)
 class Snapshot:
     accounts: pa.Table
-    """The `users` table. Stored tweets fill in `posts`, `last_active` and `language`."""
+    """The `users` table. What each has done fills in `posts`, `last_active` and `language`."""
     ties: dict[str, Matrix]
     """`follows`, each of `EXCLUSIONS`, and days `shown`: a row for the user, a column for the other."""
     terms: dict[str, Matrix]
     """For each source, every account's own terms."""
     vocabulary: dict[str, pa.Array]
     clock: datetime
-    """The newest activity in the data, so that an old data set is judged by its own time."""
+    """The present by the data, so that an old data set is judged by its own time."""
     since: Array
     """The date of each entry of `ties["follows"]`."""
     interactions: Interactions
@@ -48,6 +47,8 @@ class Snapshot:
     """Of interactions, the commonest first."""
     writings: pa.Table = field(default_factory=SCHEMA.empty_table)
     """Every post and declared tag."""
+    fingerprints: Array = field(default_factory=lambda: np.zeros(0, np.uint64))
+    """Of each account's text, if the snapshot is of a store."""
 
     @property
     def follows(self) -> Dated:
@@ -76,6 +77,7 @@ def packed(snapshot: Snapshot) -> Part:
         "clock": np.array([snapshot.clock], "datetime64[us]"),
         "since": snapshot.since,
         "writings": snapshot.writings,
+        "fingerprints": snapshot.fingerprints,
         "kinds": pa.table({"kind": snapshot.kinds}),
         **{f"ties-{name}": matrix for name, matrix in snapshot.ties.items()},
         **{f"interactions-{name}": values for name, values in vars(snapshot.interactions).items()},
@@ -98,6 +100,7 @@ def unpacked(part: Part) -> Snapshot:
         Interactions(**named("interactions-")),
         part["kinds"]["kind"].combine_chunks(),
         part["writings"],
+        part["fingerprints"],
     )
 
 
@@ -111,12 +114,14 @@ def take_snapshot(store: Store, progress: Progress) -> Snapshot:
         now = utc_now()
         accounts = store.rows("users").sort_by("id").combine_chunks()
         ids = accounts["id"].combine_chunks()
-        accounts = with_activity(store, accounts, now)
-        clock = max(pc.max(accounts["last_active"]).as_py() or now, datetime.min + RECENT)
+        fingerprints = read_fingerprints(store, ids)  # before the text, which may change meanwhile
+        accounts = activity.with_posts(store, accounts, now)
+        clock = activity.clock_of(accounts, now)
         advance(1)
         follows = _follows(store.read_by_id("tables/friend_lists", _FRIENDS, ids), ids)
         ties = {"follows": follows.matrix}
         interactions, kinds = interactions_among(store.rows("interactions", ids), ids)
+        accounts = activity.with_ties(activity.with_events(store, accounts, now), follows, interactions, now)
         advance(1)
         for name in EXCLUSIONS:
             rows = store.rows(name, ids)
@@ -135,7 +140,9 @@ def take_snapshot(store: Store, progress: Progress) -> Snapshot:
             terms[source] = _from_lists(own["id"], own["terms"], ids, vocabulary[source], own["counts"])
             advance(1)
         writings = read_writings(store, accounts)
-    return Snapshot(accounts, ties, terms, vocabulary, clock, follows.since, interactions, kinds, writings)
+    return Snapshot(
+        accounts, ties, terms, vocabulary, clock, follows.since, interactions, kinds, writings, fingerprints
+    )
 
 
 def _follows(lists: pa.Table, ids: pa.Array) -> Dated:
@@ -158,21 +165,3 @@ def _from_lists(
     rows = np.repeat(positions(owners, ids), np.asarray(pc.list_value_length(lists)))
     values = None if counts is None else np.asarray(pc.list_flatten(counts))
     return sparse.from_pairs(rows, positions(pc.list_flatten(lists), names), (len(ids), len(names)), values)
-
-
-def with_activity(store: Store, accounts: pa.Table, now: datetime) -> pa.Table:
-    """Completes `users` rows from their tweets. A date in the future is no activity."""
-    stated = pc.if_else(pc.less_equal(accounts["last_active"], now), accounts["last_active"], None)
-    rows = store.read_by_id("tables/activity", _ACTIVITY, accounts["id"].combine_chunks(), now=now)
-    totals = rows.group_by("id").aggregate([("tweets", "sum"), ("newest", "max")])
-    totals = totals.take(pc.index_in(accounts["id"], value_set=totals["id"]))
-    spoken = rows.filter(pc.is_valid(rows["language"])).sort_by(
-        [("tweets", "descending"), ("language", "ascending")]
-    )
-    commonest = spoken["language"].take(pc.index_in(accounts["id"], value_set=spoken["id"]))
-    completed = {
-        "posts": pc.coalesce(accounts["posts"], totals["tweets_sum"]),
-        "last_active": pc.max_element_wise(stated, totals["newest_max"]),
-        "language": pc.coalesce(accounts["language"], commonest),
-    }
-    return pa.table({name: completed.get(name, accounts[name]) for name in TABLES["users"].columns})

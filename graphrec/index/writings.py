@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from graphrec.matrices.sparse import Array
 from graphrec.store import Store
-from graphrec.tables import NUMBER, TABLES, TEXT, TIME
+from graphrec.tables import COUNT, NUMBER, TABLES, TEXT, TIME
 from graphrec.text import hashtags
 
 # A tag has a weight, and a post has none.
@@ -15,6 +16,8 @@ SCHEMA = pa.schema(
     {"account": pa.int32(), "text": pa.large_string(), "language": TEXT, "at": TIME, "weight": NUMBER}
 )
 _AUTHORS_AT_ONCE = 5_000
+_FINGERPRINTS = {"id": TEXT, "kind": COUNT, "n": COUNT, "length": COUNT, "newest": TIME}
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def read_writings(store: Store, accounts: pa.Table) -> pa.Table:
@@ -22,13 +25,25 @@ def read_writings(store: Store, accounts: pa.Table) -> pa.Table:
     ids = accounts["id"].combine_chunks()
     authors = ids.filter(accounts["posts"].is_valid())
     tables = [
-        _posts(store, authors[start : start + _AUTHORS_AT_ONCE], ids)
+        read_posts(store, authors[start : start + _AUTHORS_AT_ONCE], ids)
         for start in range(0, len(authors), _AUTHORS_AT_ONCE)
     ]
     tags = store.rows("user_tags", ids).sort_by([("user", "ascending"), ("tag", "ascending")])
     nothing = pa.nulls(len(tags))
     columns = [pc.index_in(tags["user"], ids), tags["tag"], nothing, nothing, tags["weight"].fill_null(1.0)]
     return pa.concat_tables([*tables, pa.table(columns, SCHEMA.names).cast(SCHEMA)])
+
+
+def read_fingerprints(store: Store, ids: pa.Array) -> Array:
+    """A number for each account. While it stays the same, so does the account's text."""
+    rows = store.read_by_id("fingerprints", _FINGERPRINTS, ids)
+    mixed = np.zeros(len(rows), np.uint64)
+    for name in list(_FINGERPRINTS)[1:]:
+        mixed = (mixed + np.asarray(rows[name].cast(COUNT).fill_null(0)).astype(np.uint64)) * _MIXER
+        mixed ^= mixed >> np.uint64(32)
+    fingerprints = np.zeros(len(ids), np.uint64)
+    np.add.at(fingerprints, np.asarray(pc.index_in(rows["id"], ids)), mixed)
+    return fingerprints
 
 
 def digest_of(writings: pa.Table) -> bytes:
@@ -42,7 +57,7 @@ def digest_of(writings: pa.Table) -> bytes:
     return digest.digest()
 
 
-def _posts(store: Store, authors: pa.Array, ids: pa.Array) -> pa.Table:
+def read_posts(store: Store, authors: pa.Array, ids: pa.Array) -> pa.Table:
     rows = store.read_by_id("tables/timelines", TABLES["tweets"].columns, authors)
     rows = rows.sort_by([("author", "ascending"), ("id", "ascending")])
     listed = [""] * len(rows)

@@ -14,6 +14,7 @@ from graphrec.loading.writes import plan
 from graphrec.progress import SILENT, Progress
 from graphrec.store import Store
 from graphrec.store.base import Change, Marker, token
+from graphrec.store.history import AsOf
 from graphrec.tables import TABLES, Batch, Rows
 
 Confirm = bool | Callable[[str], bool]
@@ -25,6 +26,7 @@ def write(
     progress: Progress,
     *,
     sync: bool = False,
+    as_of: Callable[[], AsOf] = AsOf.assumed,
     dry_run: bool = False,
     confirm: Confirm = False,
     keeps_revision: bool = False,
@@ -32,6 +34,7 @@ def write(
 ) -> Summary:
     """Merges batches into the store.
 
+    `as_of` is asked when the batches have been read, since those may state it.
     `confirm` allows a sync to delete much or lift privacy, or is asked; without `sync`, True accepts what an
     interrupted load has left. `keeps_revision` is for what no index is built from: stored suggestions.
     `demo` sets or clears the mark that keeps other loads out of the generated network.
@@ -48,7 +51,7 @@ def write(
         if "tweets" in marker.unfinished_tables:
             staging.declare("tweets")
         with progress.step("Comparing with the store"):
-            merge = Merge(staging, stored, sync, rechecks_suggestions=keeps_revision)
+            merge = Merge(staging, stored, sync, as_of(), rechecks_suggestions=keeps_revision)
             summary = merge.run()
         if merge.foreign:
             progress.notice(
@@ -58,10 +61,12 @@ def write(
             return summary
         if sync:
             _check_risks(summary, confirm)
-        if before and not summary.changes_anything and not marker.unfinished and demo in (None, marker.demo):
+        synced = marker.with_syncs(merge.syncs(marker.syncs))
+        changes = summary.changes_anything or merge.changes_history or synced != marker
+        if before and not changes and not marker.unfinished and demo in (None, marker.demo):
             return summary
         with progress.step("Preparing"):
-            writes = plan(staging, stored, marker.unfinished_tables if marker.loading else [], keeps_revision)
+            writes = plan(merge, marker.unfinished_tables if marker.loading else [])
         # Whoever is forgotten may have been removed before, and have left only their bytes.
         forgets = bool(before and "forgotten" in summary.tables and summary.tables["forgotten"].added)
         removes = forgets or staging.count("leaving") or withdraws_posts(staging)
@@ -69,7 +74,7 @@ def write(
         during = replace(
             marker, unfinished=tuple(sorted({*marker.unfinished, *own})), demo=marker.demo or bool(demo)
         )
-        after = replace(during, unfinished=() if accepts else owed, demo=during.demo and demo is not False)
+        after = replace(synced, unfinished=() if accepts else owed, demo=during.demo and demo is not False)
         if removes or (marker.loading and not after.loading):  # what an interrupted load did was not counted
             after = replace(after, lineage=token())
         if not keeps_revision:
@@ -93,7 +98,11 @@ def refuse_demo(store: Store) -> None:
 
 def _copy(origin: Store, destination: Store) -> None:
     tables = (Rows(name, rows) for name in TABLES if len(rows := origin.rows(name)))
-    write(destination, tables, SILENT, demo=origin.stored().demo)
+    write(destination, tables, SILENT, demo=(marker := origin.stored()).demo)
+    if marker.synced:
+        with destination.writing():
+            copied = destination.stored()
+            destination.apply(Change((), copied, replace(copied, synced=marker.synced)), lambda rows: None)
 
 
 def _still_unfinished(marker: Marker, own: tuple[str, ...], staging: Staging, sync: bool) -> tuple[str, ...]:

@@ -10,51 +10,60 @@ from graphrec.loading.staging import Staging, quoted, same
 from graphrec.loading.summary import TableChange
 from graphrec.store import Store
 from graphrec.store.links import TWEET_TEXTS
-from graphrec.tables import UNCONFIRMED, Table
+from graphrec.tables import MAX_COUNT, UNCONFIRMED, Table
 
 # Of rows that are the same but for their values, the last value that is not empty wins, but for these.
 _COMBINED = {
-    "count": 'sum(coalesce("count", 1))::BIGINT',
-    "clicked": "bool_or(clicked)",
-    "weight": "max(weight)",  # `#Jazz` once must not undo `jazz` ten times
+    ("interactions", "count"): f'least(sum(coalesce("count", 1)), {MAX_COUNT})::BIGINT',
+    ("impressions", "clicked"): "bool_or(clicked)",
+    ("user_tags", "weight"): "max(weight)",  # `#Jazz` once must not undo `jazz` ten times
 }
 
 
-def compare(
-    s: Staging, store: Store | None, table: Table, synced: bool, spared: str = "false"
-) -> TableChange:
+def compare(s: Staging, store: Store | None, table: Table, synced: bool, spared: str = "false") -> None:
     """`spared` is a condition on the stored rows `o` that a sync leaves alone."""
     name, identity = table.name, quoted(table.identity)
     removals = s.removals.get(name, {})
     s.keep(f"{name}_old", _stored(s, store, table, synced) if store else table.schema.empty_table())
-    if table.told_apart_by:  # direct writes add such rows without looking for an equal one
+    if table.told_apart_by:  # format 2 and attached graphs can hold equal ones
         s.run(
             f"""CREATE OR REPLACE TABLE {name}_old AS SELECT {quoted(table.columns)} FROM (
-                SELECT {identity} {_combined(table.values)} FROM (SELECT *, 0 AS seq FROM {name}_old)
+                SELECT {identity} {_combined(name, table.values)} FROM (SELECT *, 0 AS seq FROM {name}_old)
                 GROUP BY {identity})"""
         )
-    supplied = [c for c in table.values if c in s.supplied.get(name, ()) or c == "count"]
+    supplied = [
+        c for c in table.values if c in s.supplied.get(name, ()) or (name, c) == ("interactions", "count")
+    ]
     merged = ", ".join(f'{_merged(table, c, c in supplied, synced)} AS "{c}"' for c in table.columns)
+    given = (
+        f"SELECT {identity}, max(seq) AS seq {_combined(name, supplied)} FROM {name}_in GROUP BY {identity}"
+    )
     s.run(
         f"""CREATE TABLE {name}_new AS SELECT {merged}, o."{table.key[0]}" IS NULL AS is_new
-        FROM (SELECT {identity}, max(seq) AS seq {_combined(supplied)} FROM {name}_in GROUP BY {identity}) i
-        LEFT JOIN {name}_old o ON {same(table.identity, "i", "o")}"""
+        FROM ({given}) i LEFT JOIN {name}_old o ON {same(table.identity, "i", "o")}"""
     )
     if name in s.presumed:
         filled = ", ".join(f'"{c}" = coalesce(n."{c}", p."{c}")' for c in table.values)
-        given = f"SELECT {identity} {_combined(table.values)} FROM {name}_presumed GROUP BY {identity}"
+        given = f"SELECT {identity} {_combined(name, table.values)} FROM {name}_presumed GROUP BY {identity}"
         s.run(f"UPDATE {name}_new n SET {filled} FROM ({given}) p WHERE {same(table.identity, 'n', 'p')}")
     s.run(f"CREATE VIEW {name}_added AS SELECT * EXCLUDE is_new FROM {name}_new WHERE is_new")
-    s.run(
-        f"""CREATE TABLE {name}_changed AS
-        SELECT * EXCLUDE is_new FROM {name}_new WHERE NOT is_new EXCEPT FROM {name}_old"""
-    )
+    find_changed(s, name)
     doomed = [f"SELECT o.* FROM {name}_old o SEMI JOIN {t} USING ({quoted(c)})" for c, t in removals.items()]
     doomed.append(f"FROM {name}_old o WHERE {synced} AND NOT ({spared})")
     s.run(
         f"""CREATE TABLE {name}_removed AS SELECT o.* FROM ({" UNION ".join(doomed)}) o
         ANTI JOIN {name}_new i ON {same(table.identity, "i", "o")}"""
     )
+
+
+def find_changed(s: Staging, name: str) -> None:
+    s.run(
+        f"""CREATE OR REPLACE TABLE {name}_changed AS
+        SELECT * EXCLUDE is_new FROM {name}_new WHERE NOT is_new EXCEPT FROM {name}_old"""
+    )
+
+
+def counted(s: Staging, name: str) -> TableChange:
     added, changed, removed, kept = (s.count(f"{name}_{p}") for p in ("added", "changed", "removed", "new"))
     return TableChange(added, changed, kept - added - changed, removed)
 
@@ -72,8 +81,10 @@ def _stored(s: Staging, store: Store, table: Table, synced: bool) -> pa.Table:
     return store.rows(table.name, s.column(f"SELECT DISTINCT * FROM ({wanted})"))
 
 
-def _combined(columns: list[str] | tuple[str, ...]) -> str:
-    each = (_COMBINED.get(column, f'arg_max("{column}", seq)') + f' AS "{column}"' for column in columns)
+def _combined(table: str, columns: list[str] | tuple[str, ...]) -> str:
+    each = (
+        _COMBINED.get((table, column), f'arg_max("{column}", seq)') + f' AS "{column}"' for column in columns
+    )
     return "".join(f", {column}" for column in each)
 
 
@@ -85,6 +96,8 @@ def _merged(table: Table, column: str, supplied: bool, synced: bool) -> str:
         old = f"nullif({old}, '{UNCONFIRMED}')"
     if not supplied:
         return old
+    if (table.name, column) == ("impressions", "clicked"):  # data from before a click cannot take it back
+        return f"coalesce({new} OR {old}, {new}, {old})"
     # A row that is only referred to says nothing of its values, an opt-out least of all.
     merged = f"CASE WHEN i.seq < 0 THEN {old} ELSE {new} END" if synced else f"coalesce({new}, {old})"
     return f"nullif({merged}, '')" if column == "handle" else merged

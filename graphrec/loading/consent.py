@@ -24,7 +24,14 @@ def withdraw_posts(s: Staging, store: Store | None) -> None:
 
 
 def withdraws_posts(s: Staging) -> bool:
-    """Whether an author loses their stored posts as a whole. Call it when `tweets` is compared."""
+    """Whether an author loses their stored posts as a whole, or a post changes unseen by `fingerprints`.
+
+    Call it when `tweets` is compared.
+    """
+    edited = """tweets_changed n JOIN tweets_old o USING (id)
+        WHERE n.text <> o.text AND length(n.text) = length(o.text)"""
+    if "tweets" in s.present and s.count(edited):
+        return True
     removal = s.removals.get("tweets", {}).get(("author",))
     return bool(removal and s.count(f"tweets_removed SEMI JOIN {removal} USING (author)"))
 

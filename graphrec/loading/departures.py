@@ -1,6 +1,8 @@
 """Which accounts a load makes, brings back and removes, and what goes with those that it removes.
 
-An account that a sync removes has departed: its bare node stays while it has blocks, mutes or dismissals.
+An account that a sync removes has departed: its bare node stays, with its blocks, mutes, dismissals and
+opt-outs.
+
 This leaves, in staging: `was_departed`; `departed_added`; `leaving`, the accounts to remove, each marked
 if it is `erased` with those ties too; and `away`, all whose ties a sync leaves alone.
 """
@@ -9,7 +11,8 @@ import pyarrow as pa
 
 from graphrec.loading.staging import Staging, quoted
 from graphrec.loading.summary import TableChange
-from graphrec.store import Store
+from graphrec.store import Store, accounts, history
+from graphrec.store.history import AsOf, Entry
 from graphrec.store.links import TWEET_TEXTS
 from graphrec.tables import LASTING, RECORDABLE, TABLES, TEXT, Table
 
@@ -17,7 +20,7 @@ _NOBODY = "SELECT NULL::TEXT AS id WHERE false"
 
 
 def create_referred(s: Staging, store: Store | None) -> None:
-    """Stages the lists and accounts that rows refer to. A block, mute or dismissal brings nobody back."""
+    """Stages the lists and accounts that rows refer to. A tie that only bars one brings nobody back."""
     if "list_members" in s.present:
         _create(s, "lists", "SELECT list AS id FROM list_members_in")
     none = pa.array([], TEXT)
@@ -27,7 +30,7 @@ def create_referred(s: Staging, store: Store | None) -> None:
     s.run(
         f"""CREATE TABLE stay_departed AS
         FROM (FROM was_departed UNION (FROM listed EXCEPT FROM here))
-        EXCEPT FROM ({_named(s, s.present - {*LASTING, "departed"})})""",
+        EXCEPT FROM ({_named(s, s.present - {*LASTING, "unfollows", "history", "departed"})})""",
         listed=pa.table({"id": listed}),
         here=pa.table({"id": here}),
     )
@@ -45,6 +48,29 @@ def settle(s: Staging) -> None:
         FROM ({removed} UNION FROM stay_departed WHERE id IN ({named}))"""
     )
     s.run("CREATE TABLE away AS FROM stay_departed UNION SELECT id FROM leaving WHERE NOT erased")
+
+
+def restore_opt_outs(s: Staging, store: Store) -> set[Entry]:
+    """Of the accounts that return, where the load is silent on them. Returns the entries that had them."""
+    returning = s.column("SELECT id FROM users_added SEMI JOIN was_departed USING (id)").to_pylist()
+    departures = set(filter(accounts.is_departure, history.own(store, returning)))
+    if departures:
+        rows = [{"id": each.user} | accounts.opt_outs_at(each) for each in departures]
+        filled = ", ".join(f"{flag} = coalesce(n.{flag}, o.{flag})" for flag in accounts.OPT_OUTS)
+        s.run(
+            f"UPDATE users_new n SET {filled} FROM opted_out o WHERE o.id = n.id",
+            opted_out=pa.Table.from_pylist(rows, TABLES["users"].schema),
+        )
+    return departures
+
+
+def history_changes(s: Staging, store: Store, as_of: AsOf) -> tuple[set[Entry], set[Entry]]:
+    """The history that goes with the accounts that depart, and the entries that say that they did."""
+    rows = s.table("FROM users_removed SEMI JOIN (FROM leaving WHERE NOT erased) USING (id)")
+    ids = rows["id"].combine_chunks()
+    held = history.entries(pa.concat_tables([store.rows("history", ids), history.incoming(store, ids)]))
+    gone = {each for each in held if each.kind not in (*LASTING, *accounts.OPT_OUTS)}
+    return gone, {accounts.departure(row, as_of.at) for row in rows.to_pylist()}
 
 
 def with_cascades(s: Staging, store: Store, changes: dict[str, TableChange]) -> dict[str, TableChange]:

@@ -4,7 +4,10 @@ import pyarrow as pa
 
 from graphrec.loading.staging import Staging, quoted
 from graphrec.store import Store
-from graphrec.tables import TABLES, Removal
+from graphrec.tables import TABLES, Removal, as_arrow
+from graphrec.text.ids import digest, digests
+
+_OF_LISTS = {"lists", "list_members"}
 
 
 def drop_forgotten(s: Staging, store: Store | None) -> int:
@@ -14,11 +17,16 @@ def drop_forgotten(s: Staging, store: Store | None) -> int:
         s.run("INSERT INTO hashes SELECT hash FROM forgotten_in")
         if store:
             s.keep("everyone", pa.table({"id": store.ids("blocks")}))  # the departed too
+            _add_composed(s, "SELECT id FROM everyone")
             people = s.table("FROM everyone WHERE sha256(id) IN (FROM hashes)")
             s.add(Removal("users", people))
     if not s.count("hashes"):
         return 0
     dropped = 0
+    named = [f'SELECT "{column}" FROM {name}_in' for name in s.present for column in TABLES[name].people]
+    named += (f"SELECT 'list ' || \"{TABLES[name].key[0]}\" FROM {name}_in" for name in s.present & _OF_LISTS)
+    if named:
+        _add_composed(s, " UNION ALL ".join(named))
     if "lists" in s.present:
         # Their lists are remembered too, or a members table alone would bring those back.
         s.run(
@@ -27,7 +35,7 @@ def drop_forgotten(s: Staging, store: Store | None) -> int:
         )
     for name in s.present:
         tests = [f'sha256("{column}") IN (FROM hashes)' for column in TABLES[name].people]
-        if name in ("lists", "list_members"):
+        if name in _OF_LISTS:
             tests.append(f"sha256('list ' || \"{TABLES[name].key[0]}\") IN (FROM hashes)")
         if name == "suggested":
             tests.append(
@@ -38,9 +46,20 @@ def drop_forgotten(s: Staging, store: Store | None) -> int:
     return dropped
 
 
+def _add_composed(s: Staging, ids: str) -> None:
+    """The hashes of those of these ids that were forgotten in another spelling."""
+    accented = s.column(f"SELECT DISTINCT id FROM ({ids}) t(id) WHERE strlen(id) <> length(id)").to_pylist()
+    if accented:
+        known = set(s.column("FROM hashes").to_pylist())
+        found = as_arrow("forgotten", hash=[digest(id) for id in accented if digests(id) & known])
+        s.run("INSERT INTO hashes FROM found", found=found)
+
+
 def drop_self_links(s: Staging) -> int:
     dropped = 0
-    for table in (TABLES[name] for name in s.present - {"records"} if len(TABLES[name].people) == 2):
+    for table in (
+        TABLES[name] for name in s.present - {"records", "history"} if len(TABLES[name].people) == 2
+    ):
         rows = '{}_in WHERE "{}" = "{}"'.format(table.name, *table.people)
         dropped += s.count(f"(SELECT DISTINCT {quoted(table.key)} FROM {rows})")
         s.delete(rows)

@@ -1,31 +1,37 @@
 """Works out everything that a load changes, table by table."""
 
+from datetime import datetime
+
 import pyarrow as pa
 
-from graphrec.loading import consent, departures, dropping, records
-from graphrec.loading.comparing import compare
+from graphrec.loading import consent, departures, dropping, records, ties
+from graphrec.loading.comparing import compare, counted
+from graphrec.loading.newer import Newer
 from graphrec.loading.staging import Staging
 from graphrec.loading.suggestions import drop_outdated, withdraw
 from graphrec.loading.summary import Summary, TableChange
-from graphrec.store import Store
-from graphrec.tables import BOOKKEEPING, LASTING, TABLES, UNCONFIRMED, as_arrow, utc_now
+from graphrec.store import Store, accounts, history
+from graphrec.store.history import AsOf, Entry
+from graphrec.tables import BOOKKEEPING, LASTING, TABLES, TIES
 
 # A sync comes from the site's own database, which does not know what was decided or counted here.
 NEVER_SYNCED = ("dismissals", "impressions", "forgotten", *BOOKKEEPING)
 
 
 class Merge:
-    def __init__(self, staging: Staging, store: Store | None, sync: bool, rechecks_suggestions: bool) -> None:
+    def __init__(
+        self, staging: Staging, store: Store | None, sync: bool, as_of: AsOf, rechecks_suggestions: bool
+    ) -> None:
         """`store` is None while it is empty."""
         self.staging, self.store, self.rechecks_suggestions = staging, store, rechecks_suggestions
-        self.sync = sync
+        self.sync, self.as_of = sync, as_of
         self.synced = set(staging.supplied) - set(NEVER_SYNCED) if sync else set()
-        self.changes: dict[str, TableChange] = {}
+        self.newer = Newer(staging, None if rechecks_suggestions else store, as_of)
         self.foreign = 0
         """How many nodes a sync leaves, because another application made them."""
 
     def run(self) -> Summary:
-        s, store = self.staging, self.store
+        s, store, newer = self.staging, self.store, self.newer
         forgotten = dropping.drop_forgotten(s, store)
         self_links = dropping.drop_self_links(s)
         dropping.drop_rows_removed_later(s)
@@ -33,57 +39,91 @@ class Merge:
         if store and self.rechecks_suggestions and "suggested" in s.supplied:
             drop_outdated(s, store)
         departures.create_referred(s, store)
-        self._compare("users")
+        returned = set()
+        if "users" in s.present:
+            self._compare("users")
+            newer.keep_users()
+            returned = departures.restore_opt_outs(s, store) if store else set()
         departures.settle(s)
         consent.withdraw_posts(s, store)
         records.derive_blocks(s, store, self.sync)
-        self._compare("follows")
-        self._record_unfollows()
         for name in TABLES:
-            if name not in ("users", "follows", "suggested", "departed"):
+            if name in s.present - {"users", "suggested", "departed"}:
                 self._compare(name)
-        if store and "users" in s.present:
-            withdraw(s, store)
-        self._compare("suggested")
-        if departed := s.count("departed_added"):
-            self.changes["departed"] = TableChange(departed, 0, 0, 0)
-        if store:
-            self.changes |= departures.with_cascades(s, store, self.changes)
-        in_order = {name: self.changes[name] for name in TABLES if name in self.changes}
-        shown = {n: c for n, c in in_order.items() if c != TableChange(0, 0, 0, 0) or n in s.supplied}
-        return Summary(shown, self_links, forgotten, consent.loosened(s) if "users" in self.synced else {})
+        if "tweets" in s.present:
+            newer.keep_posts_withdrawn()
+        if "interactions" in s.present:
+            newer.keep_interactions()
+        kept, excluded = ties.settle(s, store, self.as_of, self.synced, self._compare)
+        if "users" in s.present:
+            self._note_history(returned)
+            if store:
+                withdraw(s, store)
+        if "suggested" in s.present:
+            self._compare("suggested")
+        loosened = consent.loosened(s) if "users" in self.synced else {}
+        return Summary(self._changes(), self_links, forgotten, loosened, kept + newer.kept, excluded)
+
+    @property
+    def changes_history(self) -> bool:
+        s = self.staging
+        return "history" in s.present and any(
+            s.count(f"history_{p}") for p in ("added", "changed", "removed")
+        )
+
+    def syncs(self, before: dict[str, datetime]) -> dict[str, datetime]:
+        """As `Marker.syncs`. A later load of older data takes a table back to its own moment."""
+        supplied, at = self.staging.supplied, self.as_of.at
+        columns = [f"users.{column}" for column in supplied.get("users", ())]
+        syncs = {
+            name: min(then, at) if name in (*supplied, *columns) else then for name, then in before.items()
+        }
+        settled = [*self.synced & {*TIES, "interactions"}, *columns] if self.sync else []
+        return syncs | dict.fromkeys(settled if self.as_of.is_exact else (), at)
 
     def _compare(self, name: str) -> None:
         s, spared = self.staging, "false"
-        if name not in s.present:
-            return
+        s.declare(name)
         if name in LASTING:
             spared = 'o."user" IN (FROM away) OR o.target IN (FROM away)'
         elif self.store and name in self.synced & {"users", "tweets", "lists"}:
             s.keep("theirs", pa.table({"id": self.store.foreign(name)}))
             spared = "o.id IN (FROM theirs)"
             self.foreign += s.count(f"theirs ANTI JOIN {name}_in USING (id)")
-        self.changes[name] = compare(s, self.store, TABLES[name], name in self.synced, spared)
+        compare(s, self.store, TABLES[name], name in self.synced, spared)
 
-    def _record_unfollows(self) -> None:
-        """A follow that goes only with one of its accounts is no unfollow, nor is one that was never real."""
-        s = self.staging
-        if "follows" not in s.present or "unfollows" in self.synced or not s.count("follows_removed"):
-            return
-        s.run(
-            f"""CREATE TABLE ended AS SELECT *, NULL::TIMESTAMP AS "when" FROM follows_removed
-            WHERE follower NOT IN (SELECT id FROM leaving) AND followee NOT IN (SELECT id FROM leaving)
-            AND "key" IS DISTINCT FROM '{UNCONFIRMED}'"""
-        )
-        for columns, removal in s.removals.get("follows", {}).items():
-            same = " AND ".join(f'r."{column}" = e."{column}"' for column in columns)
-            s.run(f'UPDATE ended e SET "when" = r."when" FROM {removal} r WHERE {same} AND r."when" NOTNULL')
-            s.delete(f'ended e USING {removal} r WHERE {same} AND NOT r.unfollows AND e."when" IS NULL')
-        if s.count("ended"):
-            s.declare("unfollows")
-            s.supplied.setdefault("unfollows", set()).add("at")
-            s.run(
-                """INSERT INTO unfollows_in
-                SELECT follower, followee, coalesce("when", now."at"), -1 FROM ended, now""",
-                now=as_arrow("unfollows", at=[utc_now()]),
+    def _note_history(self, returned: set[Entry]) -> None:
+        """Of accounts and interactions."""
+        s, store, at = self.staging, self.store, self.as_of.at
+        gone, new = departures.history_changes(s, store, self.as_of) if store else (set(), set())
+        if self.as_of.is_given and not self.sync:
+            given = s.table("SELECT * EXCLUDE seq FROM users_in WHERE seq >= 0").to_pylist()
+            new |= {entry for row in given if (entry := accounts.loading(row, at)).key}
+        changed = {*s.column("SELECT id FROM users_changed").to_pylist(), *(each.user for each in new)}
+        again = {each._replace(at=None) for each in new}
+        for entry in filter(accounts.is_loading, history.own(store, sorted(changed)) if store else ()):
+            if entry.time > at or entry._replace(at=None) in again:  # between two loads, the later one wins
+                gone.add(entry)
+        if store and "interactions" in s.present:
+            s.keep(
+                "held", store.rows("history", s.column('SELECT DISTINCT "user" FROM interactions_removed'))
             )
+            ended = """FROM held h SEMI JOIN interactions_removed r ON h.kind = 'interactions'
+                AND (h."user", h.target, h."at") = (r."user", r.target, r."at")
+                AND h.key IS NOT DISTINCT FROM r.kind"""
+            gone |= {*history.entries(s.table(ended))}
+        if (gone := gone | returned) ^ new:
+            if "history" not in s.present:
+                self._compare("history")
+            ties.stage_history(s, gone - new, new - gone)
+
+    def _changes(self) -> dict[str, TableChange]:
+        s = self.staging
+        hidden = {"departed"} | ({"history"} - s.supplied.keys())
+        changes = {name: counted(s, name) for name in s.present - hidden}
+        if departed := s.count("departed_added"):
+            changes["departed"] = TableChange(departed, 0, 0, 0)
+        if self.store:
+            changes |= departures.with_cascades(s, self.store, changes)
+        in_order = {name: changes[name] for name in TABLES if name in changes}
+        return {n: c for n, c in in_order.items() if c != TableChange(0, 0, 0, 0) or n in s.supplied}

@@ -13,8 +13,20 @@ import pyarrow.compute as pc
 from graphrec.errors import InputError
 from graphrec.files.scratch import scratch
 from graphrec.store.base import memory_share
-from graphrec.store.links import map_distinct
-from graphrec.tables import MAX_ID_LENGTH, MAX_WEIGHT, TABLES, TEXT, TEXTS, TIME, Batch, Removal, Rows, Table
+from graphrec.store.links import map_distinct, respelt
+from graphrec.tables import (
+    MAX_COUNT,
+    MAX_ID_LENGTH,
+    MAX_WEIGHT,
+    TABLES,
+    TEXT,
+    TEXTS,
+    TIME,
+    Batch,
+    Removal,
+    Rows,
+    Table,
+)
 from graphrec.text import normalise_tag
 
 MEMORY_BYTES = 2**31  # beyond it DuckDB spills to the scratch folder
@@ -151,7 +163,7 @@ def _typed(table: Table, batch: Batch) -> pa.Table:
     if unknown := set(names) - set(known):
         raise InputError(f"`{table.name}` has no column `{min(unknown)}`.")
     try:
-        data = batch.data.cast(pa.schema({name: known[name] for name in names}))
+        data = respelt(table.name, batch.data.cast(pa.schema({name: known[name] for name in names})))
     except pa.ArrowException as error:
         raise InputError(f"A value in `{table.name}` has the wrong type: {error}") from None
     by_author = table.name == "tweets" and "id" not in names and "author" in names
@@ -162,15 +174,15 @@ def _typed(table: Table, batch: Batch) -> pa.Table:
         lengths = pc.min_max(pc.utf8_length(data[name])).as_py()
         if lengths["min"] == 0 or (lengths["max"] or 0) > MAX_ID_LENGTH:
             raise InputError(f"`{name}` in `{table.name}` must have 1 to {MAX_ID_LENGTH} characters.")
-    if "weight" in names and not _are_weights(data["weight"]):
+    if "weight" in names and not _are_within(data["weight"], int(MAX_WEIGHT)):
         raise InputError(f"A `weight` in `user_tags` must be a number from 0 to {MAX_WEIGHT:g}.")
-    if "count" in names and not _are_weights(data["count"]):
-        raise InputError(f"A `count` in `interactions` must be a whole number from 0 to {MAX_WEIGHT:g}.")
+    if "count" in names and not _are_within(data["count"], MAX_COUNT):
+        raise InputError(f"A `count` in `interactions` must be a whole number from 0 to {MAX_COUNT:,}.")
     return data
 
 
-def _are_weights(column: pa.ChunkedArray) -> bool:
-    usable = pc.and_(pc.greater_equal(column, 0), pc.less_equal(column, int(MAX_WEIGHT)))
+def _are_within(column: pa.ChunkedArray, most: int) -> bool:
+    usable = pc.and_(pc.greater_equal(column, 0), pc.less_equal(column, most))
     return bool(pc.all(usable, min_count=0).as_py())
 
 

@@ -1,58 +1,44 @@
 """Stored suggestions must not outlive what made them allowed."""
 
-from graphrec.loading.staging import Staging, quoted
-from graphrec.store.base import Reader
-from graphrec.tables import TABLES, Removal
+import pyarrow as pa
 
-_UNAVAILABLE = "suspended OR private OR NOT discoverable"
-_WITHDRAWN = f"{_UNAVAILABLE} OR hides_follows"
+from graphrec.loading.staging import Staging, quoted
+from graphrec.store import suggestions
+from graphrec.store.accounts import closes
+from graphrec.store.base import Reader
+from graphrec.tables import BARRING, TABLES, TIES, Removal
 
 
 def withdraw(s: Staging, store: Reader) -> None:
     """Stages the removal of those that this load rules out."""
-    s.run(
-        f"""CREATE TABLE withdrawn AS SELECT id FROM users_removed
-        UNION SELECT id FROM users_changed WHERE {_WITHDRAWN}"""
+    flags = "{" + ", ".join(f"'{flag}': {flag}" for flag in BARRING) + "}"
+    changed = s.table(
+        f"""FROM (SELECT id, {flags} AS before FROM users_old)
+        JOIN (SELECT id, {flags} AS after FROM users_changed) USING (id)
+        WHERE before IS DISTINCT FROM after"""
     )
-    s.run("CREATE TABLE parted (a TEXT, b TEXT, named BOOLEAN)")
-    for name in s.present & {"follows", "mutes", "dismissals", "unfollows", "blocks"}:
-        s.run(f"INSERT INTO parted SELECT {quoted(TABLES[name].key)}, {name == 'blocks'} FROM {name}_added")
-    s.run("INSERT INTO parted SELECT b, a, true FROM parted WHERE named")
-    if "follows" in s.present:
-        s.run("INSERT INTO parted SELECT follower, followee, true FROM follows_removed")
-    users = None if s.count("withdrawn") else s.column("SELECT DISTINCT a FROM parted")
-    stored = store.rows("suggested", users)
-    if len(stored):
-        s.keep("offered", stored)
-        stale = s.table(
-            """WITH naming AS (
-                SELECT "user", suggestion, unnest(list_append(via, suggestion)) AS id FROM offered)
-            SELECT "user", suggestion FROM naming SEMI JOIN withdrawn USING (id)
-            UNION SELECT "user", suggestion FROM naming
-            SEMI JOIN parted ON a = "user" AND b = id AND (named OR id = suggestion)"""
+    closed = [row["id"] for row in changed.to_pylist() if closes(row["before"], row["after"])]
+    stale = [suggestions.naming(store, [*closed, *s.column("SELECT id FROM users_removed").to_pylist()])]
+
+    def pairs(name: str, part: str) -> pa.Table:
+        rows = s.table(f"SELECT {quoted(TABLES[name].key)} FROM {name}_{part}")
+        return rows.rename_columns(["user", "target"])
+
+    begun = {name: pairs(name, "added") for name in s.present.intersection(TIES)}
+    ended = pairs("follows", "removed") if "follows" in s.present else None
+    parted = [rows["user"] for rows in (*begun.values(), ended) if rows is not None]
+    parted += [begun["blocks"]["target"]] if "blocks" in begun else []
+    users = pa.chunked_array([chunk for ids in parted for chunk in ids.chunks], pa.string()).unique()
+    if len(offered := store.rows("suggested", users)):
+        stale.append(
+            offered.filter(suggestions.is_stale(offered, suggestions.Bars(ties=begun, no_friends=ended)))
         )
-        s.add(Removal("suggested", stale))
+    for rows in filter(len, stale):
+        s.add(Removal("suggested", rows.select(TABLES["suggested"].key)))
 
 
 def drop_outdated(s: Staging, store: Reader) -> None:
     """Drops the staged ones that the store has come to rule out while they were being worked out."""
-    named = """SELECT "user" AS id FROM suggested_in
-        UNION SELECT unnest(list_append(via, suggestion)) FROM suggested_in"""
-    people = store.rows("users", s.column(named))
-    s.keep("people", people)
-    for name in ("blocks", "mutes", "dismissals"):
-        s.keep(f"{name}_now", store.rows(name, people["id"].combine_chunks()))
-    s.delete(
-        f"""suggested_in WHERE "user" NOT IN (SELECT id FROM people)
-        OR suggestion IN (SELECT id FROM people WHERE {_UNAVAILABLE})
-        OR seq IN (
-            SELECT seq FROM suggested_in i SEMI JOIN (FROM mutes_now UNION ALL FROM dismissals_now) x
-            ON x."user" = i."user" AND x.target = i.suggestion)"""
-    )
-    s.delete(
-        """suggested_in WHERE seq IN (
-        WITH naming AS (SELECT seq, "user", unnest(list_append(via, suggestion)) AS id FROM suggested_in)
-        SELECT seq FROM naming ANTI JOIN people USING (id)
-        UNION SELECT seq FROM naming n SEMI JOIN blocks_now b ON b."user" = n."user" AND b.target = n.id
-        UNION SELECT seq FROM naming n SEMI JOIN blocks_now b ON b.target = n."user" AND b."user" = n.id)"""
-    )
+    offered = s.table(f"SELECT {quoted(suggestions.NAMING)}, seq FROM suggested_in")
+    s.keep("allowed", suggestions.allowed(store, offered).select(["seq"]))
+    s.delete("suggested_in WHERE seq NOT IN (FROM allowed)")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from graphrec.tables import BOOKKEEPING
 
 _NOT_IN_THE_INDEX = ("dismissals", "impressions", "suggested", "forgotten", *BOOKKEEPING)
+_SHORT_LIVED = ("requests", "history")
 MUCH_SHARE = 0.2
 MUCH_ROWS = 10
 
@@ -46,6 +47,10 @@ class Summary:
     """Rows dropped because they name someone who was forgotten."""
     loosened: dict[str, Loosening] = field(default_factory=dict)
     """For each privacy flag, the accounts that a sync takes its protection from."""
+    kept: int = 0
+    """Rows that the load would have added, changed or removed, had an event not been newer than its data."""
+    excluded: int = 0
+    """Follows and requests dropped because of a block, and requests because of a follow."""
 
     @property
     def changes_anything(self) -> bool:
@@ -60,7 +65,8 @@ class Summary:
     @property
     def risks(self) -> list[str]:
         """What a sync does only if it is confirmed."""
-        much = [f"{change.removed:,} {name}" for name, change in self.tables.items() if change.removes_much]
+        lasting = {name: change for name, change in self.tables.items() if name not in _SHORT_LIVED}
+        much = [f"{change.removed:,} {name}" for name, change in lasting.items() if change.removes_much]
         lifted = [
             f"lift the `{flag}` setting of {each.accounts:,} account{'s' * (each.accounts > 1)}"
             + (f" ({each.blank:,} by an empty cell)" if each.blank else "")

@@ -2,44 +2,53 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphrec.loading.staging import Staging, quoted, staged
-from graphrec.loading.suggestions import drop_outdated
-from graphrec.store import Store, accounts, links
+from graphrec.loading.merge import Merge
+from graphrec.loading.newer import present
+from graphrec.loading.staging import Staging, quoted
+from graphrec.loading.ties import after_events
+from graphrec.store import Store, accounts, history, links, suggestions
 from graphrec.store.base import Reader, Write
-from graphrec.tables import LASTING, RECORDABLE, TABLES, Rows
+from graphrec.tables import LASTING, RECORDABLE, TABLES, TIES
 
-_DEPART = ("delete_tweets", "delete_lists", "unlink_ties_out", "unlink_ties_in", "unlink_interests")
 _ORPHANING = ("unlink_", *(f"{table}/delete" for table in ("tweets", "lists", "user_tags", *LASTING)))
 
 
-def plan(staging: Staging, store: Store | None, unfinished: list[str], rechecks: bool) -> list[Write]:
+def plan(merge: Merge, unfinished: list[str]) -> list[Write]:
     """In an order that a rerun can finish, wherever it stopped: what is derived goes before its cause.
 
     `unfinished` are the tables of an interrupted load, whose derived rows may have no cause.
-    `rechecks` is for suggestions that must not be stored against what is recorded meanwhile.
     """
+    staging, store, as_of = merge.staging, merge.store, merge.as_of.at
     tables = [name for name in TABLES if name in staging.present - {"users", "departed"}]
-    puts = {name: list(_puts(staging, name, rechecks)) for name in tables}
-    deletions = {name: _deletion(staging, name) for name in reversed(tables)}
-    causes = [deletions.pop("records")] if "records" in deletions else []
-    withdrawn = [deletions.pop("suggested")] if "suggested" in deletions else []
+    puts = {name: list(_puts(staging, name, merge.rechecks_suggestions)) for name in tables}
+    deletions = {name: [_deletion(staging, name)] for name in reversed(tables)}
+
+    def taken(writes: dict[str, list[Write]], *names: str) -> list[Write]:
+        return [write for name in names for write in writes.pop(name, ())]
+
+    last = [*taken(deletions, "records", "history"), *taken(puts, "history")]
     writes = [
-        *withdrawn,
-        *puts.pop("forgotten", ()),
-        *_users(staging),
+        *taken(deletions, "suggested"),
+        *taken(puts, "forgotten"),
+        *_users(staging, as_of),
         *_top_words(staging, store, everyone="tweets" in unfinished),
+        *taken(puts, "unfollows"),
+        *taken(deletions, "follows", "requests", "unfollows"),
         # Exclusions go before the follows that would lead to those accounts.
-        *(write for name in (*LASTING, "unfollows") for write in puts.pop(name, ())),
-        *(write for rest in puts.values() for write in rest),
-        *deletions.values(),
-        *causes,
-        *_departures(staging),
+        *taken(puts, *LASTING, "requests", *puts),
+        *taken(deletions, *deletions),
+        *last,
+        *_departures(staging, as_of),
     ]
+    if staging.present.intersection(TIES):
+        claims = staging.table("SELECT * EXCLUDE differs FROM claims WHERE differs")
+        writes.append(Write((), rebase=partial(after_events, claims, merge.newer.events, as_of)))
     writes = [write for write in (*links.vocabulary(writes), *writes) if len(write)]
     names = {name for write in writes for name in write.statements}
     orphans = "forgotten" in tables or any(part in name for name in names for part in _ORPHANING)
@@ -56,22 +65,19 @@ def _puts(staging: Staging, table: str, rechecks: bool) -> Iterator[Write]:
 
     def rebase(reader: Reader, rows: pa.Table) -> list[Write]:
         """A direct write may have added the same row."""
-        if rechecks and table == "suggested":
-            with staged([Rows(table, rows)]) as again:
-                drop_outdated(again, reader)
-                rows = _sorted(again, table, "(SELECT * EXCLUDE seq FROM suggested_in)")
-        return [Write(anew, rows)]
+        return [Write(anew, suggestions.allowed(reader, rows) if rechecks else rows)]
 
     if len(added):
         yield replace(
-            links.adding(table, added), rebase=rebase if table in (*RECORDABLE, "event_ids") else None
+            links.adding(table, added),
+            rebase=rebase if table in (*RECORDABLE, "event_ids", "history") else None,
         )
     if len(changed):
         is_replaced = TABLES[table].told_apart_by or table == "event_ids"
         yield Write(anew, changed) if is_replaced else links.changing(table, changed)
 
 
-def _users(staging: Staging) -> Iterator[Write]:
+def _users(staging: Staging, as_of: datetime) -> Iterator[Write]:
     if "users" in staging.present:
         added = _sorted(staging, "users", "users_added ANTI JOIN was_departed USING (id)")
         returning = "FROM users_added SEMI JOIN was_departed USING (id)"
@@ -79,18 +85,20 @@ def _users(staging: Staging) -> Iterator[Write]:
         old = _sorted(staging, "users", "users_old SEMI JOIN users_changed USING (id)")
         for put, rows in ((links.adding, added), (links.changing, changed)):
             if len(rows):
-                yield replace(put("users", rows), rebase=partial(_only_changed_cells, old))
+                yield replace(put("users", rows), rebase=partial(_only_changed_cells, old, as_of))
     yield Write(("departed/create",), staging.table("FROM departed_added"))
 
 
-def _only_changed_cells(old: pa.Table, reader: Reader, rows: pa.Table) -> list[Write]:
+def _only_changed_cells(old: pa.Table, as_of: datetime, reader: Reader, rows: pa.Table) -> list[Write]:
     """Or a new bio in the load would undo an opt-out that was recorded meanwhile."""
     was = {row["id"]: row for row in old.filter(pc.is_in(old["id"], rows["id"])).to_pylist()}
-    changes = (
-        {"id": row["id"]} | {c: cell for c, cell in row.items() if cell != was.get(row["id"], {}).get(c)}
-        for row in rows.select(old.column_names).to_pylist()
-    )
-    return accounts.updates(reader, changes, takes_posts=False)
+    now = accounts.Accounts(reader, rows["id"].to_pylist())
+    for row in rows.select(old.column_names).to_pylist():
+        before = was.get(row["id"], {})
+        now.load(
+            row["id"], {column: cell for column, cell in row.items() if cell != before.get(column)}, as_of
+        )
+    return now.writes()
 
 
 def _deletion(staging: Staging, table: str) -> Write:
@@ -98,10 +106,16 @@ def _deletion(staging: Staging, table: str) -> Write:
     return Write((f"{table}/delete",), rows)
 
 
-def _departures(staging: Staging) -> Iterator[Write]:
-    for erased, more in ((False, ()), (True, ("unlink_exclusions_out", "unlink_exclusions_in"))):
-        statements = tuple(f"users/{name}" for name in (*_DEPART, "unlink_handle", *more, "depart"))
-        yield Write(statements, staging.table(f"SELECT id FROM leaving WHERE erased = {erased}"))
+def _departures(staging: Staging, as_of: datetime) -> Iterator[Write]:
+    def unless_present(reader: Reader, rows: pa.Table) -> list[Write]:
+        staying = present(set(history.events_since(reader, as_of)))
+        return [accounts.removal(rows.filter(pc.invert(pc.is_in(rows["id"], staying))), erased=False)]
+
+    departing, erased = (
+        staging.table(f"SELECT id FROM leaving WHERE erased = {each}") for each in (False, True)
+    )
+    yield replace(accounts.removal(departing, erased=False), rebase=unless_present)
+    yield accounts.removal(erased, erased=True)
 
 
 def _top_words(staging: Staging, store: Store | None, everyone: bool) -> Iterator[Write]:

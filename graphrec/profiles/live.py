@@ -5,20 +5,22 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from graphrec.index import HUB_BOUND, Index
 from graphrec.index.accounts import Accounts, Names
 from graphrec.index.dates import MOMENT, Dated
 from graphrec.index.impressions import days_ignored
 from graphrec.index.interactions import Interactions
-from graphrec.index.snapshot import RECENT
 from graphrec.matrices import products, sparse
 from graphrec.matrices.sparse import Array, Matrix
+from graphrec.options import RECENT
 from graphrec.profiles.neighbourhoods import FOF_LIMIT, Neighbourhoods
 from graphrec.profiles.reads import CARD, FLAGS, Counts, Finalist, Person
+from graphrec.profiles.texts import Text, words_in
 from graphrec.text import normalise_tag
 
-_KEPT_FOR_GOOD = ("blocked_by", "blocks", "mutes", "dismissals")
+_KEPT_FOR_GOOD = ("blocked_by", "blocks", "mutes", "dismissals", "requests")
 
 
 class LiveNeighbourhood(Neighbourhoods):
@@ -37,6 +39,7 @@ class LiveNeighbourhood(Neighbourhoods):
         self._finalists: dict[int, Finalist] = {}
         self._places: dict[int, int] = {}
         self._present: Accounts
+        self._texts: dict[str, Text] = {}
 
     def learn_friends_of_friends(self, counts: Counts) -> None:
         fof = sparse.without(counted_row(counts, self.index.accounts.ids), self.selves + self.ties["friends"])
@@ -44,6 +47,13 @@ class LiveNeighbourhood(Neighbourhoods):
 
     def learn_term_sets(self, source: str, sets: Mapping[str, Counts]) -> None:
         self._sets[source] = sets
+
+    def learn_texts(self, texts: Mapping[str, Text]) -> None:
+        self._texts |= texts
+        if self.person.id in texts and not self.person.has_all_terms:
+            self._own, self._terms = {}, {}
+        for account, each in zip(self.index.accounts.ids.find(texts).tolist(), texts.values(), strict=True):
+            self.post_words[account] = each.words
 
     def learn_finalists(self, finalists: Mapping[str, Finalist]) -> None:
         positions = self.index.accounts.ids.find(finalists).tolist()
@@ -54,7 +64,14 @@ class LiveNeighbourhood(Neighbourhoods):
         for name in CARD + FLAGS:
             cells = [each.profile.get(name) for each in self._finalists.values()]
             columns[name] = pa.array(cells, columns[name].type)
+        # An account that has woken since the index was made has an old date in it.
+        awake = ~self.index.accounts.dormant[list(self._finalists)] & indexed.dormant
+        columns["last_active"] = pc.if_else(awake, indexed.clock, columns["last_active"])
         self._present = Accounts(pa.table(columns), indexed.clock)
+        bios = (each.table["bio"].to_pylist() for each in (indexed, self._present))
+        for account, then, now in zip(self._finalists, *bios, strict=True):
+            if then != now:
+                self.bio_words[account] = words_in([now or ""])
 
     def unmet(self, accounts: Array) -> Array:
         """Those of these accounts that have not been read."""
@@ -107,12 +124,16 @@ class LiveNeighbourhood(Neighbourhoods):
         return linked | self.indexed_counts(source, [self.person.id])
 
     def indexed_counts(self, source: str, ids: list[str]) -> Counts:
-        """The summed terms of these accounts, as the index has them."""
-        accounts = self.index.accounts.ids.find(ids)
+        """The summed terms of these accounts: as the index has them, unless their text has changed."""
+        changed = [self._texts[id].terms.get(source, {}) for id in ids if id in self._texts]
+        accounts = self.index.accounts.ids.find(id for id in ids if id not in self._texts)
         held = sparse.rows(self.index.snapshot.terms[source], accounts[accounts >= 0])
         terms, places = np.unique(held.indices, return_inverse=True)
         sums = np.bincount(places, held.data).tolist()
-        return dict(zip(self.index.vocabulary[source].at(terms), sums, strict=True))
+        counts = dict(zip(self.index.vocabulary[source].at(terms), sums, strict=True))
+        for term, n in (pair for own in changed for pair in own.items()):
+            counts[term] = counts.get(term, 0) + n
+        return counts
 
     def own_terms(self, source: str) -> Matrix:
         if source not in self._own:
@@ -143,7 +164,9 @@ class LiveNeighbourhood(Neighbourhoods):
         indexed, names = super().terms_now(source, accounts), self.index.vocabulary[source]
         kept = np.ones(indexed.nnz, bool)
         for at, account in enumerate(accounts.tolist()):
-            if (now := self._finalists[account].links.get(source)) is not None:
+            text = self._texts.get(self.index.accounts.ids.all[account])
+            now = self._finalists[account].links.get(source, text.terms.get(source) if text else None)
+            if now is not None:
                 held, entries = set(now), slice(indexed.indptr[at], indexed.indptr[at + 1])
                 kept[entries] = [term in held for term in names.at(indexed.indices[entries])]
         return sparse.keep_entries(indexed, kept)

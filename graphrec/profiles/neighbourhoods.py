@@ -1,5 +1,6 @@
 """A block of users with all that scoring needs to know about them, here from a snapshot."""
 
+from collections import Counter
 from functools import cached_property
 
 import numpy as np
@@ -23,6 +24,11 @@ class Neighbourhoods:
         """`keep_friends` lets existing friends be ranked, which the papers' protocols need."""
         self.index, self.users, self.keep_friends = index, users, keep_friends
         self._terms: dict[str, TermSets] = {}
+        self.post_words: dict[int, Counter[str]] = {}
+        """For the accounts whose posts are no longer those of the index, how many now have each word."""
+        self.bio_words: dict[int, Counter[str]] = {}
+        self.withdrawn: frozenset[int] = frozenset()
+        """The passages of the index that matched what was typed, and turned out to be gone."""
 
     def __len__(self) -> int:
         return len(self.users)

@@ -14,12 +14,14 @@ from typing import IO, Any, Protocol
 
 from graphrec.errors import InputError, OptionError
 from graphrec.progress import SILENT, Progress
+from graphrec.reading import moments
 from graphrec.reading.accounts import Accounts
 from graphrec.reading.folders import REJECTS, find_sources, without_empty
 from graphrec.reading.sentences import in_words
 from graphrec.reading.sources import Source, check_expansion
 from graphrec.store import Store
-from graphrec.tables import TABLES, Batch, Rows
+from graphrec.store.history import AsOf
+from graphrec.tables import EXPORT_MOMENT, TABLES, Batch, Rows
 
 __all__ = [
     "Frame",
@@ -34,7 +36,7 @@ __all__ = [
 ]
 
 FALLBACK = "tables"
-_OF_THE_WRITE = ("sync", "dry_run", "yes")
+_OF_THE_WRITE = ("sync", "as_of", "dry_run", "yes")
 _FLAG_NAMES = {"column": "columns", "list": "list_id"}
 
 PathLike = str | os.PathLike[str]
@@ -92,8 +94,17 @@ class Job:
         self.stored = self.accounts.stored
         self.readings: set[tuple[str, str]] = set()
         self.unused_columns = dict(options.columns)
+        self._moments: dict[Source | None, AsOf] = {}
         self._rejects: IO[str] | None = None
         self._rejected = 0
+
+    def date(self, source: Source | None, as_of: AsOf) -> None:
+        """Says when a source's data was true, as a database can. None stands for the frames."""
+        self._moments[source] = as_of
+
+    def as_of(self) -> AsOf:
+        """Of all that has been read."""
+        return moments.earliest(list(self._moments.values()))
 
     def reject(self, place: str, cause: str, row: object) -> None:
         """Stops the load at a bad row, or with `skip_bad` saves the row and returns."""
@@ -155,7 +166,7 @@ def from_frame(table: str, frame: Any, options: ReadOptions, progress: Progress 
 
 def read_any(
     sources: Sequence[Any], named: Mapping[str, Any], progress: Progress, store: Store, sync: bool
-) -> Iterator[Batch]:
+) -> tuple[Iterator[Batch], Job]:
     """`sources` are paths or frames. `named` has frames by their table's name, and `ReadOptions`."""
     known = [*(option.name for option in fields(ReadOptions)), *_OF_THE_WRITE]
     for name in (name for name in named if name not in known and name not in TABLES):
@@ -168,7 +179,8 @@ def read_any(
     paths = [source for source in sources if isinstance(source, str | os.PathLike)]
     frames = [(options.table, source) for source in sources if not isinstance(source, str | os.PathLike)]
     frames += [(name, frame) for name, frame in named.items() if name in TABLES]
-    return _read(paths, frames, Job(options, progress, store, sync), progress)
+    job = Job(options, progress, store, sync)
+    return _read(paths, frames, job, progress), job
 
 
 def _read(
@@ -187,6 +199,7 @@ def _read(
 
 def _read_frames(frames: Sequence[Frame], job: Job) -> Iterator[Batch]:
     if frames:
+        job.date(None, AsOf.assumed())
         tables: Any = _loaders(FALLBACK)[0]
         yield from _watched(tables.read_frames(frames, job), "The frame", job)
 
@@ -198,11 +211,14 @@ def _read_paths(paths: Sequence[PathLike], job: Job, progress: Progress) -> Iter
         for _, source in found:
             if rejects and Path(rejects).resolve() == source.path.resolve():
                 raise OptionError(f"--rejects would overwrite {source.name}, which is being loaded; move it.")
+        # A shell's `export/*` names the file with the moment too.
+        found = [pair for pair in found if pair[1].path.stem != EXPORT_MOMENT] or found
         found = without_empty(found, loaders[-1], job)
         sizes = [source.size for _, source in found]
         with progress.step("Reading", None if None in sizes else sum(filter(None, sizes))) as advance:
             for _, source in found:
                 source.advance = advance
+                job.date(source, moments.of_file(source))
             for loader, run in groupby(found, key=lambda pair: pair[0]):
                 sources = [source for _, source in run]
                 place = sources[0].name + (f" and {len(sources) - 1:,} more" if sources[1:] else "")

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 import pyarrow as pa
 
 from graphrec.store import Store
+from graphrec.store.accounts import former_ids
 from graphrec.tables import TABLES, TEXT
 from graphrec.text import fold_handle
+from graphrec.text.ids import may_be_handle
 
 
 class Accounts:
@@ -53,6 +55,9 @@ class Accounts:
             owners = list(self._owners.get(fold_handle(name), ()))
             if owners and name not in owners and (surely_handles or name not in self._handles):
                 found[name] = [user for user in owners if self._handles[user] == name] or owners
+        if found and not surely_handles:  # the id of someone unknown or gone is not another's handle
+            former = former_ids(self._store, found) if self._store and self._store.marker() else set()
+            return {name: ids for name, ids in found.items() if may_be_handle(name) and name not in former}
         return found
 
     def has(self, user: str) -> bool:

@@ -16,6 +16,7 @@ _SENTENCES = {
     "mutes": "{user} mutes {target}",
     "dismissals": "{user} dismissed {target}",
     "unfollows": "{user} unfollowed {target}",
+    "requests": "{user} asked to follow {target}",
     "interactions": "{user} interacted with {target}",
     "impressions": "{user} was shown {target}",
     "suggested": "{suggestion} is suggested to {user}",

@@ -14,7 +14,7 @@ from graphrec.profiles import reads
 from graphrec.profiles.facets import TermSets
 from graphrec.profiles.live import LiveNeighbourhood, counted_row
 from graphrec.profiles.reads import CARD, Counts
-from graphrec.recommending import box, flow, live, reasons
+from graphrec.recommending import box, flow, live, reasons, withdrawn
 from graphrec.results import Explanation, Profile, Suggestion, Suggestions
 from graphrec.store import Store
 from graphrec.strategies import gate, weights
@@ -71,6 +71,7 @@ def why(store: Store, user: LiveNeighbourhood, other: str, options: Options) -> 
     ranking = live.shortlist(store, user, options, depth)
     places = np.flatnonzero(ranking.row(0)[:depth] == account[0])
     if not len(places):
+        user.withdrawn |= withdrawn.matched_in_vain(user, account, options)
         alone = reasons.explained(user, Ranking.alone(account), options)
         return Explanation(other, True, None, alone["reason"][0].as_py())
     rank = int(places[0]) + 1

@@ -6,10 +6,10 @@ from graphrec.index import HUB_BOUND
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array
 from graphrec.options import Options
-from graphrec.profiles import reads
+from graphrec.profiles import reads, texts
 from graphrec.profiles.live import LiveNeighbourhood
 from graphrec.profiles.neighbourhoods import FOF_LIMIT
-from graphrec.recommending import flow
+from graphrec.recommending import flow, withdrawn
 from graphrec.store import Store
 from graphrec.strategies import gate
 from graphrec.strategies.ranking import Ranking, Request, chosen_source
@@ -38,21 +38,31 @@ def read_circle(store: Store, user: LiveNeighbourhood, options: Options) -> None
 def read_term_sets(store: Store, user: LiveNeighbourhood, source: str) -> dict[str, reads.Counts]:
     circles = {side: user.circle_ids(side) for side in ("friends", "followers")}
     if store.is_attached:
+        read_texts(store, user, list({user.person.id, *circles["friends"], *circles["followers"]}))
         return {side: user.indexed_counts(source, ids) for side, ids in circles.items()}
     return reads.term_sets(store, source, circles)
 
 
+def read_texts(store: Store, user: LiveNeighbourhood, ids: list[str]) -> None:
+    """One more read, where an account may have lost text that no link of graphrec's stands for."""
+    index = user.index
+    may_differ = store.is_attached or not index.is_current(user.person.stamp)
+    if ids and may_differ and index.has_fingerprints:
+        user.learn_texts(texts.changed(store, index, ids))
+
+
 def read_finalists(store: Store, user: LiveNeighbourhood, accounts: Array, options: Options) -> None:
     """The third read. Terms are read only for those of whom a reason could name one."""
-    index, accounts = user.index, user.unmet(accounts)
+    index, accounts = user.index, user.unmet(np.append(accounts, user.users))
     if user.is_as_indexed:  # the gate never rests on the index
         user.learn_finalists(reads.cards(store, index.accounts.ids.at(accounts)))
         return
+    read_texts(store, user, index.accounts.ids.at(accounts))
     shared_only = options.strategy not in (*_BY_TERM_SETS, "search") and not options.interests
     terms_of = {}
     for source in () if store.is_attached else index.sources:
-        if source == "tweets" and options.strategy != "facet":
-            continue  # other reasons take their words from the index
+        if source == "tweets" and options.strategy not in _BY_TERM_SETS:
+            continue  # other reasons name no top words
         terms = index.snapshot.terms[source]
         nameable = np.full(terms.shape[1], not shared_only)
         nameable[user.own_terms(source).indices] = True
@@ -68,14 +78,17 @@ def shortlist(store: Store, user: LiveNeighbourhood, options: Options, count: in
 
 
 def checked(store: Store, user: LiveNeighbourhood, request: Request) -> Ranking:
-    """Ranks and reads again only if more than `SPARE` of the finalists have withdrawn."""
+    """Ranks and reads again only if more than `SPARE` finalists have withdrawn, or text that matched."""
     while True:
         ranking = flow.shortlist(request)
         finalists = ranking.row(0)
         read_finalists(store, user, finalists, request.options)
-        withdrawn = gate.hidden(user.accounts_now(finalists), request.options)
-        if not withdrawn.any():
+        if gone := withdrawn.matched_in_vain(user, finalists, request.options):
+            user.withdrawn |= gone
+            continue
+        hidden = gate.hidden(user.accounts_now(finalists), request.options)
+        if not hidden.any():
             return ranking
-        if withdrawn.sum() <= SPARE or len(finalists) < request.depth:
-            return ranking.take(np.flatnonzero(~withdrawn)[None])
-        request.gate.hidden[:, finalists[withdrawn]] = True
+        if hidden.sum() <= SPARE or len(finalists) < request.depth:
+            return ranking.take(np.flatnonzero(~hidden)[None])
+        request.gate.hidden[:, finalists[hidden]] = True

@@ -1,6 +1,5 @@
 """From what someone typed to an account: its id, or its handle in any letter case."""
 
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -11,28 +10,51 @@ from graphrec.errors import SharedHandleError, UnknownUserError
 from graphrec.index.accounts import Accounts
 from graphrec.options import Options
 from graphrec.store import Store
+from graphrec.store.accounts import former_ids
 from graphrec.tables import FLAG, MAX_ID_LENGTH, TEXT
 from graphrec.text import fold_handle
+from graphrec.text.ids import canonical, may_be_handle
 
 _HEADERS = {"id", "user", "user_id", "handle"}
 _HANDLES = {"id": TEXT, "handle": TEXT}
 _FOUND = _HANDLES | {"by_handle": FLAG}
 
 
-def find_user(store: Store, typed: str, hints: bool = True) -> str:
+def find_user(store: Store, typed: str, hints: bool = True, to_write: bool = False) -> str:
     """The account's id. An id wins over a handle, and a handle as typed over its other spellings."""
     if _storable(typed) != typed:
         raise _unknown(_storable(typed), [])
-    bare = _bare(typed)
-    found = store.read("find_user", _FOUND, typed=typed, bare=bare, folded=fold_handle(typed)).to_pylist()
-    ids = {row["id"] for row in found if not row["by_handle"]}
-    if typed in ids:
-        return typed
-    holders = sorted((row["id"], row["handle"]) for row in found if row["by_handle"] and row["id"])
-    if user := _only(typed, holders) or (bare if bare in ids else None):
+    name, bare = canonical(typed), _bare(typed)
+    found = store.read("find_user", _FOUND, typed=typed, stored=name, bare=bare, folded=fold_handle(typed))
+    rows = found.to_pylist()
+    handles = {row["id"]: row["handle"] for row in rows if not row["by_handle"]}
+    if user := next((id for id in (typed, name) if id in handles), None):
+        return user
+    holders = sorted((row["id"], row["handle"]) for row in rows if row["by_handle"] and row["id"])
+    if to_write:
+        user = _beyond_doubt(store, name, holders, handles)
+    else:
+        user = _only(typed, holders) or (bare if bare in handles else None)
+    if user:
         return user
     everyone = store.read("tables/handles", _HANDLES).to_pylist() if hints else []
     raise _unknown(typed, [row["handle"] or row["id"] for row in everyone])
+
+
+def _beyond_doubt(
+    store: Store, name: str, holders: list[tuple[str, str]], handles: dict[str, str | None]
+) -> str | None:
+    """For a name that is no account's id. A retry, when the first account is gone, must not find a second."""
+    if holders and not may_be_handle(name):
+        raise UnknownUserError(f"There is no user with the id `{name}`. For the handle, write @{name}.", name)
+    if former_ids(store, [name]):
+        return None
+    bare = name.removeprefix("@")
+    if bare in handles and not handles[bare] and may_be_handle(bare):  # its id serves as its handle
+        holders = [*holders, (bare, bare)]
+    if len(holders) > 1:
+        raise _shared(name, holders)
+    return holders[0][0] if holders else None
 
 
 def find_users(accounts: Accounts, typed: Iterable[str]) -> list[str]:
@@ -78,7 +100,7 @@ def resolved(options: Options, accounts: Accounts) -> Options:
 
 def _bare(typed: str) -> str:
     """As a load would store the id."""
-    return unicodedata.normalize("NFC", typed.strip().removeprefix("@"))
+    return canonical(typed).removeprefix("@")
 
 
 def _storable(typed: str) -> str:
@@ -89,11 +111,13 @@ def _storable(typed: str) -> str:
 def _only(typed: str, found: list[tuple[str, str]]) -> str | None:
     found = [pair for pair in found if pair[1] == typed.removeprefix("@")] or found
     if len(found) > 1:
-        ids = ", ".join(user for user, _ in found[:5])
-        raise SharedHandleError(
-            f"{len(found)} accounts have the handle `{typed}`. Give the id: {ids}.", typed
-        )
+        raise _shared(typed, found)
     return found[0][0] if found else None
+
+
+def _shared(typed: str, found: list[tuple[str, str]]) -> SharedHandleError:
+    ids = ", ".join(user for user, _ in found[:5])
+    return SharedHandleError(f"{len(found)} accounts have the handle `{typed}`. Give the id: {ids}.", typed)
 
 
 def _unknown(typed: str, labels: list[str]) -> UnknownUserError:

@@ -1,7 +1,7 @@
 """The terms that a reason names: those that were typed, those of a facet, or those that two people share."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 
 import numpy as np
@@ -13,10 +13,10 @@ from graphrec.matrices.sparse import Array, Matrix
 from graphrec.options import FACETS, Options
 from graphrec.profiles.documents import term_documents
 from graphrec.profiles.neighbourhoods import Neighbourhoods
+from graphrec.recommending.withdrawn import have_lost, have_now, still_hold, still_written, typed_in
 from graphrec.search import query
 from graphrec.search.passages import Kind, passages
 from graphrec.search.traits import DECLARED, Traits, traits
-from graphrec.search.usage import entry_keys, entry_positions
 from graphrec.strategies.ranking import Match, Ranking
 from graphrec.text import LIST_PREFIX, fold
 
@@ -60,7 +60,7 @@ def named_terms(people: Neighbourhoods, ranking: Ranking, options: Options, may_
         named.update(found)
         accounts.flat[list(found)] = -1
 
-    if typed := options.text if options.strategy == "search" else options.interests:
+    if typed := typed_in(options):
         keep(_typed(people, accounts, typed, options.source))
     if options.strategy == "facet" and ranking.match:
         keep(_of_facet(people, accounts, ranking.match, options.facet))
@@ -68,6 +68,9 @@ def named_terms(people: Neighbourhoods, ranking: Ranking, options: Options, may_
         keep(_shared(people, accounts, options.source))
     if match := ranking.match:
         strongest = trace(match.query, match.postings, np.where(may_name_circle, accounts, -1), CANDIDATES)[1]
+        found = strongest >= 0
+        owners, terms = np.broadcast_to(accounts[..., None], found.shape)[found], strongest[found]
+        strongest[found] = np.where(have_lost(people, match.source, owners, terms), -1, terms)
         keep(
             _of_source(people.index, match.source, strongest, _CIRCLES, "their circle and yours share lists")
         )
@@ -77,7 +80,7 @@ def named_terms(people: Neighbourhoods, ranking: Ranking, options: Options, may_
 def _typed(people: Neighbourhoods, accounts: Array, typed: str, source: str | None) -> Named:
     """For each typed word, the way that the account most often writes it."""
     index, finalists = people.index, np.unique(accounts[accounts >= 0])
-    text, interests = passages(index), query.find(index, typed, source).interests
+    text, interests = passages(index), query.find(index, typed, source, people.withdrawn).interests
     words: dict[int, list[tuple[_Term, bool]]] = defaultdict(list)
     for interest in interests:
         typed_at = {word.at for word in interest}
@@ -87,9 +90,8 @@ def _typed(people: Neighbourhoods, accounts: Array, typed: str, source: str | No
             joined, whose = np.isin(hits.places, np.append(before, after)), text.owners[hits.places]
             hits = hits.only(joined if word.minor else joined | ~np.isin(whose, whose[joined]))
             owners, kinds, terms = (values[hits.places] for values in (text.owners, text.kinds, text.terms))
-            holds = _still_hold(people, owners, kinds, terms)
-            ways = np.stack([owners, kinds, np.where(terms >= 0, terms, hits.forms)], axis=1)[holds]
-            weights = (text.worth[hits.places] * hits.strengths**2)[holds]
+            ways = np.stack([owners, kinds, np.where(terms >= 0, terms, hits.forms)], axis=1)
+            weights = text.worth[hits.places] * hits.strengths**2
             in_phrase = set(text.owners[before].tolist() if word.at - 1 in typed_at else ())
             for owner, kind, label in _heaviest(ways, weights):
                 words[owner].append((_term(index, kind, label), owner in in_phrase))
@@ -137,7 +139,7 @@ def _of_facet(people: Neighbourhoods, accounts: Array, match: Match, facet: str)
     found = strongest >= 0
     owners = np.broadcast_to(accounts[..., None], found.shape)[found]
     strongest[found] = np.where(
-        _have_now(people, match.source, owners, strongest[found]), strongest[found], -1
+        have_now(people, match.source, owners, strongest[found]), strongest[found], -1
     )
     if FACETS[facet][0]:
         return _of_source(people.index, match.source, strongest, _SHARED, "on a list with you")
@@ -173,7 +175,8 @@ def _shared(people: Neighbourhoods, accounts: Array, source: str | None) -> Name
     owners, columns = np.broadcast_to(accounts[..., None], found.shape)[found], columns[found]
     entries = known.locate(owners, columns)
     kinds = known.kinds[entries]
-    holds = _still_hold(people, owners, kinds, columns - (kinds == Kind.LIST) * known.offsets[1])
+    own_terms = columns - (kinds == Kind.LIST) * known.offsets[1]
+    holds = still_hold(people, owners, kinds, own_terms, _words_of(known, entries))
     found[found] = holds
     used, which = np.unique(
         known.labels[entries[holds]] * np.int64(len(Kind)) + kinds[holds], return_inverse=True
@@ -183,12 +186,18 @@ def _shared(people: Neighbourhoods, accounts: Array, source: str | None) -> Name
     return _varied(found, terms, which, _SHARED, "on a list with you")
 
 
+def _words_of(known: Traits, entries: Array) -> Callable[[int], str]:
+    return lambda at: str(known.names["term"][known.labels[entries[at]]])
+
+
 def _own_traits(people: Neighbourhoods, known: Traits, source: str | None) -> Matrix:
-    """The users' tags and lists as of now, and their words as of the index."""
+    """The users' tags and lists as of now, and those of their words in the index that are still theirs."""
     width = int(known.offsets[-1])
     firsts = people.users.astype(np.int64) * width
     starts, ends = (np.searchsorted(known.entries, firsts + known.offsets[at]) for at in (2, 3))
     rows, entries = sparse.spans(starts, ends - starts)
+    written = still_written(people, people.users[rows], known.kinds[entries], _words_of(known, entries))
+    rows, entries = rows[written], entries[written]
     parts = [(rows, known.entries[entries] % width, known.strengths[entries])]
     for start, name in zip(known.offsets, _DECLARED_SOURCES, strict=False):
         if name in people.index.sources:
@@ -204,26 +213,6 @@ def _own_traits(people: Neighbourhoods, known: Traits, source: str | None) -> Ma
     if source:
         weights[known.are_of(source, columns)] *= _CHOSEN_SOURCE
     return sparse.from_pairs(rows, columns, (len(people), width), weights)
-
-
-def _still_hold(people: Neighbourhoods, owners: Array, kinds: Array, terms: Array) -> Array:
-    """Whether the accounts still have these tags and list terms, and the bios that the index saw."""
-    holds = np.ones(len(owners), bool)
-    for source in _DECLARED_SOURCES:
-        if (chosen := kinds == _KINDS[source]).any():
-            holds[chosen] = _have_now(people, source, owners[chosen], terms[chosen])
-    if (chosen := kinds == Kind.BIO).any():
-        accounts, which = np.unique(owners[chosen], return_inverse=True)
-        then = people.index.accounts.table["bio"].take(accounts).to_pylist()
-        now = people.accounts_now(accounts).table["bio"].to_pylist()
-        holds[chosen] = np.array([old == new for old, new in zip(then, now, strict=True)])[which]
-    return holds
-
-
-def _have_now(people: Neighbourhoods, source: str, owners: Array, terms: Array) -> Array:
-    accounts, which = np.unique(owners, return_inverse=True)
-    now = people.terms_now(source, accounts)
-    return entry_positions(entry_keys(now), which * np.int64(now.shape[1]) + terms) >= 0
 
 
 def _varied(

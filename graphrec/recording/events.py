@@ -2,7 +2,6 @@
 
 import hashlib
 import threading
-import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -12,13 +11,14 @@ from typing import Any
 
 from graphrec.errors import EventError
 from graphrec.options import EVENT_TYPES, MAX_EVENTS
+from graphrec.store.history import TICK
 from graphrec.tables import COUNT, FLAG, MAX_ID_LENGTH, TABLES, TEXT, TIME, utc_now
+from graphrec.text.ids import canonical
 
 MAX_TEXT = 100_000
 MAX_NAME = 100
 MAX_NUMBER = 10**12
 CLOCK_LEAD = timedelta(days=1)
-TICK = timedelta(microseconds=1)
 EPOCH = datetime(1970, 1, 1)
 WATCHING = ("interaction", "shown", "click")
 
@@ -134,9 +134,11 @@ def _text(limit: int) -> Callable[[Any], str | None]:
 
 
 def account_id(value: Any) -> str:
-    fits = isinstance(value, str) and value.strip() and len(value) <= MAX_ID_LENGTH and "\0" not in value
-    if fits and (value.isascii() or value.encode(errors="replace").decode() == value):
-        return unicodedata.normalize("NFC", value)  # as a load spells it
+    is_text = isinstance(value, str) and len(value) <= MAX_TEXT and "\0" not in value
+    if is_text and (value.isascii() or value.encode(errors="replace").decode() == value):
+        spelt = canonical(value)
+        if spelt.strip() and len(spelt) <= MAX_ID_LENGTH:
+            return spelt
     if isinstance(value, Integral) and not isinstance(value, bool) and abs(int(value)) < 10**100:
         return str(value)
     raise ValueError(f"must be a whole number, or text of 1 to {MAX_ID_LENGTH} characters")

@@ -54,8 +54,8 @@ def _places(rows: pa.Table) -> Iterator[tuple[object, ...]]:
 
 def expire(store: Store) -> int:
     """Returns the number of impressions deleted."""
-    deleted = {"impressions": 0, "ids": 0}
-    for name, days in (("impressions", IMPRESSION_DAYS), ("ids", EVENT_ID_DAYS)):
+    deleted: dict[str, int] = {}
+    for name, days in (("impressions", IMPRESSION_DAYS), ("clicks", IMPRESSION_DAYS), ("ids", EVENT_ID_DAYS)):
         before = midnight(days)
         due = store.read(f"{store.engine}/events/old_{name}", {"total": COUNT}, before=before)["total"]
         deleted[name] = due[0].as_py()

@@ -2,7 +2,7 @@
 
 import base64
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -10,13 +10,15 @@ import pyarrow as pa
 
 from graphrec.errors import ConflictError, OptionError, UnknownUserError
 from graphrec.recording.events import Event, account_id, clock
-from graphrec.recording.ledger import Ledger, Tie
+from graphrec.recording.ledger import Ledger
 from graphrec.results import Feedback
+from graphrec.store.accounts import opt_outs
+from graphrec.store.ties import Tie, entry_for
 from graphrec.tables import TABLES, UNCONFIRMED
 
 ACTIONS = ("follow", "unfollow", "dismiss")
 MAX_TOKEN = 20_000
-_TOUCHED = ("follows", "unfollows", "dismissals")
+_TOUCHED = ("follows", "requests", "unfollows", "dismissals")
 _SUGGESTED = TABLES["suggested"]
 
 
@@ -24,9 +26,9 @@ def event_for(action: str, user: str, other: str) -> Event:
     return Event(action, user, other, clock.reserve(1), {})
 
 
-def decide(ledger: Ledger, event: Event, leaves_bar: bool = True) -> bool:
+def decide(ledger: Ledger, event: Event, **values: object) -> bool:
     """Unlike a site's event, which reports a fact, this can be refused. Says if anything changed."""
-    a, b, ties = event.user, event.other, ledger.now.ties
+    a, b, ties = event.user, event.other, ledger.ties.rows
     if {a, b} & ledger.before.absent:
         raise UnknownUserError("One of the two accounts has just been removed.")
     link = ("follows" if event.type.endswith("follow") else "dismissals", a, b)
@@ -36,14 +38,12 @@ def decide(ledger: Ledger, event: Event, leaves_bar: bool = True) -> bool:
             raise OptionError("You have blocked this account. Unblock it first.")
         raise _unavailable()
     if had or event.type != "unfollow":
-        ledger.record([event])
-    if had and not leaves_bar:
-        del ties["unfollows", a, b]
+        ledger.record([replace(event, values=values)])
     return had != (link in ties)
 
 
 def step(ledger: Ledger, event: Event) -> Feedback:
-    a, b, ties = event.user, event.other, ledger.now.ties
+    a, b, ties = event.user, event.other, ledger.ties.rows
     before = {table: ties.get((table, a, b)) for table in _TOUCHED}
     if event.type == "follow":
         if before["follows"]:
@@ -51,12 +51,10 @@ def step(ledger: Ledger, event: Event) -> Feedback:
         # Or a refusal would show that it is a block.
         if ("blocks", a, b) not in ties and any(map(_is_unavailable, ledger.fetch("users", [b]))):
             raise _unavailable()
-    if not decide(ledger, event):
+    if not decide(ledger, event, key=UNCONFIRMED if event.type == "follow" else None):
         return Feedback(False, None)
-    if event.type == "follow":
-        ties["follows", a, b] = Tie(event.at, UNCONFIRMED)
     changes = {t: (old, ties.get((t, a, b))) for t, old in before.items() if old != ties.get((t, a, b))}
-    offered = ledger.fetch("suggested", [a]) if (a, b) in ledger.before.suggested else []
+    offered = ledger.fetch("suggested", [a]) if ledger.before.suggested else []
     suggestion = next((row for row in offered if row["suggestion"] == b), None)
     return Feedback(True, Receipt(a, b, changes, suggestion).token())
 
@@ -92,7 +90,7 @@ class Receipt:
         raise OptionError("This is not the `undo` that a piece of feedback gave.")
 
     def take_back(self, ledger: Ledger) -> bool:
-        a, b, ties = self.user, self.other, ledger.now.ties
+        a, b, ties = self.user, self.other, ledger.ties.rows
         held = [ties.get((table, a, b)) for table in self.changes]
         before, after = map(list, zip(*self.changes.values(), strict=True))
         if held == before:
@@ -100,30 +98,16 @@ class Receipt:
         refollows = self.changes.get("follows", (None,))[0] is not None
         if held != after or {a, b} & ledger.before.absent or (refollows and ledger.are_parted(a, b)):
             raise ConflictError("This cannot be undone, because it has changed since.")
-        for table, tie in zip(self.changes, before, strict=True):
-            ties.pop((table, a, b), None)
-            if tie:
-                ties[table, a, b] = tie
-        if self.suggestion and self._still_holds(ledger, self.suggestion):
+        for table in (table for table in _TOUCHED if table in self.changes):
+            if ties.get(link := (table, a, b)) != (tie := self.changes[table][0]):
+                ledger.ties.record(entry_for(link, tie, clock.reserve(1)), dated=False, syncs={})
+        if self.suggestion and not self._is_replaced(ledger, self.suggestion):
             ledger.restored.append(self.suggestion)
         return True
 
-    def _still_holds(self, ledger: Ledger, row: dict[str, Any]) -> bool:
-        """Whether nothing else would have withdrawn or replaced the suggestion by now."""
-        a, b, friends = self.user, self.other, set(row["via"] or ())
-        named = [b, *friends]
-        people = [p for p in ledger.fetch("users", named) if not (_is_unavailable(p) or p["hides_follows"])]
-        blocks = [(each["user"], each["target"]) for each in ledger.fetch("blocks", [a, *named])]
-        return (
-            len(people) == len(named)
-            and not any((table, a, b) in ledger.now.ties for table in ("follows", "mutes", "dismissals"))
-            and not any((a, each) in blocks or (each, a) in blocks for each in named)
-            and friends <= {each["followee"] for each in ledger.fetch("follows", [a])}
-            and not any(
-                each["rank"] == row["rank"] or each["suggestion"] == b
-                for each in (*ledger.fetch("suggested", [a]), *ledger.restored)
-            )
-        )
+    def _is_replaced(self, ledger: Ledger, row: dict[str, Any]) -> bool:
+        offered = (*ledger.fetch("suggested", [self.user]), *ledger.restored)
+        return any(each["rank"] == row["rank"] or each["suggestion"] == self.other for each in offered)
 
 
 def _tie(cells: Any) -> Tie | None:
@@ -137,7 +121,7 @@ def _tie(cells: Any) -> Tie | None:
 
 
 def _is_unavailable(user: dict[str, Any]) -> bool:
-    return bool(user["suspended"] or user["private"] or user["discoverable"] is False)
+    return bool(opt_outs(user).keys() & {"suspended", "private", "discoverable"})
 
 
 def _unavailable() -> UnknownUserError:

@@ -1,81 +1,100 @@
 """The few stored rows that a write concerns, and what each event does to them."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from graphrec.options import IMPRESSION_DAYS
+from graphrec.recording import impressions
 from graphrec.recording.events import Event
 from graphrec.recording.expiry import midnight
-from graphrec.recording.outcomes import CREDIT
+from graphrec.recording.impressions import Impressions, Place
 from graphrec.results import Recorded
-from graphrec.tables import FLAG, TABLES, UNCONFIRMED
+from graphrec.store.accounts import Accounts
+from graphrec.store.history import ACCOUNT, CLICK, Entry
+from graphrec.store.ties import Link, Tie, Ties, is_excluded
+from graphrec.tables import FLAG, LASTING, MAX_COUNT, TABLES
 
-SAME_VISIT = timedelta(minutes=30)
-_BARS = {"block": "blocks", "mute": "mutes", "dismiss": "dismissals"}
+_TABLES = {
+    "follow": "follows",
+    "request": "requests",
+    "block": "blocks",
+    "mute": "mutes",
+    "dismiss": "dismissals",
+}
 _FLAGS = {name for name, kind in TABLES["users"].columns.items() if kind == FLAG}
 
 Pair = tuple[str, str]
-Link = tuple[str, str, str]
-"""A table, the user and the other."""
 
 
-class Tie(NamedTuple):
-    at: datetime | None
-    key: str | None = None
-
-
-class Impression(NamedTuple):
+class Interaction(NamedTuple):
+    user: str
+    target: str
+    kind: str | None
     at: datetime
-    position: int | None
-    label: str | None
-    clicked: bool | None
 
 
 @dataclass
-class Rows:
+class Stored:
     ties: dict[Link, Tie] = field(default_factory=dict)
-    impressions: dict[Pair, list[Impression]] = field(default_factory=dict)
+    history: set[Entry] = field(default_factory=set)
+    impressions: dict[Pair, Impressions] = field(default_factory=dict)
+    interactions: dict[Interaction, tuple[int, str | None]] = field(default_factory=dict)
+    """Each with its count and its key."""
     event_ids: set[str] = field(default_factory=set)
-
-    def copy(self) -> "Rows":
-        shown = {pair: list(impressions) for pair, impressions in self.impressions.items()}
-        return Rows(dict(self.ties), shown, set(self.event_ids))
-
-
-@dataclass
-class Stored(Rows):
     absent: set[str] = field(default_factory=set)
     forgotten: set[str] = field(default_factory=set)
-    suggested: dict[Pair, list[str]] = field(default_factory=dict)
-    """For a user and an account, the user's stored suggestions that are that account or name it."""
+    suggested: list[dict[str, Any]] = field(default_factory=list)
+    """Those of each event's user that name its other account."""
 
 
 class Ledger:
-    def __init__(self, before: Stored, fetch: Callable[[str, list[str]], list[dict[str, Any]]]) -> None:
+    def __init__(
+        self,
+        before: Stored,
+        accounts: Accounts,
+        syncs: Mapping[str, datetime],
+        fetch: Callable[[str, list[str]], list[dict[str, Any]]],
+    ) -> None:
         """`fetch` reads a table's rows for some users, for the rare case that needs more than `before`."""
-        self.before, self.now, self.fetch = before, before.copy(), fetch
-        self.profiles: dict[str, dict[str, Any]] = {}
-        self.interactions: Counter[tuple[str, str, str | None, datetime]] = Counter()
+        self.before, self.accounts, self.fetch, self._syncs = before, accounts, fetch, syncs
+        self.ties = Ties(before.ties, before.history)
+        self.impressions = {pair: dict(shown) for pair, shown in before.impressions.items()}
+        self.interactions, self.event_ids = dict(before.interactions), set(before.event_ids)
         self.restored: list[dict[str, Any]] = []
         """Rows of `suggested`."""
+        self._sums = {_interaction(e): e for e in before.history if e.kind == "interactions"}
+        self._clicks: dict[Pair, set[Entry]] = defaultdict(set)
+        for entry in before.history:
+            if entry.kind == CLICK:
+                self._clicks[entry.user, entry.target].add(entry)
         self._oldest = midnight(IMPRESSION_DAYS)
 
     def record(self, events: list[Event]) -> Recorded:
         repeated = ignored = 0
         for event in events:
-            if event.id in self.now.event_ids:
+            if event.id in self.event_ids:
                 repeated += 1
             elif self._is_ignored(event):
                 ignored += 1
             else:
-                ignored += event.type == "follow" and self.are_parted(event.user, event.other)
-                self._apply(event)
-                if event.id:  # of a follow across a block too, or a retry after an unblock would store it
-                    self.now.event_ids.add(event.id)
+                ignored += not self._apply(event)
+                if event.id:
+                    self.event_ids.add(event.id)
         return Recorded(len(events) - repeated - ignored, repeated, ignored)
+
+    def are_parted(self, a: str, b: str) -> bool:
+        return is_excluded(self.ties.rows, ("follows", a, b))
+
+    def changed_history(self) -> tuple[set[Entry], set[Entry]]:
+        """The entries that go, and those that come."""
+        stored = {entry for entry in self.before.history if entry.kind in ("interactions", CLICK)}
+        now = set(self._sums.values()).union(*self._clicks.values())
+        changes = (stored - now, now - stored), self.ties.changed_history(), self.accounts.changed_history()
+        gone, new = (set().union(*each) for each in zip(*changes, strict=True))
+        return gone, new
 
     def _is_ignored(self, event: Event) -> bool:
         return (
@@ -85,109 +104,83 @@ class Ledger:
             or (event.type in ("shown", "click") and event.at < self._oldest)
         )
 
-    def _apply(self, event: Event) -> None:
-        a, b, values = event.user, event.other, event.values
+    def _apply(self, event: Event) -> bool:
+        """False if it has no effect, because of a block or because one of its accounts is gone."""
+        entry, a, b = _entry(event), event.user, event.other
+        if not self._has_accounts(entry, event.dated):
+            return False
         match event.type:
-            case "shown":
-                self._show(event)
-            case "click":
-                self._click(event)
+            case "shown" | "click":
+                self._show(event, entry)
             case "interaction":
-                self.interactions[a, b, values.get("kind"), event.at] += values.get("count") or 1
+                self._interact(entry, event.dated)
             case "user":
                 # A null must never undo an opt-out.
-                known = {name: v for name, v in values.items() if v is not None or name not in _FLAGS}
-                self.profiles.setdefault(a, {}).update(known)
-            case "follow":
-                self.follow(event)
-            case "unfollow":
-                self.unfollow(event)
-            case "block" | "mute" | "dismiss":
-                self._begin((_BARS[event.type], a, b), event)
-                if event.type == "block":  # neither chose to unfollow, so no unfollow is kept
-                    self.now.ties.pop(("follows", a, b), None)
-                    self.now.ties.pop(("follows", b, a), None)
+                known = {name: v for name, v in event.values.items() if v is not None or name not in _FLAGS}
+                self.accounts.edit(a, known, event.at, event.dated, self._syncs)
             case _:
-                self._end((_BARS[event.type.removeprefix("un")], a, b), event)
-
-    def are_parted(self, a: str, b: str) -> bool:
-        return ("blocks", a, b) in self.now.ties or ("blocks", b, a) in self.now.ties
-
-    def follow(self, event: Event) -> None:
-        a, b = event.user, event.other
-        if not self.are_parted(a, b) and self._end(("unfollows", a, b), event):
-            link = ("follows", a, b)
-            if (tie := self.now.ties.get(link)) and tie.key == UNCONFIRMED:
-                self.now.ties[link] = Tie(tie.at)
-            self._begin(link, event)
-
-    def unfollow(self, event: Event) -> None:
-        """Kept even without a follow, which may be yet to arrive."""
-        if self._end(("follows", event.user, event.other), event):
-            link = ("unfollows", event.user, event.other)
-            self._end(link, event)
-            self._begin(link, event)
-
-    def _begin(self, link: Link, event: Event) -> None:
-        tie = self.now.ties.get(link)
-        if tie is None:
-            self.now.ties[link] = Tie(event.at)
-        elif event.dated and (tie.at is None or tie.at < event.at):
-            self.now.ties[link] = Tie(event.at, tie.key)
-
-    def _end(self, link: Link, event: Event) -> bool:
-        """False if the tie is newer than the event, which has then come too late."""
-        tie = self.now.ties.get(link)
-        if tie and tie.at and event.dated and tie.at > event.at:
-            return False
-        self.now.ties.pop(link, None)
+                self.ties.record(entry, event.dated, self._syncs)
+                return event.type not in ("follow", "request") or not self.are_parted(a, b)
         return True
 
-    def _show(self, event: Event) -> None:
-        values, shown = event.values, self.now.impressions.setdefault((event.user, event.other), [])
-        new = Impression(event.at, values.get("position"), values.get("label"), bool(values.get("clicked")))
-        for place, old in enumerate(shown):
-            # One that a click implied, because it overtook this event, has no position.
-            implied = old.clicked and old.position is None and old.label in (None, new.label)
-            if old[:3] == new[:3] or (implied and event.dated and new.at <= old.at <= new.at + SAME_VISIT):
-                shown[place] = new._replace(clicked=bool(old.clicked or new.clicked))
-                return
-        shown.append(new)
+    def _has_accounts(self, event: Entry, dated: bool) -> bool:
+        """Makes those that were never seen. One that a sync removed returns only for a newer sign of life."""
+        accounts, named = self.accounts, {event.user, event.target} & self.before.absent
+        if not named:
+            return True
+        is_late = {user: dated and accounts.left_after(user, event.time) for user in named}
+        gone = {
+            u for u in named & accounts.departed if is_late[u] or not event.holds or u not in event.present
+        }
+        if gone and event.holds and event.kind not in LASTING:
+            return False
+        for user in named - gone - accounts.rows.keys():
+            accounts.admit(user)
+            if user not in event.present:  # or a sync of older data would take it for gone
+                accounts.note(Entry(user, user, ACCOUNT, event.at))
+        return True
 
-    def _click(self, event: Event) -> None:
-        shown, label = (
-            self.now.impressions.setdefault((event.user, event.other), []),
-            event.values.get("label"),
-        )
-        causes = [
-            each
-            for each in shown
-            if event.at - CREDIT <= each.at <= event.at + SAME_VISIT  # two clocks may differ
-            and (label is None or each.label in (None, label))
-        ]
-        if not causes:  # it must have been shown, or it could not have been clicked
-            shown.append(Impression(event.at, None, label, True))
-            return
-        position = event.values.get("position") or 0
-        cause = min(
-            causes,
-            key=lambda each: (
-                position and each.position != position,
-                each.at > event.at,
-                abs(each.at - event.at),
-            ),
-        )
-        shown[shown.index(cause)] = cause._replace(clicked=True)
+    def _interact(self, event: Entry, dated: bool) -> None:
+        """Events add up. A loaded row of the same kind and time has counted them already."""
+        which = _interaction(event)
+        earlier = self._sums[which].number if which in self._sums else 0
+        total = min((earlier or 0) + (event.number or 1), MAX_COUNT)
+        if not dated or event.time >= self._syncs.get("interactions", datetime.min):
+            count, key = self.interactions.get(which, (0, None))
+            self.interactions[which] = max(count, total), key
+        self._sums[which] = event._replace(number=total)
 
-    def outdated_suggestions(self) -> Iterator[Pair]:
-        """As in a load: a new tie rules out its account; a block or an ended follow, whatever names it."""
-        if not self.before.suggested:
-            return
-        for link in self.before.ties.keys() ^ self.now.ties.keys():
-            table, a, b = link
-            is_new = link in self.now.ties
-            if (table, is_new) in (("blocks", True), ("follows", False)):
-                for pair in [(a, b), (b, a)] if is_new else [(a, b)]:
-                    yield from ((pair[0], each) for each in self.before.suggested.get(pair, ()))
-            elif is_new and b in self.before.suggested.get((a, b), ()):
-                yield a, b
+    def _show(self, event: Event, click: Entry) -> None:
+        pair, place = (event.user, event.other), _place(click)
+        clicks, is_click = self._clicks[pair], event.type == "click" or event.values.get("clicked")
+        impressions.add(
+            self.impressions.setdefault(pair, {}),
+            set(map(_place, clicks)),
+            place if event.type == "shown" else None,
+            place if is_click else None,
+        )
+        if is_click and not any(each.identity == click.identity for each in clicks):
+            clicks.add(click)
+
+
+def _entry(event: Event) -> Entry:
+    a, b, at, values = event.user, event.other, event.at, event.values
+    match event.type:
+        case "user":
+            return Entry(a, b, ACCOUNT, at)
+        case "shown" | "click":
+            return Entry(a, b, CLICK, at, key=values.get("label"), number=values.get("position"))
+        case "interaction":
+            return Entry(a, b, "interactions", at, key=values.get("kind"), number=values.get("count"))
+    holds = not event.type.startswith("un")
+    is_dated = holds or (event.type == "unfollow" and values.get("leaves_bar", True))
+    table = _TABLES[event.type.removeprefix("un")]
+    return Entry(a, b, table, at, holds, key=values.get("key"), since=at if is_dated else None)
+
+
+def _interaction(entry: Entry) -> Interaction:
+    return Interaction(entry.user, entry.target, entry.key, entry.time)
+
+
+def _place(click: Entry) -> Place:
+    return Place(click.time, click.number, click.key)

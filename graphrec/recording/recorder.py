@@ -38,7 +38,8 @@ class Recorder:
 
     def _write(self, calls: list[Call[_Work]], extensions: int = 0) -> None:
         events = [event for call in calls for event in call.work.events]
-        users = {event.user for event in events} | {event.other for event in events if event.type == "block"}
+        users = {event.user for event in events}
+        users |= {event.other for event in events if event.type in ("block", "unblock")}
         changes = sum(event.type not in _PERSONAL for event in events)
         has_begun = is_midway = False
 
@@ -78,7 +79,7 @@ class Recorder:
 
 def _blocks_made(events: list[Event], ledger: Ledger) -> list[tuple[str, str]]:
     pairs = ((event.user, event.other) for event in events if event.type == "block")
-    return [pair for pair in pairs if ("blocks", *pair) in ledger.now.ties]
+    return [pair for pair in pairs if ("blocks", *pair) in ledger.ties.rows]
 
 
 def _answer(work: _Work, ledger: Ledger) -> object:

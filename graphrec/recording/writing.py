@@ -6,33 +6,34 @@ from typing import Any
 
 import pyarrow as pa
 
-from graphrec.recording.ledger import Ledger, Rows
-from graphrec.store import accounts, records
+from graphrec.recording.ledger import Ledger
+from graphrec.store import records, suggestions
 from graphrec.store.base import Transaction
+from graphrec.store.links import adding
 from graphrec.tables import TABLES, utc_now
 
 Row = tuple[Any, ...]
 """A table's first columns. Any others are null."""
 _ADDED_TOGETHER = (
     *("follows", "unfollows", "blocks", "mutes", "dismissals"),
-    *("interactions", "impressions", "event_ids"),
+    *("interactions", "impressions", "history", "event_ids"),
 )
 
 
 def write(transaction: Transaction, ledger: Ledger) -> None:
     """A row is changed by deleting and adding it."""
-    gone, new = _only_in(ledger.before, ledger.now), _only_in(ledger.now, ledger.before)
-    gone["suggested"] = list(set(ledger.outdated_suggestions()))
-    new["suggested"] = [tuple(row.values()) for row in ledger.restored]
-    new["interactions"] = [(*key, count) for key, count in ledger.interactions.items()]
-
-    named = {person for rows in new.values() for row in rows for person in row[:2]}
-    people: dict[str, dict[str, Any]] = {person: {} for person in sorted(named & ledger.before.absent)}
-    if people := people | ledger.profiles:
-        accounts.update(transaction, ({"id": person, **values} for person, values in people.items()))
-
+    records.block_newcomers(transaction, ledger.accounts.arrivals, ledger.ties)
+    gone, new = _differences(ledger)
+    if not transaction.is_attached:
+        gone["history"], new["history"] = (list[Row](each) for each in ledger.changed_history())
     now = utc_now()
-    new["event_ids"] = [(name, now) for name in ledger.now.event_ids - ledger.before.event_ids]
+    new["event_ids"] = [(name, now) for name in ledger.event_ids - ledger.before.event_ids]
+    for each in ledger.accounts.writes():
+        transaction.write(each)
+    if ledger.before.suggested:
+        offered = pa.Table.from_pylist(ledger.before.suggested, pa.schema(suggestions.NAMING))
+        stale = offered.filter(suggestions.is_stale(offered, suggestions.bars_after(ledger.ties)))
+        transaction.write(suggestions.deletion(stale))
     _write_each(transaction, "delete", gone)
     if (
         transaction.engine == "neo4j"
@@ -42,18 +43,25 @@ def write(transaction: Transaction, ledger: Ledger) -> None:
         lists = {table: list(map(_plain, new.pop(table, ()))) for table in _ADDED_TOGETHER}
         transaction.run("events/add", lists=lists)
     _write_each(transaction, "create", new)
-    records.block_newcomers(transaction, people.keys() & ledger.before.absent)
+    if ledger.restored:
+        restored = pa.Table.from_pylist(ledger.restored, TABLES["suggested"].schema)
+        transaction.write(adding("suggested", suggestions.allowed(transaction, restored)))
 
 
-def _only_in(ours: Rows, theirs: Rows) -> dict[str, list[Row]]:
-    rows: dict[str, list[Row]] = defaultdict(list)
-    for link, tie in ours.ties.items():
-        if theirs.ties.get(link) != tie:
-            rows[link[0]].append((*link[1:], *tie))
-    for pair, shown in ours.impressions.items():
-        kept = set(theirs.impressions.get(pair, ()))
-        rows["impressions"] += [(*pair, *each) for each in shown if each not in kept]
-    return rows
+def _differences(ledger: Ledger) -> tuple[dict[str, list[Row]], dict[str, list[Row]]]:
+    gone: dict[str, list[Row]] = defaultdict(list)
+    new: dict[str, list[Row]] = defaultdict(list)
+    for (table, a, b), *versions in ledger.ties.changed_rows():
+        for rows, tie in zip((gone, new), versions, strict=True):
+            rows[table] += [(a, b, *tie)] if tie else []
+    for pair, shown in ledger.impressions.items():
+        before = ledger.before.impressions.get(pair, {}).items()
+        gone["impressions"] += [(*pair, *place) for place, _ in before - shown.items()]
+        new["impressions"] += [(*pair, *place, clicked) for place, clicked in shown.items() - before]
+    for which, values in ledger.interactions.items() - ledger.before.interactions.items():
+        gone["interactions"] += [which] if which in ledger.before.interactions else []
+        new["interactions"].append((*which, *values))
+    return gone, new
 
 
 def _plain(row: Row) -> list[object]:

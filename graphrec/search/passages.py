@@ -1,6 +1,6 @@
 """Every post, bio, tag and list term as a passage, with the words that are written in it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import numpy as np
@@ -64,6 +64,13 @@ class Passages:
     """Each with its share of the passages."""
     writers: Array
     """How many open accounts have a passage: one number."""
+
+    def without(self, places: frozenset[int]) -> "Passages":
+        if not places:
+            return self
+        worth = self.worth.copy()
+        worth[list(places)] = 0
+        return replace(self, worth=worth)
 
     def contents(self) -> Matrix:
         """A row for each passage, a column for each form."""

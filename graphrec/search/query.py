@@ -82,14 +82,14 @@ class Found:
         return accounts[np.argsort(due, kind="stable")], 1 / np.arange(1, len(order) + 1)
 
 
-_latest: WeakKeyDictionary[Index, tuple[tuple[str, str | None], Found]] = WeakKeyDictionary()
+_latest: WeakKeyDictionary[Index, tuple[object, Found]] = WeakKeyDictionary()
 
 
-def find(index: Index, typed: str, source: str | None) -> Found:
+def find(index: Index, typed: str, source: str | None, withdrawn: frozenset[int] = frozenset()) -> Found:
     """The last answer is kept, as the reasons ask again, and so does each block of a batch."""
-    latest = _latest.get(index)
-    if latest is None or latest[0] != (typed, source):
-        latest = _latest[index] = (typed, source), _find(passages(index), typed, source)
+    latest, asked = _latest.get(index), (typed, source, withdrawn)
+    if latest is None or latest[0] != asked:
+        latest = _latest[index] = asked, _find(passages(index).without(withdrawn), typed, source)
     return latest[1]
 
 

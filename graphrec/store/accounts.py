@@ -1,62 +1,201 @@
-"""Changes to a few accounts, worked out against the store as it is at that moment."""
+"""The rules for an account, for events and loads alike. Each of its columns has its newest value."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from typing import Any
 
 import pyarrow as pa
 
-from graphrec.store.base import Reader, Transaction, Write, token
+from graphrec.store import history, suggestions
+from graphrec.store.base import Reader, Write, token
+from graphrec.store.history import ACCOUNT, EDIT, TICK, Entry
 from graphrec.store.links import TWEET_TEXTS, adding, changing, vocabulary
 from graphrec.tables import BARRING, TABLES, TEXT, as_arrow
+from graphrec.text.ids import digests
 
+OPT_OUTS = BARRING | {"indexable": False, "bot": True}
+"""The flags that keep an account or its posts back, each with the value that does."""
 _USERS = TABLES["users"]
+_PROFILE = {"handle", "name", "bio", "location", "language", "url"}
+
+Row = dict[str, Any]
 
 
-def update(transaction: Transaction, changes: Iterable[Mapping[str, Any]]) -> None:
-    """Each has an `id` and the columns to set. An account that is missing or has departed is made."""
-    for write in updates(transaction, changes):
-        transaction.write(write)
+def opt_outs(row: Mapping[str, Any]) -> Row:
+    return {flag: value for flag, value in OPT_OUTS.items() if row.get(flag) is value}
 
 
-def updates(reader: Reader, changes: Iterable[Mapping[str, Any]], takes_posts: bool = True) -> list[Write]:
-    wanted: dict[str, dict[str, Any]] = {}
-    for change in changes:
-        wanted.setdefault(change["id"], {}).update(change)
-    old = {row["id"]: row for row in reader.rows("users", pa.array(list(wanted), TEXT)).to_pylist()}
-    missing = pa.array([user for user in wanted if user not in old], TEXT)
-    departed = set(reader.read_by_id("tables/people", {"id": TEXT}, missing)["id"].to_pylist())
-    added, changed, withdrawn, silenced = [], [], [], []
-    for user, change in wanted.items():
-        before = old.get(user) or dict.fromkeys(_USERS.columns)
-        row = before | change
-        row["handle"] = row["handle"] or None
-        if user not in old and user not in departed:
-            added.append(row)
-        elif row != before:
-            changed.append(row)
-            if any(row[flag] is barring and before[flag] is not barring for flag, barring in BARRING.items()):
-                withdrawn.append(user)
-            if takes_posts and user in old and loses_posts(before, row):
-                silenced.append(user)
-    writes = [
-        put("users", pa.Table.from_pylist(rows, _USERS.schema))
-        for put, rows in ((adding, added), (changing, changed))
-        if rows
-    ]
-    has_posts = len(reader.read_by_id("tables/tweets_of", TWEET_TEXTS, pa.array(silenced, TEXT)))
-    withdrawals = (
-        Write(("suggested/withdraw",), as_arrow("users", id=withdrawn)),
-        Write(("users/unlink_words", "users/delete_tweets"), as_arrow("users", id=silenced)),
-        Write(("marker/renew",), pa.table({"lineage": [token()] if has_posts else []})),
-    )
-    return [write for write in (*vocabulary(writes), *writes, *withdrawals) if len(write)]
+def closes(before: Mapping[str, Any], after: Mapping[str, Any]) -> bool:
+    """Whether this change takes an account out of suggestions or their reasons."""
+    return any(after[flag] is barring and before[flag] is not barring for flag, barring in BARRING.items())
 
 
 def loses_posts(before: Mapping[str, Any], after: Mapping[str, Any]) -> bool:
     """Whether this change withdraws the consent under which an account's posts were stored."""
 
     def refusals(row: Mapping[str, Any]) -> tuple[bool, ...]:
-        indexable = row["discoverable"] if row["indexable"] is None else row["indexable"]
-        return row["private"] is True, indexable is False, row["indexable"] is False
+        indexable = row.get("discoverable") if row.get("indexable") is None else row["indexable"]
+        return row.get("private") is True, indexable is False, row.get("indexable") is False
 
     return any(now and not then for then, now in zip(refusals(before), refusals(after), strict=True))
+
+
+def departure(row: Mapping[str, Any], at: datetime) -> Entry:
+    """All that stays of the profile of an account that a sync removes."""
+    return Entry(row["id"], row["id"], ACCOUNT, at, False, True, " ".join(opt_outs(row)) or None)
+
+
+def is_departure(entry: Entry) -> bool:
+    return entry.kind == ACCOUNT and not entry.holds
+
+
+def loading(row: Mapping[str, Any], at: datetime) -> Entry:
+    """Says that a load gave these cells as of that moment."""
+    given = (column for column in _USERS.values if row.get(column) is not None)
+    return Entry(row["id"], row["id"], ACCOUNT, at, True, True, " ".join(given) or None)
+
+
+def is_loading(entry: Entry) -> bool:
+    return entry.kind == ACCOUNT and entry.holds and entry.loaded
+
+
+def removal(ids: pa.Table, erased: bool) -> Write:
+    """Unless an account is `erased`, its bare node stays, with the blocks, mutes and dismissals."""
+    owned = ("delete_tweets", "delete_lists", "unlink_ties_out", "unlink_ties_in", "unlink_interests")
+    lasting = ("unlink_exclusions_out", "unlink_exclusions_in") * erased
+    return Write(tuple(f"users/{name}" for name in (*owned, "unlink_handle", *lasting, "depart")), ids)
+
+
+def opt_outs_at(departure: Entry) -> Row:
+    return {flag: OPT_OUTS[flag] for flag in (departure.key or "").split()}
+
+
+def former_ids(reader: Reader, names: Iterable[str]) -> set[str]:
+    """Of names that are no account's id, those that were, until it departed or was forgotten."""
+    hashes = {digest: name for name in names for digest in digests(name)}
+    forgotten = reader.rows("forgotten", pa.array(hashes.keys(), TEXT))["hash"].to_pylist()
+    departed = reader.rows("departed", pa.array({*hashes.values()}, TEXT))["id"].to_pylist()
+    return {*departed, *(hashes[digest] for digest in forgotten)}
+
+
+def newer_columns(entries: Iterable[Entry], as_of: datetime) -> dict[str, set[str]]:
+    """For each account, the columns that a load of that moment must leave alone."""
+    columns = defaultdict(set)
+    for entry in entries:
+        if entry.kind in _USERS.values and not entry.loaded and entry.time >= as_of:
+            columns[entry.user].add(entry.kind)
+    return dict(columns)
+
+
+class Accounts:
+    """The rows and the history of a few accounts, while a write changes them."""
+
+    def __init__(self, reader: Reader, ids: Iterable[str]) -> None:
+        self._reader, wanted = reader, sorted(ids)
+        self._before: dict[str, Row] = {}
+        self._stored: set[Entry] = set()
+        self.departed: set[str] = set()
+        if wanted:
+            self._before = {
+                row["id"]: row for row in reader.rows("users", pa.array(wanted, TEXT)).to_pylist()
+            }
+            missing = pa.array([user for user in wanted if user not in self._before], TEXT)
+            self.departed = set(reader.read_by_id("tables/people", {"id": TEXT}, missing)["id"].to_pylist())
+            self._stored = set(history.own(reader, [*self._before, *self.departed]))
+        self._had_node = {*self._before, *self.departed}
+        self.rows = {user: dict(row) for user, row in self._before.items()}
+        self._history: dict[str, set[Entry]] = defaultdict(set)
+        for entry in self._stored:
+            self._history[entry.user].add(entry)
+        self._silenced: set[str] = set()
+
+    @property
+    def arrivals(self) -> set[str]:
+        return self.rows.keys() - self._before.keys()
+
+    def left_after(self, user: str, at: datetime) -> bool:
+        return any(is_departure(entry) and entry.time > at for entry in self._history[user])
+
+    def admit(self, user: str) -> None:
+        """Makes the account. One that had departed has its opt-outs back."""
+        row = self.rows[user] = dict.fromkeys(_USERS.columns) | {"id": user}
+        self.departed.discard(user)
+        for entry in list(filter(is_departure, self._history[user])):
+            row |= opt_outs_at(entry)
+            self._history[user].remove(entry)
+
+    def note(self, event: Entry) -> bool:
+        """Keeps the newest entry of each kind and value, and says whether this is it."""
+        own = self._history[event.user]
+        same = {each for each in own if each._replace(at=event.at) == event}
+        if any(each.time >= event.time for each in same):
+            return False
+        own -= same
+        own.add(event)
+        return True
+
+    def edit(self, user: str, values: Row, at: datetime, dated: bool, syncs: Mapping[str, datetime]) -> None:
+        """A `user` event. Without a date it always applies."""
+        row, own = self.rows[user], self._history[user]
+        if not dated:
+            at = max([at, *(each.time + TICK for each in own)])
+        self.note(Entry(user, user, ACCOUNT, at))
+        if values.keys() & _PROFILE and "last_active" not in values:
+            self.note(Entry(user, user, EDIT, at))
+        before, news = dict(row), {}
+        for column, value in values.items():
+            stated = [each for each in own if each.kind == column]
+            loaded = [each.time for each in own if is_loading(each) and column in (each.key or "").split()]
+            # A sync that left a flag empty has not lifted an opt-out.
+            if dated and user in self._before and (row[column] is not None or not opt_outs({column: value})):
+                loaded.append(syncs.get(f"users.{column}", datetime.min))
+            caution = _caution(column, row[column])
+            is_newest = all((at, _caution(column, value)) > (e.time, caution) for e in stated)
+            if is_newest and all(at >= moment for moment in loaded):
+                row[column] = value
+            holds = value if column in OPT_OUTS else True
+            if self.note(Entry(user, user, column, at, holds)):
+                news[column] = value
+        # An opt-out takes the posts even if it was lifted before it arrived, as it would have in time.
+        if loses_posts(before, row) or loses_posts(before, before | news):
+            self._silenced.add(user)
+
+    def load(self, user: str, cells: Row, as_of: datetime) -> None:
+        """For a load's change that an event has overtaken."""
+        if user not in self.rows:
+            self.admit(user)
+        kept = newer_columns(self._history[user], as_of).get(user, set())
+        self.rows[user] |= {column: cell for column, cell in cells.items() if column not in kept}
+
+    def changed_history(self) -> tuple[set[Entry], set[Entry]]:
+        """The entries that go, and those that come."""
+        now = set().union(*self._history.values())
+        return self._stored - now, now - self._stored
+
+    def writes(self) -> list[Write]:
+        """Of the rows, and of what follows from them."""
+        differing = [row for user, row in self.rows.items() if row != self._before.get(user)]
+        if not differing and not self._silenced:
+            return []
+        added = [row for row in differing if row["id"] not in self._had_node]
+        changed = [row for row in differing if row["id"] in self._had_node]
+        writes = [
+            put("users", pa.Table.from_pylist(rows, _USERS.schema))
+            for put, rows in ((adding, added), (changing, changed))
+            if rows
+        ]
+        closed = [row["id"] for row in changed if closes(self._before.get(row["id"], row), row)]
+        silenced = sorted(self._silenced & self._before.keys())
+        has_posts = len(self._reader.read_by_id("tables/tweets_of", TWEET_TEXTS, pa.array(silenced, TEXT)))
+        withdrawals = (
+            suggestions.deletion(suggestions.naming(self._reader, closed)),
+            Write(("users/unlink_words", "users/delete_tweets"), as_arrow("users", id=silenced)),
+            Write(("marker/renew",), pa.table({"lineage": [token()] if has_posts else []})),
+        )
+        return [write for write in (*vocabulary(writes), *writes, *withdrawals) if len(write)]
+
+
+def _caution(column: str, value: Any) -> tuple[bool, bool, str]:
+    """Decides between two values of one moment: an opt-out wins, and then an empty cell."""
+    return bool(opt_outs({column: value})), value is None, str(value)

@@ -1,12 +1,14 @@
 """What the two stores have in common."""
 
+import json
 import sys
 import time
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,7 +19,7 @@ from graphrec.progress import Advance
 from graphrec.store.statements import statement
 from graphrec.tables import COUNT, FLAG, TABLES, TEXT, TEXTS
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 LOCK_WAIT_SECONDS = 10
 IDS_PER_READ = 100_000
 MARKER = {
@@ -27,6 +29,7 @@ MARKER = {
     "demo": FLAG,
     "changes": COUNT,
     "recorded": COUNT,
+    "synced": TEXT,
 }
 
 Columns = dict[str, pa.DataType]
@@ -50,8 +53,19 @@ class Marker:
     """How many rows that an index is built from were added, changed or removed in all."""
     recorded: int = 0
     """How many direct writes there were."""
+    synced: str | None = None
+    """JSON, for `syncs`."""
     unfinished: tuple[str, ...] = ()
     """Input that is only partly written: each a table's name, a colon and a digest of the rows."""
+
+    @property
+    def syncs(self) -> dict[str, datetime]:
+        """For a table, or a column of `users`, the stated moment at which a sync gave all of it."""
+        return {name: datetime.fromisoformat(at) for name, at in json.loads(self.synced or "{}").items()}
+
+    def with_syncs(self, syncs: dict[str, datetime]) -> "Marker":
+        synced = json.dumps(syncs, default=datetime.isoformat, sort_keys=True)
+        return replace(self, synced=synced if syncs else None)
 
     @property
     def unfinished_tables(self) -> list[str]:
@@ -210,6 +224,9 @@ class Store(Reader):
 
     def for_bulk_reading(self) -> AbstractContextManager["Store"]:
         return nullcontext(self)
+
+    def catch_up(self) -> None:
+        """Does, at each refresh of the index, what graphrec's own writes would have done at once."""
 
     def verify(self) -> None:
         """Refuses a damaged store. A server looks after its own files."""

@@ -63,7 +63,7 @@ class Draft(Transaction):
             self._begun().execute(text)
 
     def mark(self, marker: Marker, changes: int = 0, renews: bool = False) -> None:
-        kept = {name: getattr(marker, name) for name in ("format", "revision", "lineage", "demo")}
+        kept = {name: getattr(marker, name) for name in ("format", "revision", "lineage", "demo", "synced")}
         self.run("marker/write", **kept, changes=changes, renews=renews)
 
     def finish(self) -> None:

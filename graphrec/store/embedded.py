@@ -37,7 +37,7 @@ from graphrec.store.base import (
 )
 from graphrec.store.draft import Draft, as_table, open_database
 from graphrec.store.statements import statement
-from graphrec.store.upgrade import from_format_1
+from graphrec.store.upgrade import upgrade
 from graphrec.tables import TABLES
 
 GRAPH_FILE = "graph.lbug"
@@ -86,7 +86,7 @@ class EmbeddedStore(Store):
     def verify(self) -> None:
         with self._errors():
             whole = seal.is_whole(self._file) if self._file.exists() else True
-        if whole is False or (whole is None and self._format() == FORMAT_VERSION and not self._stand_in):
+        if whole is False or (whole is None and self._format() >= seal.FIRST_FORMAT and not self._stand_in):
             raise StoreError(
                 f"{Path(self.name, GRAPH_FILE)} is damaged: it does not match its checksum. Restore a backup."
             )
@@ -101,14 +101,13 @@ class EmbeddedStore(Store):
     def apply(self, change: Change, advance: Advance) -> None:
         # Direct writes take only a moment each, so a load that has come this far waits them out.
         with self._drafting(deadline_in(6 * LOCK_WAIT_SECONDS)) as draft:
-            writes = change.writes
-            if draft.marker.recorded != change.during.recorded:
-                writes = [each for write in writes for each in write.rebased(self)]
+            is_overtaken = draft.marker.recorded != change.during.recorded
             self.close()  # frees the reader's memory
             with self._errors():
-                self._check_room(writes)
-                for write in writes:
-                    draft.write(write)
+                self._check_room(change.writes)
+                for write in change.writes:
+                    for each in write.rebased(draft) if is_overtaken else [write]:
+                        draft.write(each)
                     advance(len(write))
                 draft.mark(change.after, change.changes, change.after.lineage != change.during.lineage)
                 draft.finish()
@@ -197,13 +196,12 @@ class EmbeddedStore(Store):
             return
         deadline = deadline_in(6 * LOCK_WAIT_SECONDS)
         with self._locked("lock", deadline), self._drafting(deadline, Marker()) as draft, self._errors():
-            if self._format() < FORMAT_VERSION:
+            if (format := self._format()) < FORMAT_VERSION:
                 self._check_room(())
-                draft.run_script("upgrade")
-                writes, marker = from_format_1(draft, draft.marker)
-                for write in writes:
-                    draft.write(write)
-                draft.mark(marker)
+                for newer in range(format + 1, FORMAT_VERSION + 1):
+                    draft.run_script(f"upgrade/to_{newer}")
+                old = Marker(*draft.query("embedded/marker/read")[0])
+                draft.mark(upgrade(draft, old, draft.write), renews=True)
                 draft.finish()
                 self._publish(draft.file)
 
@@ -232,7 +230,7 @@ class EmbeddedStore(Store):
             return False
         self.verify()
         shutil.copyfile(self._file, self._drafts / GRAPH_FILE)
-        if self._format() == FORMAT_VERSION:
+        if self._format() >= seal.FIRST_FORMAT:
             seal.unseal(self._drafts / GRAPH_FILE)
         return True
 
@@ -261,8 +259,10 @@ class EmbeddedStore(Store):
 
     def _check_room(self, writes: Sequence[Write]) -> None:
         """The engine aborts the process if its log does not fit. `COPY` is not logged."""
-        logged = (w.rows for w in writes if "COPY " not in statement(f"embedded/{w.statements[0]}"))
-        cells = sum(len(rows) * rows.num_columns for rows in logged if rows is not None)
+        logged = (
+            w.rows for w in writes if w.rows and "COPY " not in statement(f"embedded/{w.statements[0]}")
+        )
+        cells = sum(len(rows) * rows.num_columns for rows in logged)
         copy = self._file.stat().st_size if self._file.exists() else 0
         if shutil.disk_usage(self.folder).free < copy + _SPARE_BYTES + cells * _LOG_BYTES_PER_CELL:
             raise StoreError(f"The disk of {self.name} is too full, so nothing was changed. Free some room.")

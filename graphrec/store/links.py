@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from graphrec import text
 from graphrec.store.base import Write
 from graphrec.tables import COUNT, FLAG, PRIVATE_LIST, TABLES, TEXT, TEXTS
+from graphrec.text.ids import all_canonical
 
 _LINKS = {"users": ("handle", "bio_tags"), "tweets": ("author", "tags"), "lists": ("owner", "tags", "terms")}
 _TAG_LINKS = pa.list_(pa.struct({"name": TEXT, "listed": FLAG}))
@@ -32,6 +33,15 @@ def adding(table: str, rows: pa.Table) -> Write:
 def changing(table: str, rows: pa.Table) -> Write:
     """For whole rows that are known to be stored."""
     return Write((f"{table}/set", *_each("unlink", table), *_each("link", table)), with_derived(table, rows))
+
+
+def respelt(table: str, rows: pa.Table) -> pa.Table:
+    """With each id as it is stored. Of one that is only padding or quotes, nothing would be left."""
+    for name in {*TABLES[table].people, "id", "list"} & {*rows.column_names}:
+        if (spelt := all_canonical(ids := rows[name])) is not ids:
+            spelt = pc.if_else(pc.equal(spelt, ""), ids, spelt)
+            rows = rows.set_column(rows.column_names.index(name), name, spelt)
+    return rows
 
 
 def vocabulary(writes: Iterable[Write]) -> Iterator[Write]:

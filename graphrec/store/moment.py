@@ -44,7 +44,7 @@ def _read_again(
         pc.invert(pc.is_in(events["event"], tables["event_ids"]["event"].combine_chunks()))
     )
     again["event_ids"] = pa.concat_tables([tables["event_ids"], unread])
-    for name in ("users", *RECORDABLE):
+    for name in ("users", "history", *RECORDABLE):
         same = pc.invert(pc.is_in(tables[name][TABLES[name].key[0]], touched))
         again[name] = pa.concat_tables([tables[name].filter(same), store.rows(name, touched)])
     if len(_without(_barred(again["users"]), _barred(tables["users"]))):

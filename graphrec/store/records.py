@@ -7,6 +7,7 @@ from enum import StrEnum
 import pyarrow as pa
 
 from graphrec.store.base import Transaction
+from graphrec.store.ties import Tie, Ties, entry_for
 from graphrec.tables import TABLES, TEXT, TIME
 
 
@@ -27,8 +28,8 @@ class Kind(StrEnum):
     BAR = "bar"
 
 
-def block_newcomers(transaction: Transaction, accounts: Iterable[str]) -> None:
-    """Applies blocked domains to accounts that have just been stored."""
+def block_newcomers(transaction: Transaction, accounts: Iterable[str], ties: Ties) -> None:
+    """Applies blocked domains to accounts that are about to be stored."""
     on: dict[str, list[str]] = defaultdict(list)
     for account in accounts:
         if "@" in account:
@@ -39,14 +40,11 @@ def block_newcomers(transaction: Transaction, accounts: Iterable[str]) -> None:
     found = transaction.read_by_id("tables/domain_blocks", columns, pa.array(list(on), TEXT))
     held = transaction.rows("blocks", found["user"].unique())
     pairs = set(zip(held["user"].to_pylist(), held["target"].to_pylist(), strict=True))
-    blocks = [
-        {"user": row["user"], "target": account, "at": row["at"]}
-        for row in found.to_pylist()
-        for account in on[row["domain"]]
-        if account != row["user"] and (row["user"], account) not in pairs
-    ]
-    if blocks:
-        transaction.run("blocks/create", rows=pa.Table.from_pylist(blocks, TABLES["blocks"].schema))
+    for user, domain, at in zip(*found.to_pydict().values(), strict=True):
+        for account in on[domain]:
+            if account != user and (user, account) not in pairs:
+                block = entry_for(("blocks", user, account), Tie(at), None, loaded=True)
+                ties.record(block, dated=False, syncs={})
 
 
 def mark_own_blocks(transaction: Transaction, blocks: Iterable[tuple[str, str]]) -> None:

@@ -8,6 +8,7 @@ import zlib
 from pathlib import Path
 from typing import BinaryIO
 
+FIRST_FORMAT = 2
 _MARK = b"graphrec-crc32:"
 _LENGTH = len(_MARK) + 4
 _CHUNK = 1 << 20

@@ -39,7 +39,7 @@ from graphrec.store.base import (
 from graphrec.store.bolt import Bolt, driver_for, native, sendable
 from graphrec.store.moment import read_at_one_moment
 from graphrec.store.statements import script, statement
-from graphrec.store.upgrade import from_format_1
+from graphrec.store.upgrade import upgrade
 from graphrec.tables import TEXT, TEXTS
 
 ROWS_PER_TRANSACTION = 10_000
@@ -186,11 +186,13 @@ class Neo4jStore(Store):
         self._run_script("schema")
         with self._locked():
             if (old := self._found_marker()) and old.format < FORMAT_VERSION:
-                self._run_script("upgrade")
-                writes, marker = from_format_1(self, old)
-                for write in writes:
-                    self._apply_in_batches(write, ROWS_PER_TRANSACTION, marker, lambda rows: None)
-                self._commit((), marker, marker)
+                if old.format == 1:
+                    self._run_script("upgrade/to_2")
+
+                def apply(write: Write) -> None:
+                    self._apply_in_batches(write, ROWS_PER_TRANSACTION, old, lambda rows: None)
+
+                self._commit((), old, upgrade(self, old, apply))
 
     def _run_script(self, name: str) -> None:
         with self._bolt.errors(), self._bolt.session() as session:

@@ -1,18 +1,42 @@
-"""What both stores add to the rows of format 1."""
+"""What both stores do to the rows of an older format. Every write can run again after a kill."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
+from graphrec.store import accounts
 from graphrec.store.base import FORMAT_VERSION, Marker, Reader, Write, token
-from graphrec.store.links import PRUNE, TWEET_TEXTS, top_words, vocabulary, with_derived, with_folded
+from graphrec.store.links import (
+    PRUNE,
+    TWEET_TEXTS,
+    adding,
+    changing,
+    respelt,
+    top_words,
+    vocabulary,
+    with_derived,
+    with_folded,
+)
+from graphrec.tables import TABLES, TEXT, as_arrow
+from graphrec.text.ids import canonical, digests
 
 
-def from_format_1(old: Reader, marker: Marker) -> tuple[list[Write], Marker]:
-    """Writes that can run again after a kill, and the marker that follows them.
+def upgrade(old: Reader, marker: Marker, apply: Callable[[Write], None]) -> Marker:
+    """Returns the marker to write last."""
+    if marker.format == 1:
+        bios = old.rows("users")["bio"]
+        is_demo = pc.all(pc.starts_with(bios, "Generated account. Into ").fill_null(False)).as_py()
+        marker = replace(marker, demo=bool(is_demo), changes=0, recorded=0)
+    for step in (_derive_anew,) * (marker.format == 1) + (_respell_ids,):
+        for write in filter(len, step(old)):
+            apply(write)
+    return replace(marker, format=FORMAT_VERSION, lineage=token())
 
-    Handles get their index, and words are derived anew, because format 1 split text by other rules.
-    """
+
+def _derive_anew(old: Reader) -> list[Write]:
+    """Handles get their index, and words are derived anew, because format 1 split text by other rules."""
     users = old.rows("users")
     posted = old.read_by_id("tables/tweets_of", TWEET_TEXTS, users["id"].combine_chunks())
     named = with_folded(users.filter(pc.is_valid(users["handle"]))).select(["id", "folded"])
@@ -22,7 +46,66 @@ def from_format_1(old: Reader, marker: Marker) -> tuple[list[Write], Marker]:
         Write(("users/unlink_words", "users/link_words"), top_words(pc.unique(posted["author"]), posted)),
         Write(("lists/unlink_terms", "lists/link_terms"), with_derived("lists", lists)),
     ]
-    generated = pc.starts_with(users["bio"], "Generated account. Into ").fill_null(False)
-    is_demo = bool(pc.all(generated).as_py())
-    after = replace(marker, format=FORMAT_VERSION, lineage=token(), demo=is_demo, changes=0, recorded=0)
-    return [write for write in (*vocabulary(links), *links, PRUNE) if len(write)], after
+    return [*vocabulary(links), *links, PRUNE]
+
+
+def _respell_ids(old: Reader) -> Iterator[Write]:
+    """Formats 1 and 2 kept some ids as they came. Their rows move, and join any twin with the right id."""
+    ids = {name: _ours(old, name) for name in ("users", "departed", "tweets", "lists")}
+    odd = {name: [id for id in own if canonical(id) not in (id, "")] for name, own in ids.items()}
+    hashes = set(old.ids("forgotten").to_pylist())
+    people = [*ids["users"], *ids["departed"]]
+    forgotten = [id for id in people if digests(canonical(id)) & hashes] if hashes else []
+    if forgotten:
+        yield accounts.removal(as_arrow("users", id=forgotten), erased=True)
+    if any(odd.values()):
+        yield from _move_accounts(old, *({*odd[name]} - {*forgotten} for name in ("users", "departed")))
+        for name in TABLES:
+            if TABLES[name].people and name not in ("users", "departed"):
+                yield from _move_rows(old, name)
+        yield Write(("tweets/delete",), as_arrow("tweets", id=odd["tweets"]))
+        yield Write(("lists/delete",), as_arrow("lists", id=odd["lists"]))
+        authors = pa.array({*map(canonical, odd["users"])}, TEXT)
+        posted = old.read_by_id("tables/tweets_of", TWEET_TEXTS, authors)
+        words = Write(("users/unlink_words", "users/link_words"), top_words(authors, posted))
+        yield from (*vocabulary([words]), words)
+        yield accounts.removal(as_arrow("users", id=odd["users"] + odd["departed"]), erased=True)
+    if forgotten or any(odd.values()):
+        yield PRUNE
+
+
+def _ours(old: Reader, table: str) -> list[str]:
+    theirs = set(old.foreign("users" if table == "departed" else table).to_pylist())
+    return [id for id in old.ids(table).drop_null().to_pylist() if id not in theirs]
+
+
+def _move_accounts(old: Reader, users: set[str], departed: set[str]) -> Iterator[Write]:
+    """Of two twins' values, an opt-out wins, and otherwise that of the one with the right id."""
+    twins = accounts.Accounts(old, {*map(canonical, users)})
+    for row in old.rows("users", pa.array(sorted(users), TEXT)).to_pylist():
+        if (id := canonical(row["id"])) not in twins.rows:
+            twins.admit(id)
+        known = {column: cell for column, cell in twins.rows[id].items() if cell is not None}
+        twins.rows[id] = row | known | accounts.opt_outs(row)
+    yield from twins.writes()
+    yield Write(("departed/create",), as_arrow("departed", id=sorted({*map(canonical, departed)})))
+
+
+def _move_rows(old: Reader, name: str) -> Iterator[Write]:
+    table, stored = TABLES[name], old.rows(name)
+    held = set(zip(*stored.select(table.identity).to_pydict().values(), strict=True))
+    added, changed = [], []
+    for was, row in zip(stored.to_pylist(), respelt(name, stored).to_pylist(), strict=True):
+        identity = tuple(row[column] for column in table.identity)
+        has_met_twin = len({row[c] for c in table.people}) < len({was[c] for c in table.people})
+        if identity not in held and not has_met_twin:
+            held.add(identity)
+            added.append(row)
+        elif row != was and all(row[column] == was[column] for column in table.identity):
+            changed.append(row)  # a post or list whose owner moves
+    writes = [
+        put(name, pa.Table.from_pylist(rows, table.schema))
+        for put, rows in ((adding, added), (changing, changed))
+        if rows
+    ]
+    yield from (*vocabulary(writes), *writes)

@@ -54,14 +54,15 @@ def ensemble(request: Request) -> Ranking:
 def search(request: Request) -> Ranking:
     """Typed interests against all that everyone wrote, or against one source."""
     index, options = request.index, request.options
-    found = find(index, options.text, options.source and request.source)
+    found = find(index, options.text, options.source and request.source, request.people.withdrawn)
     accounts, scores = found.ranked(gate.hidden(index.accounts, options))
     return request.best_of(sparse.one_row(accounts, index.size, scores), Ground.TYPED_TERMS)
 
 
 def all_interests_first(request: Request, ranking: Ranking) -> Ranking:
     """Where several `interests` are given, lifts the accounts that have them all above the others."""
-    found = find(request.index, request.options.interests, request.options.source)
+    options = request.options
+    found = find(request.index, options.interests, options.source, request.people.withdrawn)
     if len(found.parts) < 2:
         return ranking
     lift = ranking.scores.max(axis=1, keepdims=True) * np.isin(ranking.accounts, found.whole.holders)

@@ -22,6 +22,7 @@ def barring_ties(people: Neighbourhoods, options: Options) -> list[tuple[str, Ma
     if not people.keep_friends:
         barring.append(("you already follow them", ties["friends"]))
     barring += [
+        ("you have asked to follow them", ties["requests"]),
         ("you blocked them", ties["blocks"]),
         ("you muted them", ties["mutes"]),
         ("you dismissed them", ties["dismissals"]),

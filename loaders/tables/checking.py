@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 
 from graphrec.errors import InputError
 from graphrec.reading import Job
-from graphrec.tables import BOOKKEEPING, MAX_WEIGHT, Batch, Removal, Rows
+from graphrec.tables import BOOKKEEPING, MAX_WEIGHT, TABLES, Batch, Removal, Rows
+from graphrec.text.ids import PADDING
 
-from ..lines import PADDING
 from .mapping import FOLLOWS, USERS, Reading, reading_of
 from .mapping.asking import origins
 from .mapping.names import id_columns, listed, plain
@@ -44,7 +44,9 @@ class _Checker:
         self.marks = Marks(self.table.name, reading.is_named or (says_so and self.table is FOLLOWS))
         self.ignored: dict[str, None] = {}
         self.read_after_all: set[str] = set()
-        self.counts = dict.fromkeys(("kept", "bad", "to oneself", LEFT_OUT, BOTH_WAYS, "suspended"), 0)
+        self.counts = dict.fromkeys(
+            ("kept", "bad", "to oneself", LEFT_OUT, BOTH_WAYS, "suspended", "requests"), 0
+        )
         self.ended: list[pa.Table] = []
 
     def batches(self) -> Iterator[Batch]:
@@ -57,6 +59,10 @@ class _Checker:
         if marked and len(self.table.identity) == 2:
             rows = list(rows)  # a tie that ended and was made again stands, whichever row comes first
             yield from (Removal(self.table.name, data) for data in self.ended)
+        if self.marks.tell_of_requests(self.sheet.header):
+            pair = list(TABLES["requests"].key)
+            yield from (Removal("requests", data.rename_columns(pair)) for data in self.ended)
+            yield Rows("requests", TABLES["requests"].schema.empty_table().select(pair))
         yield from rows
         if "id" in self.table.key:
             self.sense.removals += (Removal(self.table.name, data) for data in self.ended)
@@ -73,6 +79,7 @@ class _Checker:
         for count, text in [
             (self.counts[LEFT_OUT], "left out, as not public, deleted or not in force"),
             (self.counts[BOTH_WAYS], "undirected, so read as a follow each way"),
+            (self.counts["requests"], "pending, so stored as requests"),
             (self.counts["suspended"], "deleted or shut, so stored as suspended"),
         ]:
             if count:
@@ -123,6 +130,8 @@ class _Checker:
         good = self._good_rows(chunk, bad, closed)
         if good is not None:
             data, masks = data.filter(good), {result: mask.filter(good) for result, mask in masks.items()}
+        if "requests" in masks:  # a follow that is pending again has ended
+            self.ended.append(data.filter(masks["requests"]).select(self.table.key))
         self.counts["kept"] += len(data)
         if len(data):
             self.sense.check(self.reading, data)

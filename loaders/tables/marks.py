@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphrec.tables import TABLES, Rows, Table
+from graphrec.text.ids import PADDING
 
-from ..lines import PADDING
 from .mapping.names import plain
 from .sheet import Chunk
 from .values import FALSE, NO_VALUE, TRUE
@@ -27,7 +27,9 @@ _GONE = "deleted del removed discarded"
 _NOT_PUBLIC = ("unlisted", "private", "followers", "direct", "limited")
 _CLOSED = f"{' '.join(_NOT_PUBLIC)} protected friends me hidden secret draft deleted removed trash"
 _CLOSED_AUTHOR = "userprotected authorprotected userprivate authorprivate"
+_PENDING = ("pending", "requested")
 _NOT_IN_FORCE = "pending requested invited rejected declined denied cancelled canceled blocked unfollowed"
+_OF_APPROVAL = (*_PENDING, "accepted", "approved", "confirmed", "status", "state")
 _SHUT = "deleted removed suspended banned deactivated disabled"
 _NO_USER = ("hashtag", "tag", "tweet", "post", "url", "link", "media")
 _NO_TIE = ("posts", "posted", "created", "wrote", "authored", "tags", "tagged", "contains")
@@ -82,6 +84,10 @@ def _visibility(cell: str) -> str | None:
 
 def _privacy(cell: str) -> str | None:
     return LEFT_OUT if cell in _CLOSED.split() else None if cell in ("everyone", "all") else _visibility(cell)
+
+
+def _follow_status(cell: str) -> str | None:
+    return "requests" if cell in _PENDING else _tie_status(cell)
 
 
 def _tie_status(cell: str) -> str | None:
@@ -150,8 +156,11 @@ def _judges(table: str, is_sure: bool) -> dict[str, Judge]:
     }
     if table == "follows":
         return ended | {
-            "private hidden pending blocked unfollowed ended": _if_true(LEFT_OUT),
-            "requested": _if_among(TRUE, LEFT_OUT),
+            "private hidden blocked unfollowed ended": _if_true(LEFT_OUT),
+            "pending": _if_true("requests"),
+            "requested": _if_among(TRUE, "requests"),
+            "accepted approved confirmed": _if_among(FALSE, "requests"),
+            "status state": _follow_status,
             "visibility privacy": _if_among(_CLOSED, LEFT_OUT),
             "weight sign rating": lambda cell: LEFT_OUT if cell.startswith(("-", "−")) else None,
             "undirected mutual reciprocal bidirectional symmetric": _if_among(TRUE, BOTH_WAYS),
@@ -182,10 +191,16 @@ class Marks:
         self.judges = {name: judge for names, judge in grouped for name in names.split()}
 
     def _judge(self, name: str) -> Judge | None:
+        return self.judges.get(self._stem(name))
+
+    def _stem(self, name: str) -> str:
         """`is_deleted`, `post_deleted`, `deleted_flag` and `deleted_at` all say `deleted`."""
         noun = _NOUNS.get(self.table, "")
-        stem = re.sub(f"^(is)?({noun})?|({noun})?(flag|(?<=ed)(at|on|date|time))?$", "", plain(name))
-        return self.judges.get(stem)
+        return re.sub(f"^(is)?({noun})?|({noun})?(flag|(?<=ed)(at|on|date|time))?$", "", plain(name))
+
+    def tell_of_requests(self, header: Sequence[str]) -> bool:
+        """Whether the sheet would show a pending follow, so that one without any has none."""
+        return self.table == "follows" and any(self._stem(name) in _OF_APPROVAL for name in header)
 
     def columns(self, header: Sequence[str], taken: set[int]) -> list[int]:
         return [at for at, name in enumerate(header) if self._judge(name) and at not in taken]
@@ -199,7 +214,7 @@ class Marks:
             cells, lambda c: None if c.lower() in _EMPTY else judge(_word(c)), pa.string()
         )
         if plain(chunk.header[at]) in ("acceptedat", "approvedat") and self.table == "follows":
-            results = pc.if_else(pc.is_in(pc.fill_null(cells, ""), pa.array(NO_VALUE)), LEFT_OUT, results)
+            results = pc.if_else(pc.is_in(pc.fill_null(cells, ""), pa.array(NO_VALUE)), "requests", results)
         found = pc.unique(results).drop_null().to_pylist()
         return {result: pc.fill_null(pc.equal(results, result), False) for result in found}
 

@@ -16,7 +16,7 @@ from .mapping.names import HANDLE_ENDINGS, plain
 from .sheet import Sheet
 from .values.column import Column, replace, without
 
-_BARS = ("blocks", "mutes", "dismissals", "unfollows")
+_BARS = ("blocks", "mutes", "dismissals", "unfollows", "requests")
 
 
 class Sense:

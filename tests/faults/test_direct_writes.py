@@ -12,7 +12,7 @@ import graphrec
 from graphrec.errors import BusyError
 from graphrec.store import accounts, server
 from graphrec.store.base import Write
-from graphrec.tables import as_arrow
+from graphrec.tables import as_arrow, utc_now
 
 
 def follow(a, b):
@@ -27,8 +27,12 @@ def dismissal(a, b):
 
 def record(graph, *writes, users=(), **options):
     def work(transaction):
-        accounts.update(transaction, users)
-        for write in writes:
+        people = accounts.Accounts(transaction, [user["id"] for user in users])
+        for user in users:
+            if user["id"] not in people.rows:
+                people.admit(user["id"])
+            people.edit(user["id"], user, utc_now(), dated=False, syncs={})
+        for write in (*people.writes(), *writes):
             transaction.write(write)
 
     concerned = [user["id"] for user in users] + [write.rows[0][0].as_py() for write in writes]

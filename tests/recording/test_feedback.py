@@ -4,7 +4,7 @@ import base64
 import json
 
 import pytest
-from networks import follows, store, stored
+from networks import facts, follows, store, stored
 
 from graphrec.errors import ConflictError, OptionError, UnknownUserError
 from graphrec.results import Feedback
@@ -70,7 +70,7 @@ def test_a_block_cannot_be_told_from_an_opt_out(graph):
 def test_undo_restores_exactly_in_one_write(graph):
     town(graph)
     store(graph, suggested=[OFFER])
-    before = stored(graph)
+    before = facts(graph)
     steps = [
         graph.feedback(*words.split()) for words in ("follow me ex", "dismiss me new", "unfollow me pal")
     ]
@@ -84,7 +84,7 @@ def test_undo_restores_exactly_in_one_write(graph):
     assert [graph.undo(step.undo) for step in reversed(steps)] == [True] * 3
     assert graph.store.stored().recorded == writes + 3
     assert not graph.undo(steps[0].undo)
-    assert stored(graph) == before
+    assert facts(graph) == before
 
 
 def test_undo_leaves_what_has_changed_since(graph):

@@ -66,7 +66,7 @@ def test_a_call_that_runs_out_of_time_in_line_is_never_written():
 def test_one_bad_call_does_not_fail_its_group(embedded, monkeypatch):
     def write(transaction, ledger, real=writing.write):
         real(transaction, ledger)
-        if ("follows", "a", "poison") in ledger.now.ties:
+        if ("follows", "a", "poison") in ledger.ties.rows:
             raise StoreError("The engine cannot hold this row.")
 
     embedded.record(events("foe block a"))

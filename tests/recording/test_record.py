@@ -24,7 +24,7 @@ def test_a_site_can_start_from_events_alone(graph):
     call = [sign_up, event("ana follow new", ago(3)), event("stranger unblock nobody")]
     call += [event("ana interaction new", ago(2), kind="like", id=n) for n in (1, 2)]
     assert graph.record([*call, *events("ana mute m, ana dismiss d, b block ana")]) == Recorded(8, 0, 0)
-    assert rows(graph, "users", "id") == [("ana",), ("b",), ("d",), ("m",), ("new",)]
+    assert rows(graph, "users", "id") == list(zip(("ana", "b", "d", "m", "new", "nobody", "stranger")))
     assert rows(graph, "follows", "follower", "followee", "since", "key") == [("ana", "new", ago(3), None)]
     assert rows(graph, "interactions", "target", "kind", "at", "count") == [("new", "like", ago(2), 2)]
     assert [pairs(graph, table) for table in ("blocks", "mutes", "dismissals")] == ["b>ana", "ana>m", "ana>d"]

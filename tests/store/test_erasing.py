@@ -19,7 +19,7 @@ def traces(folder, *words):
     return [path for path in files if any(word in path.read_bytes() for word in words)]
 
 
-@pytest.mark.parametrize("blocks", [[], ties("a>zebedee zebedee>b")], ids=["gone", "departed"])
+@pytest.mark.parametrize("blocks", [[], ties("a>zebedee zebedee>b")], ids=["bare", "with blocks"])
 def test_someone_whom_a_sync_removed_can_be_forgotten(graph, db, tmp_path, tmp_path_factory, blocks):
     person = {"id": "zebedee", "handle": "quokka", "name": "Quokka Z", "bio": "#quokkas"}
     tweet = {"id": "1", "author": "zebedee", "text": "quokkas"}
@@ -28,7 +28,7 @@ def test_someone_whom_a_sync_removed_can_be_forgotten(graph, db, tmp_path, tmp_p
     store(graph, interactions=talk, impressions=talk)
     graph.export(old := tmp_path_factory.mktemp("export"))
     graph.write(batches({"users": [{"id": "a"}, {"id": "b"}]}), sync=True, yes=True)
-    assert graph.forget("zebedee") == bool(blocks)
+    assert graph.forget("zebedee")
     assert not traces(tmp_path, b"zebedee", b"uokka")
     graph.load(old)
     assert "zebedee" not in repr(stored(graph))
@@ -66,11 +66,11 @@ def test_a_slip_in_forget_can_be_declined_or_undone(graph, db, cli):
         graph.forget("3", yes=lambda question: False)
     assert graph.stats()["forgotten"] == 0
     assert graph.forget("2", yes=False)
-    assert "--undo" in cli("forget", "@3", "--db", db).out
-    assert store(graph, follows=follows("1>2,3,@3")).forgotten == 3
-    assert "may bring" in cli("forget", "@3", "--undo", "--db", db).out
-    assert not graph.unforget("3")
-    assert store(graph, follows=follows("1>2,3,@3")).forgotten == 1
+    assert "--undo" in cli("forget", "@c", "--db", db).out
+    assert store(graph, follows=follows("1>2,c,@c")).forgotten == 3
+    assert "may bring" in cli("forget", "@c", "--undo", "--db", db).out
+    assert not graph.unforget("c")
+    assert store(graph, follows=follows("1>2,c,@c")).forgotten == 1
 
 
 def test_a_replaced_file_keeps_its_owner_and_group(tmp_path):

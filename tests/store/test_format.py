@@ -51,7 +51,7 @@ def assert_whole(db, expected):
     with graphrec.connect(db) as old:
         assert (old.stats(), stored(old)) == (expected[3], expected[1])
         assert old.home.fresh().snapshot.digest() == expected[2]
-        assert (old.store.marker().format, old.store.marker().demo) == (2, False)
+        assert (old.store.marker().format, old.store.marker().demo) == (3, False)
         user = stored(old)["users"][0]
         assert old.find(user["handle"].upper()) == user["id"]
         store(old, interactions=[{"user": "new", "target": user["id"]}])

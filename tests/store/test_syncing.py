@@ -52,7 +52,7 @@ def test_blocks_mutes_and_dismissals_hold_when_an_account_returns(graph, tmp_pat
     for _ in range(2):  # the site's own table has lost them too
         sync(graph, yes=True, users=users("ab"), follows=follows("a>b"), blocks=[])
     assert [row["id"] for row in stored(graph)["users"]] == ["a", "b"]
-    assert (graph.stats()["users"], graph.stats()["departed"]) == (2, 4)
+    assert (graph.stats()["users"], graph.stats()["departed"]) == (2, 5)
     assert not graph.recommend("a", strategy="fof")
     with pytest.raises(UnknownUserError):
         graph.find("c")
@@ -72,8 +72,7 @@ def test_an_account_that_a_service_deleted_takes_its_blocks_along(embedded):
     store(embedded, follows=follows("a>b"), blocks=ties("a>c c>b d>c"))
     sync(embedded, yes=True, users=users("abc"))
     assert embedded.write([removal("users", id="c")]).tables["blocks"].removed == 3
-    assert not stored(embedded)["blocks"]
-    assert "departed" not in embedded.stats()
+    assert stored(embedded, "blocks", "departed") == {"blocks": [], "departed": [{"id": "d"}]}
 
 
 @pytest.mark.parametrize(("flag", "barring"), [("discoverable", False), ("private", True)])

@@ -50,11 +50,16 @@ def tidied(table: Table, rows: pa.Table) -> pa.Table:
 
 def everyones_terms(store: Reader, source: str, columns: Columns) -> pa.Table:
     """As the statements of `cypher/tables/terms/` give them from graphrec's own graph."""
-    counts: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for user, term, n in _SOURCES[source](store, store.rows("users")):
-        counts[user][term] += n
+    counts = terms_of(store, source, store.rows("users"))
     cells = list(counts), [list(each) for each in counts.values()], [[*e.values()] for e in counts.values()]
     return pa.table(dict(zip(columns, cells, strict=True)), pa.schema(columns))
+
+
+def terms_of(store: Reader, source: str, users: pa.Table) -> dict[str, dict[str, float]]:
+    counts: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    for user, term, n in _SOURCES[source](store, users):
+        counts[user][term] += n
+    return counts
 
 
 def _tags(store: Reader, users: pa.Table) -> Iterator[Term]:
@@ -75,21 +80,13 @@ def _words(store: Reader, users: pa.Table) -> Iterator[Term]:
 
 
 def _list_terms(store: Reader, users: pa.Table) -> Iterator[Term]:
-    """A list lends nothing if its owner is private or suspended, or has a block with the member."""
-    if not len(lists := store.rows("lists")):
-        return
-    ids = users["id"].combine_chunks()
+    members = store.read_by_id(
+        "attached/terms/lists", TABLES["list_members"].columns, users["id"].combine_chunks()
+    )
+    lists = store.rows("lists", pc.unique(members["list"]))
     lent = dict(_zipped(lists["id"], links.with_derived("lists", lists)["terms"]))
-    closed = set(users.filter(pc.field("private") | pc.field("suspended"))["id"].to_pylist())
-    blocks = set(map(frozenset, _zipped(*store.rows("blocks", ids).select(["user", "target"]).columns)))
-    owners = defaultdict(list)
-    for name, owner in _zipped(
-        *store.read_by_id("tables/lists_of", {"id": TEXT, "owner": TEXT}, ids).columns
-    ):
-        owners[name].append(owner)
-    for name, user in _zipped(*store.rows("list_members", lists["id"].combine_chunks()).columns):
-        if not any(owner in closed or frozenset((owner, user)) in blocks for owner in owners.get(name, ())):
-            yield from ((user, term, 1) for term in lent[name])
+    for name, user in _zipped(*members.columns):
+        yield from ((user, term, 1) for term in lent.get(name, ()))
 
 
 def _timelines(store: Reader, users: pa.Table) -> Iterator[tuple[pa.Array, pa.Table]]:

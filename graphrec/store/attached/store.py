@@ -17,6 +17,7 @@ import pyarrow.compute as pc
 
 from graphrec.errors import InputError, StoreError
 from graphrec.progress import Advance
+from graphrec.store import suggestions
 from graphrec.store.attached.checking import checked
 from graphrec.store.attached.filling import filled, filled_write
 from graphrec.store.attached.rows import everyones_terms, tidied
@@ -96,7 +97,9 @@ class AttachedStore(_SiteReader, Store):
 
     def text_of(self, name: str, any_case: bool = False) -> str:
         if (name, any_case) not in self._texts:
-            self._texts[name, any_case] = filled(statement(name), self.site, any_case)
+            parts = (name, "attached/terms/fingerprints") if name == "fingerprints" else (name,)
+            whole = "\nUNION ALL\n".join(statement(part).strip() for part in parts)
+            self._texts[name, any_case] = filled(whole, self.site, any_case)
         return self._texts[name, any_case]
 
     def read_text(self, text: str, columns: Columns, /, **parameters: object) -> pa.Table:
@@ -179,6 +182,10 @@ class AttachedStore(_SiteReader, Store):
         with self._bolt.errors(), self._bolt.session(max_transaction_retry_time=left) as session:
             done: Result = (session.execute_write if self.site.own else session.execute_read)(unit)
             return done
+
+    def catch_up(self) -> None:
+        if not self.refusal("suggested"):
+            suggestions.sweep(self)
 
     def is_being_written(self) -> bool:
         return False

@@ -15,8 +15,9 @@ import pyarrow.csv
 from graphrec.errors import InputError
 from graphrec.reading import Job, ReadOptions, Source
 from graphrec.reading.sources import HEAD_SIZE
+from graphrec.text.ids import PADDING
 
-from ...lines import MAX_LINE_LENGTH, PADDING, blocks, head_text, show
+from ...lines import MAX_LINE_LENGTH, blocks, head_text, show
 from ..mapping.names import plain
 from ..sheet import SAMPLE_ROWS, BadRow, Chunk, Sheet
 from .header import COMMENTS, Row, Start, data_rows, filled, find_start, known_header

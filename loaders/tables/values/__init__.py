@@ -1,7 +1,5 @@
 """From cells of any type or spelling to the types of the tables."""
 
-import unicodedata
-from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -9,8 +7,9 @@ import pyarrow.compute as pc
 
 from graphrec.errors import InputError
 from graphrec.tables import COUNT, FLAG, MAX_ID_LENGTH, NUMBER, TEXT, TEXTS, TIME
+from graphrec.text.ids import NO_BREAK_SPACES, PADDING, all_canonical
 
-from ...lines import MAX_TEXT_LENGTH, NO_BREAK_SPACES, PADDING, whole_characters
+from ...lines import MAX_TEXT_LENGTH, whole_characters
 from ..sheet import Cells, python_text
 from .column import Column, matches, replace, without
 from .numbers import finite, to_counts, to_numbers, whole
@@ -111,28 +110,16 @@ def _within(text: pa.Array, limit: int, column: Column) -> pa.Array:
 
 
 def _ids(text: pa.Array, column: Column) -> pa.Array:
-    if not pc.all(pc.ascii_is_decimal(text)).as_py():
+    if not column.exact and not pc.all(pc.ascii_is_decimal(text)).as_py():
+        text = all_canonical(text)
         if column.typed_by_hand:
-            text = _as_it_looks(text, column)
             text = column.refuse(
                 matches(text, r"[\x00-\x1f]"), text, "holds a tab, line break or other control"
             )
             text = column.refuse(matches(text, "^:?-{3,}:?$"), text, "is not an id")
-        elif not column.exact:  # a spreadsheet's padding outlives a conversion to JSON
-            text = pc.utf8_trim(text, PADDING.strip(" \t\n"))
-        if not column.exact:
-            # ="007" and '007 keep an id from becoming a number; b'7' is Python's, ObjectId MongoDB's.
-            if pc.any(matches(text, r"""^(["'=]|b'|ObjectId\()""")).as_py():
-                wrapped = r"""^(?:=?"([^"]*)"|b?'([^']*)'|'(\d+)|ObjectId\(["']?(\w+)["']?\))$"""
-                text = replace(text, wrapped, r"\1\2\3\4")
-            if not pc.all(pc.string_is_ascii(text)).as_py():  # é is one character, or e and an accent
-                distinct = pc.unique(text).drop_null()
-                composed = pa.array(map(partial(unicodedata.normalize, "NFC"), distinct.to_pylist()), TEXT)
-                text = composed.take(pc.index_in(text, distinct))
         text = without(text, _NO_ID if column.typed_by_hand else [""])
         text = column.refuse(matches(text, _RESPELLED_ID), text, _AS_NUMBER)
-        if not column.exact:
-            text = column.refuse(matches(text, _NO_SINGLE_ID), text, "is not a single value")
+        text = column.refuse(matches(text, _NO_SINGLE_ID), text, "is not a single value")
     if column.typed_by_hand and (pc.max(pc.binary_length(text)).as_py() or 0) >= 17:
         text = _refuse_rounded(text, column)
     return _within(text, MAX_ID_LENGTH, column)

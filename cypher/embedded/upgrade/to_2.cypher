@@ -1,4 +1,4 @@
-// From the tables of format 1 to those of schema.cypher. Each statement runs alone.
+// From the tables of format 1 to those of format 2. Each statement runs alone.
 ALTER TABLE User ADD featured BOOLEAN;
 ALTER TABLE User ADD indexable BOOLEAN;
 ALTER TABLE User ADD departed BOOLEAN;

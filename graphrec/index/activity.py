@@ -1,0 +1,78 @@
+"""When each account was last active, and the time by which that is judged."""
+
+import math
+from datetime import datetime
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from graphrec.index.dates import MOMENT, Dated, moments, ticks
+from graphrec.index.interactions import Interactions
+from graphrec.matrices import sparse
+from graphrec.matrices.sparse import Array
+from graphrec.options import RECENT
+from graphrec.store import Store
+from graphrec.store.history import ACTS
+from graphrec.tables import COUNT, TABLES, TEXT, TIME
+
+ACTIVE_SHARE = 0.1
+"""A date is the network's present only if this share of the dated accounts was active shortly before."""
+_POSTS = {"id": TEXT, "language": TEXT, "tweets": COUNT, "newest": TIME}
+
+
+def with_posts(store: Store, accounts: pa.Table, now: datetime) -> pa.Table:
+    """Completes `users` rows from their tweets. A date in the future is no activity."""
+    stated = pc.if_else(pc.less_equal(accounts["last_active"], now), accounts["last_active"], None)
+    rows = store.read_by_id("tables/activity", _POSTS, accounts["id"].combine_chunks(), now=now)
+    totals = rows.group_by("id").aggregate([("tweets", "sum"), ("newest", "max")])
+    totals = totals.take(pc.index_in(accounts["id"], value_set=totals["id"]))
+    spoken = rows.filter(pc.is_valid(rows["language"])).sort_by(
+        [("tweets", "descending"), ("language", "ascending")]
+    )
+    commonest = spoken["language"].take(pc.index_in(accounts["id"], value_set=spoken["id"]))
+    completed = {
+        "posts": pc.coalesce(accounts["posts"], totals["tweets_sum"]),
+        "last_active": pc.max_element_wise(stated, totals["newest_max"]),
+        "language": pc.coalesce(accounts["language"], commonest),
+    }
+    return pa.table({name: completed.get(name, accounts[name]) for name in TABLES["users"].columns})
+
+
+def clock_of(accounts: pa.Table, now: datetime) -> datetime:
+    """The newest date that has company, so that a few sign-ups do not put an old data set to sleep."""
+    dates = np.sort(moments(accounts["last_active"].drop_null()))
+    if not len(dates):
+        return now
+    needed = max(math.ceil(ACTIVE_SHARE * len(dates)), min(len(dates) - 1, 2))
+    active = np.arange(1, len(dates) + 1) - np.searchsorted(dates, dates - np.timedelta64(RECENT))
+    present: datetime = dates[np.flatnonzero(active >= min(needed, active.max()))[-1]].item()
+    return max(present, datetime.min + RECENT)
+
+
+def last_acts(store: Store, ids: pa.Array, now: datetime) -> pa.Table:
+    """Of those of these accounts that have done something by an event."""
+    return store.read_by_id("history/acts", {"id": TEXT, "at": TIME}, ids, kinds=list(ACTS), now=now)
+
+
+def with_events(store: Store, accounts: pa.Table, now: datetime) -> pa.Table:
+    acts = last_acts(store, accounts["id"].filter(accounts["last_active"].is_valid()).combine_chunks(), now)
+    return _woken(accounts, moments(acts["at"].take(pc.index_in(accounts["id"], value_set=acts["id"]))))
+
+
+def with_ties(accounts: pa.Table, follows: Dated, sent: Interactions, until: datetime) -> pa.Table:
+    if accounts["last_active"].null_count == len(accounts):
+        return accounts
+    latest = ticks(np.full(len(accounts), None, MOMENT))
+    for users, dates in ((sparse.entry_rows(follows.matrix), follows.since), (sent.users, sent.at)):
+        past = dates <= np.datetime64(until)
+        np.maximum.at(latest, users[past], ticks(dates[past]))
+    return _woken(accounts, latest.view(MOMENT))
+
+
+def _woken(accounts: pa.Table, acts: Array) -> pa.Table:
+    """An old follow is no sign of silence since, so an account without a date gets none."""
+    known = accounts["last_active"]
+    raised = pc.max_element_wise(known, pa.array(acts, TIME, from_pandas=True))
+    column = accounts.column_names.index("last_active")
+    return accounts.set_column(column, "last_active", pc.if_else(known.is_valid(), raised, known))

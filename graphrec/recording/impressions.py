@@ -1,0 +1,73 @@
+"""Which impression a click belongs to, in whatever order the two arrive."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from graphrec.recording.outcomes import CREDIT
+
+SAME_VISIT = timedelta(minutes=30)
+
+
+class Place(NamedTuple):
+    """Of an impression or a click."""
+
+    at: datetime
+    position: int | None
+    label: str | None
+
+
+Impressions = dict[Place, bool | None]
+"""Those of one account to one user, each with whether it was clicked."""
+
+
+def add(shown: Impressions, clicks: set[Place], impression: Place | None, click: Place | None) -> None:
+    """A late impression may be the true cause of a click, so all clicks are credited again."""
+    if impression:  # where no history is kept, the impression that a click implied stands for that click
+        clicks = clicks | {each for each in shown if _may_be_implied(shown, each, impression, clicks)}
+    implied = {_implied(each) for each in clicks} - {impression}
+    real = {each for each in shown if not (each in implied and shown[each])}
+    before = _credited(real, clicks)
+    if impression:
+        real.add(impression)
+        shown[impression] = bool(shown.get(impression))
+    after = _credited(real, clicks | {click} if click else clicks)
+    for each in before - after:
+        if each in real:
+            shown[each] = False
+        else:
+            shown.pop(each, None)
+    shown |= dict.fromkeys(after - before, True)
+
+
+def _may_be_implied(shown: Impressions, old: Place, new: Place, clicks: set[Place]) -> bool:
+    return not clicks and bool(shown[old]) and old.position is None and new.at < old.at <= new.at + SAME_VISIT
+
+
+def _implied(click: Place) -> Place:
+    """The account must have been shown, or it could not have been clicked."""
+    return click._replace(position=None)
+
+
+def _credited(impressions: Iterable[Place], clicks: set[Place]) -> set[Place]:
+    known, credited = set(impressions), set[Place]()
+    for click in sorted(clicks, key=_order):
+        causes = [
+            each
+            for each in known
+            if click.at - CREDIT <= each.at <= click.at + SAME_VISIT  # two clocks may differ
+            and (click.label is None or each.label in (None, click.label))
+        ]
+        cause = min(causes, key=lambda each: _distance(each, click), default=_implied(click))
+        known.add(cause)
+        credited.add(cause)
+    return credited
+
+
+def _distance(cause: Place, click: Place) -> tuple[object, ...]:
+    elsewhere = bool(click.position) and cause.position != click.position
+    return elsewhere, cause.at > click.at, abs(cause.at - click.at), cause != click, _order(cause)
+
+
+def _order(place: Place) -> tuple[datetime, int, str]:
+    return place.at, -1 if place.position is None else place.position, place.label or ""

@@ -1,0 +1,96 @@
+"""What events and loads said, and when. Its order decides, and not the order in which they arrived."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from graphrec.store.base import Reader
+from graphrec.tables import LASTING, TABLES, TEXT, TIES, utc_now
+
+TICK = timedelta(microseconds=1)
+ACCOUNT = "account"
+"""The kind of an entry that says that an account exists, or that a sync removed it."""
+EDIT = "edit"
+"""The kind of the entry for an account's last edit of its profile."""
+CLICK = "click"
+ACTS = (*TIES, "interactions", EDIT)
+"""The kinds of events that show their user to be active."""
+_HISTORY = TABLES["history"]
+
+
+@dataclass(frozen=True)
+class AsOf:
+    """When a load's data was true. It overrules only the events from before then."""
+
+    at: datetime
+    is_exact: bool = False
+    """Whether all that happened before is in the data, so that such an event is no news if it comes late."""
+    is_given: bool = False
+    """Whether the user gave it."""
+
+    @classmethod
+    def assumed(cls) -> "AsOf":
+        return cls(utc_now() - timedelta(days=1))
+
+
+class Entry(NamedTuple):
+    """A row of `history`."""
+
+    user: str
+    target: str
+    """The user again, in an entry about the account itself."""
+    kind: str
+    """A table of ties, `interactions`, a column of `users`, `ACCOUNT`, `EDIT` or `CLICK`."""
+    at: datetime | None
+    """None is before all dates."""
+    holds: bool = True
+    """Whether the tie or account is there from then on. Of a flag, its value."""
+    loaded: bool = False
+    """What a load said gives way to any later load. What an event said, only to newer data."""
+    key: str | None = None
+    """A follow's key, an interaction's kind, or a click's label.
+
+    Of an account, the columns that a load gave, or the opt-outs that it had when a sync removed it.
+    """
+    since: datetime | None = None
+    """The date of the tie, or of the unfollow that the end of a follow leaves."""
+    number: int | None = None
+    """The sum of the events behind an interaction, or a click's position."""
+
+    @property
+    def time(self) -> datetime:
+        return self.at or datetime.min
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        return self[: len(_HISTORY.identity)]
+
+    @property
+    def present(self) -> tuple[str, ...]:
+        """Whom an event shows to exist. One can block or dismiss an account that is gone, or see it."""
+        if self.kind == CLICK:
+            return ()
+        return (self.user,) if self.kind in LASTING else (self.user, self.target)
+
+
+def entries(rows: pa.Table) -> list[Entry]:
+    return list(map(Entry, *(rows[name].to_pylist() for name in _HISTORY.columns)))
+
+
+def as_rows(found: set[Entry] | list[Entry]) -> pa.Table:
+    return pa.Table.from_pylist([entry._asdict() for entry in found], _HISTORY.schema)
+
+
+def own(reader: Reader, accounts: list[str]) -> list[Entry]:
+    """The entries about these accounts themselves."""
+    return entries(reader.read_by_id("history/own", _HISTORY.columns, pa.array(accounts, TEXT)))
+
+
+def incoming(reader: Reader, accounts: pa.Array) -> pa.Table:
+    return reader.read_by_id("history/incoming", _HISTORY.columns, accounts)
+
+
+def events_since(reader: Reader, moment: datetime) -> list[Entry]:
+    return entries(reader.read("history/since", _HISTORY.columns, since=moment))
