@@ -63,8 +63,11 @@ def ids(suggestions):
     return [each.id for each in suggestions]
 
 
-def random_network(seed, size=30, guarded=True, follows_each=4):
-    """With every table filled. If `guarded`, with blocks, opt-outs, bots and the like too."""
+def random_network(seed, size=30, guarded=True, follows_each=4, as_backup=False):
+    """With every table filled. If `guarded`, with blocks, opt-outs, bots and the like too.
+
+    Only a backup keeps follows across blocks, as a store of format 2 and an attached graph can have them.
+    """
     rng = random.Random(seed)
     people = [rng.choice(["", "0", "é", "u"]) + str(number) for number in range(100, 100 + size)]
     start = datetime(2020, 1, 1)
@@ -111,7 +114,13 @@ def random_network(seed, size=30, guarded=True, follows_each=4):
     for table in ("blocks", "mutes", "dismissals", "unfollows") if guarded else ():
         ages = [None, start, start - timedelta(days=400)]
         network[table] = [{"user": a, "target": b, "at": rng.choice(ages)} for a, b in some_pairs(size // 2)]
-    return network
+    return network | {"forgotten": []} if as_backup else without_follows_across_blocks(network)
+
+
+def without_follows_across_blocks(network):
+    blocks = {frozenset((row["user"], row["target"])) for row in network.get("blocks", ())}
+    kept = [row for row in network["follows"] if {row["follower"], row["followee"]} not in blocks]
+    return network | {"follows": kept}
 
 
 def posted(author, *texts, language=None, days_apart=7):

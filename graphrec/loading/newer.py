@@ -31,7 +31,7 @@ class Newer:
         if not self.events:
             return
         s.keep("present", pa.table({"id": present(self.events)}))
-        self.kept += s.delete("users_removed WHERE id IN (FROM present)")
+        self._spare("users", "o.id IN (FROM present)")
         columns = newer_columns(self.events, self._as_of.at)
         s.keep("edited", as_arrow("users", id=list(columns)))
         old = {row["id"]: row for row in s.table("FROM users_old SEMI JOIN edited USING (id)").to_pylist()}
@@ -64,4 +64,8 @@ class Newer:
         s, identity = self._s, TABLES["interactions"].identity
         events = history.as_rows([each for each in self.events if each.kind == "interactions"])
         s.keep("recorded", events.select(["user", "target", "key", "at"]).rename_columns(list(identity)))
-        self.kept += s.delete(f"interactions_removed o USING recorded r WHERE {same(identity, 'o', 'r')}")
+        self._spare("interactions", f"EXISTS (FROM recorded r WHERE {same(identity, 'o', 'r')})")
+
+    def _spare(self, table: str, condition: str) -> None:
+        self._s.run(f"INSERT INTO {table}_new SELECT *, false FROM {table}_removed o WHERE {condition}")
+        self.kept += self._s.delete(f"{table}_removed o WHERE {condition}")

@@ -59,7 +59,7 @@ def settle(
             ties.drop_history(group)
         if ties.has_event_since(group, as_of.at):
             newer.add(group)
-    _restage(s, ties, {link_of(claim) for claim in claims if claim.holds})
+    _restage(s, ties, {*map(link_of, claims)})
     lost = [
         group_of(link) in newer
         for claim in claims
@@ -183,10 +183,10 @@ def _as_table(name: str, rows: Iterable[tuple[Link, Tie | None]]) -> pa.Table:
     return as_arrow(name, **{c: [row[at] for row in cells] for at, c in enumerate(TABLES[name].columns)})
 
 
-def _restage(s: Staging, ties: Ties, supplied: set[Link]) -> None:
+def _restage(s: Staging, ties: Ties, claimed: set[Link]) -> None:
     """Puts what the rules made of the contested pairs in place of what the comparison found."""
     changes = list(ties.changed_rows())
-    same = [(link, ties.rows.get(link)) for link in supplied - {link for link, _, _ in changes}]
+    same = [(link, ties.rows.get(link)) for link in claimed - {link for link, _, _ in changes}]
     added = [(link, new) for link, old, new in changes if not old]
     changed = [(link, new) for link, old, new in changes if old]
     removed = [(link, old) for link, old, new in changes if not new]

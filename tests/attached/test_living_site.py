@@ -222,6 +222,41 @@ def test_what_the_file_allows_goes_into_neo4j_as_types_of_graphrecs_own(site, ne
     assert everything(neo4j_server) == before
 
 
+def test_a_post_or_list_that_the_site_withdraws_from_neo4j_stops_counting_at_once(site, neo4j_server):
+    ill = ["#oncology chemotherapy", "after chemotherapy #oncology", "chemotherapy is over #oncology"]
+    neo4j_server.query(
+        f"""MATCH (p:Person) WHERE p.uid IN [1, 4, 5, 6] UNWIND {ill} AS text
+        CREATE (p)-[:POSTS]->(:Tweet {{text: text, hidden: false}})
+        WITH DISTINCT p CREATE (p)-[:MEMBER_OF]->(:List {{name: 'survivors', hidden: false}})"""
+    )
+    graph = site(NAMES + '"Tweet.skip" = "hidden"\n"List.skip" = "hidden"')
+    for typed in ("chemotherapy", "#oncology", "survivors"):
+        assert ids(graph.search(typed, user="1")) == ["4", "5", "6"]
+    index = graph.home.held
+    neo4j_server.query("MATCH (:Person {uid: 4})-->(x:Tweet|List) DETACH DELETE x")
+    neo4j_server.query("MATCH (:Person {uid: 5})-->(x:Tweet|List) SET x.hidden = true")
+    for typed in ("chemotherapy", "#oncology", "survivors"):
+        assert ids(graph.search(typed, user="1")) == ["6"]
+    assert [bool(each.shared) for each in graph.recommend("1", strategy="fof")] == [False, False, True, False]
+    assert not any(terms for source in index.sources for terms in graph.profile("5", source).facets.values())
+    assert not any(graph.profile("7", "tags").facets.values())
+    assert graph.home.held is index
+
+
+def test_stored_suggestions_in_neo4j_are_gated_when_read_and_withdrawn_at_a_refresh(site, neo4j_server):
+    graph = site(NAMES + WRITE)
+    graph.batch(write=True, strategy="fof")
+    query = graph.store.text_of("browser/5-suggested").replace("$user", "'1'")
+    assert [row["id"] for row in neo4j_server.query(query)] == ["4", "5", "6", "7"]
+    link(neo4j_server, 4, "`HAS``BLOCKED`", 1)
+    neo4j_server.query("MATCH (p:Person {uid: 5}) SET p.is_public = false")
+    assert [row["id"] for row in neo4j_server.query(query)] == ["6", "7"]
+    neo4j_server.query("MATCH (p:Person {uid: 3}) SET p.is_public = false")  # whom the reason for 6 names
+    assert [row["id"] for row in neo4j_server.query(query)] == ["7"]
+    graph.index(strategy="fof")
+    assert graph.store.rows("suggested")["suggestion"].to_pylist() == ["7"]
+
+
 @pytest.mark.slow
 def test_serving_from_neo4j_in_place(site, neo4j_server):
     dismissal = {"action": "dismiss", "user": "1", "other": "5"}

@@ -35,7 +35,8 @@ WITH DISTINCT a WHERE a:Person CREATE (a)-[:KNOWS]->(a), (:Person)
 @pytest.fixture(scope="module")
 def pair(neo4j_server, tmp_path_factory):
     """The same network attached and loaded. The site's has parallel relationships and self-follows."""
-    network, rng, folder = random_network(4, size=40), random.Random(0), tmp_path_factory.mktemp("pair")
+    network, rng = random_network(4, size=40, as_backup=True), random.Random(0)
+    folder = tmp_path_factory.mktemp("pair")
     for row in network["users"]:
         row["discoverable"] = row["discoverable"] and None  # the site records only an opt-out
     for row in (*network["blocks"], *network["mutes"], *network["dismissals"]):

@@ -64,7 +64,7 @@ def assert_same_suggestions(one, other):
 
 
 def crowd(seed, size=60):
-    rng, network = random.Random(seed), random_network(seed, size)
+    rng, network = random.Random(seed), random_network(seed, size, as_backup=True)
     people = sorted(user["id"] for user in network["users"])
     ties = {(a, b) for a in people for b in rng.sample(people, 12) if a != b}
     return network | {"follows": [{"follower": a, "followee": b} for a, b in sorted(ties)]}, people, ties

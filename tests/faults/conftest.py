@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pyarrow.parquet
 import pytest
-from networks import batches, random_network, stored
+from networks import batches, facts, random_network
 
 import graphrec
 
@@ -19,7 +19,7 @@ class Day:
     """Of the snapshot, which also has what is derived from text."""
 
     def is_in(self, graph):
-        return stored(graph) | {"suggested": []} == self.tables and _digest(graph) == self.digest
+        return facts(graph) | {"suggested": []} == self.tables and _digest(graph) == self.digest
 
 
 def _digest(graph):
@@ -45,5 +45,5 @@ def days(tmp_path_factory):
             pyarrow.parquet.write_table(batch.data, folder / f"{batch.table}.parquet")
         with graphrec.connect(tmp_path_factory.mktemp("clean")) as graph:
             graph.load(folder)
-            made.append(Day(folder, stored(graph), _digest(graph)))
+            made.append(Day(folder, facts(graph), _digest(graph)))
     return made

@@ -7,7 +7,7 @@ from collections import Counter
 from itertools import cycle
 
 import pytest
-from networks import batches, stored
+from networks import batches, facts
 from processes import Command, wait_for
 
 from graphrec import loading
@@ -39,7 +39,7 @@ class Site:
         except StoreError as error:
             outcome = "reported"
             assert "interrupted" in str(error)
-            for name, rows in stored(graph).items():
+            for name, rows in facts(graph).items():
                 kept = _set(old.tables[name]) & _set(new.tables[name])
                 assert kept <= _set(rows), name
         graph.load(new.folder, sync=True, yes=True)
@@ -63,10 +63,10 @@ class Site:
         )
         out.write_text("earlier")
         run("batch", "--strategy", "facet", "-k", 20, "--out", out, "--write", "--db", self.db)
-        left, reported = stored(graph)["suggested"], graph.store.marker().unfinished
+        left, reported = facts(graph)["suggested"], graph.store.marker().unfinished
         output.write_batch(clean, graph.blocks(write=True, **STRATEGY))
         assert out.read_text() in ("earlier", clean.read_text())
-        assert reported or left in ([], stored(graph)["suggested"])
+        assert reported or left in ([], facts(graph)["suggested"])
         assert graph.stats()["suggested"] == len(clean.read_text().splitlines()) - 1
         assert not graph.store.marker().unfinished
         assert self.today.is_in(graph)

@@ -13,7 +13,7 @@ from graphrec.errors import StoreError
 from graphrec.store import seal
 from graphrec.store.embedded import GRAPH_FILE
 
-NEWER = "MATCH (m:Graphrec) SET m.format = 3"
+NEWER = "MATCH (m:Graphrec) SET m.format = 4"
 EVERYTHING = (
     "MATCH (n) RETURN labels(n), n, [(n)-[r]->(m) | [type(r), properties(r), m]] ORDER BY elementId(n)"
 )
@@ -57,7 +57,7 @@ def test_a_newer_neo4j_store_is_refused_untouched(neo4j_db, neo4j_server, tmp_pa
         store(graph, follows=follows("a>b"))
     neo4j_server.query(NEWER)
     before = neo4j_server.query(EVERYTHING)
-    assert_refused(neo4j_db, tmp_path, "format 3.*Upgrade graphrec")
+    assert_refused(neo4j_db, tmp_path, "format 4.*Upgrade graphrec")
     assert neo4j_server.query(EVERYTHING) == before
 
 

@@ -43,7 +43,8 @@ def test_a_current_index_spares_the_embedded_store_reads_but_changes_no_answer(g
     assert both_ways() == ["person", "cards"]
     other = next(row["followee"] for row in links if row["follower"] == friend and row["followee"] != user)
     graph.record([{"type": change, "user": friend, "other": other}])
-    assert (both_ways(), graph.home.held) == (["person", "friends_of_friends", "finalists"], index)
+    assert both_ways() == ["person", "friends_of_friends", "fingerprints", "finalists"]
+    assert graph.home.held is index
 
 
 @pytest.mark.parametrize(("leavers", "reads"), [(2, 1), (7, 2)])

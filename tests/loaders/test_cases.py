@@ -106,3 +106,12 @@ def test_a_bot_named_by_handle_is_not_suggested(embedded):
     assert embedded.stats()["users"] == 3
     assert embedded.recommend("ana", strategy="fof") == []
     assert [each.id for each in embedded.recommend("ana", strategy="fof", bots=True)] == ["3"]
+
+
+def test_a_pending_request_is_not_suggested_until_a_sync_ends_it(embedded, tmp_path):
+    file = CASES / "pending-request-suggested" / "follows.csv"
+    embedded.load(file)
+    assert [each.id for each in embedded.recommend("ana", strategy="fof")] == ["dee"]
+    (later := tmp_path / "follows.csv").write_text(file.read_text().replace("ana,cy,pending", ""))
+    embedded.load(later, sync=True)
+    assert [each.id for each in embedded.recommend("ana", strategy="fof")] == ["cy", "dee"]

@@ -163,7 +163,7 @@ def test_recommend_equals_batch(graph):
 def test_both_paths_bound_hubs_alike_and_keep_exclusions_whole(graph, monkeypatch):
     for module in ("index.core", "profiles.live", "profiles.neighbourhoods", "recommending.live"):
         monkeypatch.setattr(f"graphrec.{module}.HUB_BOUND", 3)
-    network = random_network(7)
+    network = random_network(7, as_backup=True)
     graph.write(batches(network))
     reference = Reference(network, bound=3)
     in_batch = scores_by_user(graph.batch(k=EVERYONE, strategy="fof"))

@@ -2,7 +2,8 @@
 
 format-1.tar.xz holds a generated network, with no real people: as an embedded store, and as tables.
 format-1-neo4j.cypher.xz makes the nodes and relationships that the same release gave those tables in Neo4j.
-format-2.tar.xz is like the first, with every table of format 2 filled.
+format-2.tar.xz and format-2-neo4j.cypher.xz are alike, with every table of format 2 filled.
+The two format-2-ids files hold a few made-up people whose ids that release kept in two spellings.
 """
 
 import itertools
@@ -11,8 +12,9 @@ import os
 import tarfile
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
-from networks import batches, store, stored
+from networks import batches, follows, pairs, store, stored
 from processes import Command
 
 import graphrec
@@ -85,18 +87,20 @@ def test_a_read_only_folder_opens_whole_and_is_left_alone(old_embedded, expected
         assert again.store.marker().lineage == lineage
 
 
-def test_a_store_of_format_2_opens_whole(tmp_path):
-    with tarfile.open(HERE / "format-2.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    with graphrec.connect(tmp_path) as old, graphrec.connect(tmp_path / "new") as new:
-        new.load(tmp_path / "tables")
-        assert all(stored(old)[file.stem] for file in (tmp_path / "tables").iterdir())
-        assert (old.stats(), stored(old)) == (new.stats(), stored(new))
-        assert old.home.fresh().snapshot.digest() == new.home.fresh().snapshot.digest()
-        assert store(old, interactions=[{"user": "new", "target": "newer"}]).changes == 3
+def put_old(request, db, file, dump):
+    """The store as a file of the embedded engine, or as a statement for Neo4j."""
+    if "://" in db:
+        request.getfixturevalue("neo4j_server").query(lzma.decompress((HERE / dump).read_bytes()).decode())
+    else:
+        Path(db).mkdir()
+        Path(db, embedded.GRAPH_FILE).write_bytes(file)
 
 
-def test_a_neo4j_store_opens_whole_wherever_its_upgrade_stopped(old_neo4j, expected, monkeypatch):
+def upgrade_with_kills(db, monkeypatch):
+    """An embedded one dies before its swap, one in Neo4j before each of its transactions in turn."""
+    if "://" not in db:
+        assert Command("stats", "--db", db, dies_at_swap=True).wait() == 9
+        return None
     commit = server.Neo4jStore._commit
     for allowed in itertools.count():
         left = iter(range(allowed))
@@ -106,14 +110,54 @@ def test_a_neo4j_store_opens_whole_wherever_its_upgrade_stopped(old_neo4j, expec
                 raise KeyboardInterrupt
             commit(*arguments)
 
-        with monkeypatch.context() as patched, graphrec.connect(old_neo4j) as graph:
+        with monkeypatch.context() as patched, graphrec.connect(db) as graph:
             patched.setattr(server.Neo4jStore, "_commit", dying)
             try:
                 graph.store.marker()
-                break
+                return allowed
             except KeyboardInterrupt:
                 continue
-    assert allowed > 4
+
+
+def test_a_store_of_format_2_opens_whole(request, db, tmp_path):
+    with tarfile.open(HERE / "format-2.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    put_old(request, db, (tmp_path / embedded.GRAPH_FILE).read_bytes(), "format-2-neo4j.cypher.xz")
+    with graphrec.connect(db) as old, graphrec.connect(tmp_path / "new") as new:
+        new.load(tmp_path / "tables")
+        for file in (tmp_path / "tables").iterdir():
+            assert stored(old, file.stem)[file.stem] == pq.read_table(file).to_pylist() != []
+        assert (old.stats(), stored(old)) == (new.stats(), stored(new))
+        assert old.home.fresh().snapshot.digest() == new.home.fresh().snapshot.digest()
+        assert store(old, interactions=[{"user": "new", "target": "newer"}]).changes == 3
+        assert old.record([{"type": "request", "user": "new", "other": "newer"}]).stored
+
+
+def test_the_upgrade_joins_the_spellings_of_an_id(request, db, tmp_path, monkeypatch):
+    file = lzma.decompress((HERE / "format-2-ids.lbug.xz").read_bytes())
+    put_old(request, db, file, "format-2-ids-neo4j.cypher.xz")
+    upgrade_with_kills(db, monkeypatch)
+    (again := tmp_path / "follows.csv").write_text("follower,followee\npal,Jose\u0301\npal,Rene\u0301\n")
+    with graphrec.connect(db) as graph:
+        assert not graph.load(again).changes_anything
+        assert graph.record([{"type": "user", "user": "René"}]).ignored
+        held = stored(graph)
+        assert [(row["id"], row["handle"] or row["name"], row["discoverable"]) for row in held["users"]] == [
+            ("7", "seven", False),
+            ("José", "J", False),
+            ("me", None, None),
+            ("pal", None, None),
+        ]
+        assert pairs(graph) == [("José", "pal"), ("me", "pal"), ("pal", "7"), ("pal", "José")]
+        assert pairs(graph, "tweets") == [("2", "José"), ("José/1", "José")]
+        assert (pairs(graph, "list_members"), held["lists"][0]["owner"]) == ([("café", "pal")], "José")
+        assert (pairs(graph, "mutes"), held["departed"]) == ([("7", "me")], [])
+        assert graph.profile("José", "tweets").facets["F6"] == ["piano", "folk"]
+        assert graph.unforget("René") and store(graph, follows=follows("pal>René")).changes_anything
+
+
+def test_a_neo4j_store_opens_whole_wherever_its_upgrade_stopped(old_neo4j, expected, monkeypatch):
+    assert upgrade_with_kills(old_neo4j, monkeypatch) > 4
     assert_whole(old_neo4j, expected)
 
 

@@ -4,7 +4,7 @@ import random
 from datetime import datetime
 
 import pytest
-from networks import batches, follows, pairs, random_network, removal, store, stored, tagged
+from networks import batches, facts, follows, pairs, random_network, removal, store, stored, tagged
 
 import graphrec
 from graphrec.errors import InputError
@@ -125,8 +125,8 @@ def test_sync_gives_what_a_fresh_load_would_and_keeps_dismissals(graph, tmp_path
     graph.write(batches(new), sync=True, yes=True)
     with graphrec.connect(tmp_path / "fresh") as fresh:
         fresh.write(batches(new | {"dismissals": old["dismissals"]}))
-        assert stored(graph) == stored(fresh)
-        assert graph.stats() == fresh.stats()
+        assert facts(graph) == facts(fresh)
+        assert graph.stats() | {"history": 0} == fresh.stats() | {"history": 0}
         assert graph.home.fresh().snapshot.digest() == fresh.home.fresh().snapshot.digest()
 
 

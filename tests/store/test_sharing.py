@@ -38,7 +38,7 @@ def test_their_nodes_outlive_loads_and_syncs(site, neo4j_server):
     assert "did not make them: 4" in site.progress.notices[-1]
     assert neo4j_server.query(THEIRS) == before
     assert neo4j_server.query("MATCH (:User)-[r:PLACED]->() RETURN count(r) AS n") == [{"n": 1}]
-    assert not neo4j_server.query("MATCH (n {graphrec: true}) RETURN n")
+    assert not neo4j_server.query("MATCH (n {graphrec: true}) WHERE n.departed IS NULL RETURN n")
 
 
 @pytest.mark.parametrize("how", ["sync", "forget"])
@@ -60,7 +60,7 @@ def test_a_node_that_they_point_at_is_emptied_and_not_deleted(site, neo4j_server
         "departed",
     }
     assert [site.stats()[kind] for kind in ("users", "follows", "tweets", "lists")] == [2, 1, 0, 0]
-    assert not stored(site)["departed"]
+    assert len(stored(site)["departed"]) == (how == "sync")
     assert "c" not in ids(site.recommend("a", strategy="popular"))
     with pytest.raises(UnknownUserError):
         site.find("cy")

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 import pytest
-from networks import stored
+from networks import facts
 from prometheus_client.parser import text_string_to_metric_families
 from web.serving import get, ids
 from web.town import BIO, NAME, NAMES, ODD_ID, SMITHS, TAG
@@ -58,12 +58,12 @@ def test_similar_accounts_are_the_librarys_and_pass_a_viewers_gate(api, town):
 
 @pytest.mark.parametrize("action", ["follow", "dismiss"])
 def test_feedback_counts_at_once_and_undo_leaves_no_trace(api, town, action):
-    before, given = stored(town), {"user": "ann", "other": "cy", "action": action}
+    before, given = facts(town), {"user": "ann", "other": "cy", "action": action}
     assert api.post("/api/feedback", json=given).json()["changed"]
     assert "cy" not in ids(get(api, "suggestions", user="ann"))
     assert api.post("/api/feedback", json=given | {"undo": True}).json()["changed"]
     assert "cy" in ids(get(api, "suggestions", user="ann"))
-    assert stored(town) == before
+    assert facts(town) == before
 
 
 def test_feedback_takes_a_number_for_an_id_as_events_do(api, town):

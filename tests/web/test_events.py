@@ -2,7 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from networks import follows, store, stored
+from networks import facts, follows, store, stored
 from web.serving import get, ids
 
 
@@ -62,10 +62,10 @@ def test_follow_is_refused_across_a_block_as_it_is_after_an_opt_out(api, town):
 
 
 def test_undo_restores_the_follow_of_a_private_account(api, town):
-    before = stored(town)
+    before = facts(town)
     token = feedback(api, "unfollow", "pia").json()["undo"]
     assert api.post("/api/undo", json={"undo": token}).json() == {"changed": True}
-    assert stored(town) == before
+    assert facts(town) == before
 
 
 def test_undo_restores_an_earlier_unfollow_and_is_safe_to_retry(api, town):
@@ -76,14 +76,14 @@ def test_undo_restores_an_earlier_unfollow_and_is_safe_to_retry(api, town):
             for kind, at in (("follow", "2019-01-01"), ("unfollow", "2020-01-01"))
         ),
     )
-    before = stored(town)
+    before = facts(town)
     step = feedback(api, "follow", "eve").json()
-    assert stored(town)["unfollows"] != before["unfollows"]
+    assert facts(town)["unfollows"] != before["unfollows"]
     assert [api.post("/api/undo", json={"undo": step["undo"]}).json()["changed"] for _ in range(2)] == [
         True,
         False,
     ]
-    assert stored(town) == before
+    assert facts(town) == before
     assert api.post("/api/undo", json={"undo": "made up"}).status_code == 422
 
 

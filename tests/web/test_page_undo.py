@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from networks import follows, store, stored
+from networks import facts, follows, store
 from playwright.sync_api import expect
 from web.pages import assert_inert, card, failing, press, visiting
 from web.serving import served
@@ -30,7 +30,7 @@ def dismiss(page, name):
 
 
 def test_follow_dismiss_and_undo_both(page, status, town):
-    before = stored(town)
+    before = facts(town)
     press(card(page, "cy"), "Follow")
     expect(status).to_contain_text(f"Marked as followed: {NAME}")
     expect(page.locator(".totals")).to_contain_text("Follows 6")
@@ -42,7 +42,7 @@ def test_follow_dismiss_and_undo_both(page, status, town):
     for name in ("dee", "cy"):
         press(status, "Undo")
         expect(card(page, name)).to_be_visible()
-    assert stored(town) == before
+    assert facts(town) == before
 
 
 def test_undo_brings_back_the_facet_that_the_step_emptied(page, status):
@@ -98,7 +98,7 @@ def test_ctrl_z_during_a_save_is_about_that_step(page, status, town, is_saved):
 
 
 def test_an_undo_whose_answer_was_lost_is_tried_again_and_blocks_no_earlier_step(page, status, town):
-    before = stored(town)
+    before = facts(town)
     dismiss(page, "dee")
     press(card(page, "cy"), "Follow")
     expect(card(page, "cy")).to_have_count(0)
@@ -111,7 +111,7 @@ def test_an_undo_whose_answer_was_lost_is_tried_again_and_blocks_no_earlier_step
     expect(status).not_to_contain_text("Could not")
     press(status, "Undo")
     expect(card(page, "dee")).to_be_visible()
-    assert stored(town) == before
+    assert facts(town) == before
 
 
 def test_a_step_that_cannot_be_undone_leaves_the_earlier_ones(page, status, town):
