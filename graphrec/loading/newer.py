@@ -67,5 +67,8 @@ class Newer:
         self._spare("interactions", f"EXISTS (FROM recorded r WHERE {same(identity, 'o', 'r')})")
 
     def _spare(self, table: str, condition: str) -> None:
+        """Only from a sync. What a load removes by name goes, such as someone who is forgotten."""
+        for columns, removal in self._s.removals.get(table, {}).items():
+            condition += f" AND NOT EXISTS (FROM {removal} named WHERE {same(columns, 'o', 'named')})"
         self._s.run(f"INSERT INTO {table}_new SELECT *, false FROM {table}_removed o WHERE {condition}")
         self.kept += self._s.delete(f"{table}_removed o WHERE {condition}")

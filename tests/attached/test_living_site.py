@@ -229,6 +229,10 @@ def test_a_post_or_list_that_the_site_withdraws_from_neo4j_stops_counting_at_onc
         CREATE (p)-[:POSTS]->(:Tweet {{text: text, hidden: false}})
         WITH DISTINCT p CREATE (p)-[:MEMBER_OF]->(:List {{name: 'survivors', hidden: false}})"""
     )
+    neo4j_server.query(
+        """MATCH (p:Person) WHERE 40 < p.uid < 60 UNWIND [1, 2, 3] AS n
+        CREATE (p)-[:POSTS]->(:Tweet {text: 'rowing again #river'}), (p)-[:MEMBER_OF]->(:List {name: 'crew'})"""
+    )
     graph = site(NAMES + '"Tweet.skip" = "hidden"\n"List.skip" = "hidden"')
     for typed in ("chemotherapy", "#oncology", "survivors"):
         assert ids(graph.search(typed, user="1")) == ["4", "5", "6"]

@@ -117,7 +117,7 @@ def test_a_removed_account_returns_only_for_a_newer_sign_of_life_and_with_its_fl
     graph.record(events("pal follow shy"))
     assert (rows(graph, "users", "id", "private")[-1], suggested(graph)) == (("shy", True), [])
     sync(graph, "now", users=users("me pal"))
-    store(graph, follows=follows("pal>shy,gone"))
+    graph.write(batches({"follows": follows("pal>shy,gone")}), as_of="now")
     assert suggested(graph) == ["gone"]
 
 

@@ -50,6 +50,20 @@ def test_forget_leaves_no_node_of_the_person_in_neo4j(neo4j_db, neo4j_server, cl
     assert "zebedee" not in left
 
 
+def test_no_event_keeps_someone_from_being_forgotten(graph):
+    graph.record(
+        [{"type": kind, "user": "zebedee", "other": "a"} for kind in ("follow", "interaction", "click")]
+    )
+    graph.record(
+        [
+            {"type": "user", "user": "zebedee", "bio": "new"},
+            {"type": "unmute", "user": "a", "other": "zebedee"},
+        ]
+    )
+    assert graph.forget("zebedee")
+    assert "zebedee" not in repr(stored(graph)) + repr(graph.store.ids("blocks"))
+
+
 def test_forget_says_when_nobody_matched_and_never_guesses(embedded, embedded_db, cli, tmp_path):
     store(embedded, users=[{"id": "1", "handle": "Ana"}, {"id": "2", "handle": "ANA"}])
     assert "matched nobody" in cli("forget", "3", "--db", embedded_db).out

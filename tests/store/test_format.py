@@ -6,7 +6,6 @@ format-2.tar.xz and format-2-neo4j.cypher.xz are alike, with every table of form
 The two format-2-ids files hold a few made-up people whose ids that release kept in two spellings.
 """
 
-import itertools
 import lzma
 import os
 import tarfile
@@ -102,7 +101,8 @@ def upgrade_with_kills(db, monkeypatch):
         assert Command("stats", "--db", db, dies_at_swap=True).wait() == 9
         return None
     commit = server.Neo4jStore._commit
-    for allowed in itertools.count():
+    allowed = 0
+    while True:
         left = iter(range(allowed))
 
         def dying(*arguments, left=left):
@@ -116,7 +116,7 @@ def upgrade_with_kills(db, monkeypatch):
                 graph.store.marker()
                 return allowed
             except KeyboardInterrupt:
-                continue
+                allowed += 1
 
 
 def test_a_store_of_format_2_opens_whole(request, db, tmp_path):

@@ -15,7 +15,7 @@ from graphrec.options import SOURCES
 from graphrec.store.statements import named_parts
 
 TESTED_ELSEWHERE = {"attached", "browser", "web", "sources", "upgrade", "find_handles", "domain_blocks"}
-TIES = ("blocks", "mutes", "dismissals", "unfollows")
+TIES = ("blocks", "mutes", "dismissals", "unfollows", "requests")
 
 
 def use_every_verb(graph, folder):
@@ -27,6 +27,8 @@ def use_every_verb(graph, folder):
     network |= {
         "interactions": [pair | {"kind": "reply"}],
         "impressions": [pair | {"at": day}],
+        "requests": [{"user": user, "target": "asked"}],
+        "history": [pair | {"kind": "click", "at": day, "holds": True, "loaded": False}],
         "records": [pair | {"key": "k"}],
         "event_ids": [{"event": "old", "at": day}],
         "departed": [{"id": "gone"}],
@@ -64,6 +66,7 @@ def use_every_verb(graph, folder):
     graph.index(strategy="fof")
     graph.record([{"type": "user", "user": network["tweets"][0]["author"], "private": False}])
     graph.recommend(user, strategy="fof")
+    graph.record([{"type": "unrequest", "user": user, "other": "asked"}])
     graph.record([{"type": "user", "user": "new@a.example"}])
 
     graph.expire()
