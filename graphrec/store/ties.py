@@ -118,13 +118,12 @@ class Ties:
             event = event._replace(at=max(event.time, _after(history)))
             if event.holds and link_of(event) in self.rows:
                 event = event._replace(since=None)
-        earlier = set(history)
-        history.add(event)
         for link in group if dated else ():
             if (synced := syncs.get(link[0])) and event.time < synced:
-                settled = replay(_until(earlier, synced)).get(link)
-                if replay(_until(history, synced)).get(link) != settled:
+                covered = {each for each in history if each.loaded or each.time < synced}
+                if (settled := replay(covered).get(link)) != replay({*covered, event}).get(link):
                     history.add(entry_for(link, settled, synced, loaded=True))
+        history.add(event)
         self._replay(group)
 
     def load(self, group: Group, claims: Iterable[Entry], is_firm: bool = False) -> None:

@@ -231,7 +231,7 @@ def test_a_post_or_list_that_the_site_withdraws_from_neo4j_stops_counting_at_onc
     )
     neo4j_server.query(
         """MATCH (p:Person) WHERE 40 < p.uid < 60 UNWIND [1, 2, 3] AS n
-        CREATE (p)-[:POSTS]->(:Tweet {text: 'rowing again #river'}), (p)-[:MEMBER_OF]->(:List {name: 'crew'})"""
+        CREATE (p)-[:POSTS]->(:Tweet {text: 'rowing #river'}), (p)-[:MEMBER_OF]->(:List {name: 'crew'})"""
     )
     graph = site(NAMES + '"Tweet.skip" = "hidden"\n"List.skip" = "hidden"')
     for typed in ("chemotherapy", "#oncology", "survivors"):
