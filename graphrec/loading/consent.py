@@ -1,12 +1,15 @@
 """What follows when a load changes an account's privacy flags. Call these when `users` is compared."""
 
+from collections.abc import Callable
+
 from graphrec.loading.staging import Staging
 from graphrec.loading.summary import Loosening
 from graphrec.store import Store
-from graphrec.store.accounts import loses_posts
+from graphrec.store.consent import OPT_OUTS, loses_posts
 from graphrec.tables import BARRING, Removal, as_arrow
 
-_FLAGS = "{'private': private, 'discoverable': discoverable, 'indexable': indexable}"
+_FLAGS = f"struct_pack({', '.join(OPT_OUTS)})"
+Flags = dict[str, bool | None]
 
 
 def withdraw_posts(s: Staging, store: Store | None) -> None:
@@ -14,13 +17,18 @@ def withdraw_posts(s: Staging, store: Store | None) -> None:
     if "tweets" in s.present:
         s.delete("tweets_in WHERE author IN (SELECT id FROM users_new WHERE NOT indexable)")
     if store and "users" in s.present:
-        changes = s.table(
-            f"""FROM (SELECT id, {_FLAGS} AS before FROM users_old)
-            JOIN (SELECT id, {_FLAGS} AS after FROM users_changed) USING (id)
-            WHERE before IS DISTINCT FROM after"""
-        )
-        if authors := [row["id"] for row in changes.to_pylist() if loses_posts(row["before"], row["after"])]:
+        if authors := accounts_that(s, loses_posts):
             s.add(Removal("tweets", as_arrow("tweets", author=authors)))
+
+
+def accounts_that(s: Staging, rule: Callable[[Flags, Flags], bool]) -> list[str]:
+    """Those whose flags change in a way that meets the rule."""
+    changes = s.table(
+        f"""FROM (SELECT id, {_FLAGS} AS before FROM users_old)
+        JOIN (SELECT id, {_FLAGS} AS after FROM users_changed) USING (id)
+        WHERE before IS DISTINCT FROM after"""
+    )
+    return [row["id"] for row in changes.to_pylist() if rule(row["before"], row["after"])]
 
 
 def withdraws_posts(s: Staging) -> bool:

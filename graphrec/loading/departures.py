@@ -12,7 +12,8 @@ import pyarrow as pa
 from graphrec.loading.staging import Staging, quoted
 from graphrec.loading.summary import TableChange
 from graphrec.store import Store, accounts, history
-from graphrec.store.history import AsOf, Entry
+from graphrec.store.consent import OPT_OUTS
+from graphrec.store.history import Entry
 from graphrec.store.links import TWEET_TEXTS
 from graphrec.tables import LASTING, RECORDABLE, TABLES, TEXT, Table
 
@@ -56,21 +57,12 @@ def restore_opt_outs(s: Staging, store: Store) -> set[Entry]:
     departures = set(filter(accounts.is_departure, history.own(store, returning)))
     if departures:
         rows = [{"id": each.user} | accounts.opt_outs_at(each) for each in departures]
-        filled = ", ".join(f"{flag} = coalesce(n.{flag}, o.{flag})" for flag in accounts.OPT_OUTS)
+        filled = ", ".join(f"{flag} = coalesce(n.{flag}, o.{flag})" for flag in OPT_OUTS)
         s.run(
             f"UPDATE users_new n SET {filled} FROM opted_out o WHERE o.id = n.id",
             opted_out=pa.Table.from_pylist(rows, TABLES["users"].schema),
         )
     return departures
-
-
-def history_changes(s: Staging, store: Store, as_of: AsOf) -> tuple[set[Entry], set[Entry]]:
-    """The history that goes with the accounts that depart, and the entries that say that they did."""
-    rows = s.table("FROM users_removed SEMI JOIN (FROM leaving WHERE NOT erased) USING (id)")
-    ids = rows["id"].combine_chunks()
-    held = history.entries(pa.concat_tables([store.rows("history", ids), history.incoming(store, ids)]))
-    gone = {each for each in held if each.kind not in (*LASTING, *accounts.OPT_OUTS)}
-    return gone, {accounts.departure(row, as_of.at) for row in rows.to_pylist()}
 
 
 def with_cascades(s: Staging, store: Store, changes: dict[str, TableChange]) -> dict[str, TableChange]:

@@ -4,14 +4,14 @@ from datetime import datetime
 
 import pyarrow as pa
 
-from graphrec.loading import consent, departures, dropping, records, ties
+from graphrec.loading import consent, departures, dropping, entries, records, ties
 from graphrec.loading.comparing import compare, counted
 from graphrec.loading.newer import Newer
 from graphrec.loading.staging import Staging
 from graphrec.loading.suggestions import drop_outdated, withdraw
 from graphrec.loading.summary import Summary, TableChange
-from graphrec.store import Store, accounts, history
-from graphrec.store.history import AsOf, Entry
+from graphrec.store import Store
+from graphrec.store.history import AsOf
 from graphrec.tables import BOOKKEEPING, LASTING, TABLES, TIES
 
 # A sync comes from the site's own database, which does not know what was decided or counted here.
@@ -56,7 +56,11 @@ class Merge:
             newer.keep_interactions()
         kept, excluded = ties.settle(s, store, self.as_of, self.synced, self._compare)
         if "users" in s.present:
-            self._note_history(returned)
+            gone, new = entries.changes(s, store, self.as_of, self.sync)
+            if (gone | returned) != new:
+                if "history" not in s.present:
+                    self._compare("history")
+                entries.stage_history(s, (gone | returned) - new, new - gone)
             if store:
                 withdraw(s, store)
         if "suggested" in s.present:
@@ -91,31 +95,6 @@ class Merge:
             spared = "o.id IN (FROM theirs)"
             self.foreign += s.count(f"theirs ANTI JOIN {name}_in USING (id)")
         compare(s, self.store, TABLES[name], name in self.synced, spared)
-
-    def _note_history(self, returned: set[Entry]) -> None:
-        """Of accounts and interactions."""
-        s, store, at = self.staging, self.store, self.as_of.at
-        gone, new = departures.history_changes(s, store, self.as_of) if store else (set(), set())
-        if self.as_of.is_given and not self.sync:
-            given = s.table("SELECT * EXCLUDE seq FROM users_in WHERE seq >= 0").to_pylist()
-            new |= {entry for row in given if (entry := accounts.loading(row, at)).key}
-        changed = {*s.column("SELECT id FROM users_changed").to_pylist(), *(each.user for each in new)}
-        again = {each._replace(at=None) for each in new}
-        for entry in filter(accounts.is_loading, history.own(store, sorted(changed)) if store else ()):
-            if entry.time > at or entry._replace(at=None) in again:  # between two loads, the later one wins
-                gone.add(entry)
-        if store and "interactions" in s.present:
-            s.keep(
-                "held", store.rows("history", s.column('SELECT DISTINCT "user" FROM interactions_removed'))
-            )
-            ended = """FROM held h SEMI JOIN interactions_removed r ON h.kind = 'interactions'
-                AND (h."user", h.target, h."at") = (r."user", r.target, r."at")
-                AND h.key IS NOT DISTINCT FROM r.kind"""
-            gone |= {*history.entries(s.table(ended))}
-        if (gone := gone | returned) ^ new:
-            if "history" not in s.present:
-                self._compare("history")
-            ties.stage_history(s, gone - new, new - gone)
 
     def _changes(self) -> dict[str, TableChange]:
         s = self.staging

@@ -5,8 +5,9 @@ import pyarrow as pa
 from graphrec.loading.comparing import find_changed
 from graphrec.loading.staging import Staging, same
 from graphrec.store import history
-from graphrec.store.accounts import OPT_OUTS, loses_posts, newer_columns
+from graphrec.store.accounts import newer_columns
 from graphrec.store.base import Reader
+from graphrec.store.consent import OPT_OUTS, loses_posts
 from graphrec.store.history import AsOf, Entry
 from graphrec.tables import TABLES, TEXT, as_arrow
 

@@ -2,22 +2,17 @@
 
 import pyarrow as pa
 
+from graphrec.loading.consent import accounts_that
 from graphrec.loading.staging import Staging, quoted
 from graphrec.store import suggestions
-from graphrec.store.accounts import closes
 from graphrec.store.base import Reader
-from graphrec.tables import BARRING, TABLES, TIES, Removal
+from graphrec.store.consent import closes
+from graphrec.tables import TABLES, TIES, Removal
 
 
 def withdraw(s: Staging, store: Reader) -> None:
     """Stages the removal of those that this load rules out."""
-    flags = "{" + ", ".join(f"'{flag}': {flag}" for flag in BARRING) + "}"
-    changed = s.table(
-        f"""FROM (SELECT id, {flags} AS before FROM users_old)
-        JOIN (SELECT id, {flags} AS after FROM users_changed) USING (id)
-        WHERE before IS DISTINCT FROM after"""
-    )
-    closed = [row["id"] for row in changed.to_pylist() if closes(row["before"], row["after"])]
+    closed = accounts_that(s, closes)
     stale = [suggestions.naming(store, [*closed, *s.column("SELECT id FROM users_removed").to_pylist()])]
 
     def pairs(name: str, part: str) -> pa.Table:

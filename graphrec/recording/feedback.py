@@ -12,7 +12,7 @@ from graphrec.errors import ConflictError, OptionError, UnknownUserError
 from graphrec.recording.events import Event, account_id, clock
 from graphrec.recording.ledger import Ledger
 from graphrec.results import Feedback
-from graphrec.store.accounts import opt_outs
+from graphrec.store.consent import opt_outs
 from graphrec.store.ties import Tie, entry_for
 from graphrec.tables import TABLES, UNCONFIRMED
 

@@ -27,6 +27,8 @@ def add(shown: Impressions, clicks: set[Place], impression: Place | None, click:
         clicks = clicks | {each for each in shown if _may_be_implied(shown, each, impression, clicks)}
     implied = {_implied(each) for each in clicks} - {impression}
     real = {each for each in shown if not (each in implied and shown[each])}
+    if len(real) == len(shown) and not (impression and any(_may_cause(impression, c) for c in clicks)):
+        clicks = set()  # none of them can lose its cause
     before = _credited(real, clicks)
     if impression:
         real.add(impression)
@@ -52,16 +54,16 @@ def _implied(click: Place) -> Place:
 def _credited(impressions: Iterable[Place], clicks: set[Place]) -> set[Place]:
     known, credited = set(impressions), set[Place]()
     for click in sorted(clicks, key=_order):
-        causes = [
-            each
-            for each in known
-            if click.at - CREDIT <= each.at <= click.at + SAME_VISIT  # two clocks may differ
-            and (click.label is None or each.label in (None, click.label))
-        ]
+        causes = (each for each in known if _may_cause(each, click))
         cause = min(causes, key=lambda each: _distance(each, click), default=_implied(click))
         known.add(cause)
         credited.add(cause)
     return credited
+
+
+def _may_cause(impression: Place, click: Place) -> bool:
+    is_near = click.at - CREDIT <= impression.at <= click.at + SAME_VISIT  # two clocks may differ
+    return is_near and (click.label is None or impression.label in (None, click.label))
 
 
 def _distance(cause: Place, click: Place) -> tuple[object, ...]:

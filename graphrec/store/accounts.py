@@ -9,36 +9,16 @@ import pyarrow as pa
 
 from graphrec.store import history, suggestions
 from graphrec.store.base import Reader, Write, token
+from graphrec.store.consent import OPT_OUTS, closes, loses_posts, opt_outs
 from graphrec.store.history import ACCOUNT, EDIT, TICK, Entry
 from graphrec.store.links import TWEET_TEXTS, adding, changing, vocabulary
-from graphrec.tables import BARRING, TABLES, TEXT, as_arrow
+from graphrec.tables import TABLES, TEXT, as_arrow
 from graphrec.text.ids import digests
 
-OPT_OUTS = BARRING | {"indexable": False, "bot": True}
-"""The flags that keep an account or its posts back, each with the value that does."""
 _USERS = TABLES["users"]
 _PROFILE = {"handle", "name", "bio", "location", "language", "url"}
 
 Row = dict[str, Any]
-
-
-def opt_outs(row: Mapping[str, Any]) -> Row:
-    return {flag: value for flag, value in OPT_OUTS.items() if row.get(flag) is value}
-
-
-def closes(before: Mapping[str, Any], after: Mapping[str, Any]) -> bool:
-    """Whether this change takes an account out of suggestions or their reasons."""
-    return any(after[flag] is barring and before[flag] is not barring for flag, barring in BARRING.items())
-
-
-def loses_posts(before: Mapping[str, Any], after: Mapping[str, Any]) -> bool:
-    """Whether this change withdraws the consent under which an account's posts were stored."""
-
-    def refusals(row: Mapping[str, Any]) -> tuple[bool, ...]:
-        indexable = row.get("discoverable") if row.get("indexable") is None else row["indexable"]
-        return row.get("private") is True, indexable is False, row.get("indexable") is False
-
-    return any(now and not then for then, now in zip(refusals(before), refusals(after), strict=True))
 
 
 def departure(row: Mapping[str, Any], at: datetime) -> Entry:

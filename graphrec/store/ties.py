@@ -20,6 +20,8 @@ EXCLUDES = (
     ("follows", "requests", False),
 )
 """A tie of the first table ends one of the second and keeps it out: if true, the one that points back."""
+KEPT_ENTRIES = 50
+"""Of a group. An event that comes later than so many others may lose against the state they began from."""
 _APART = ("mutes", "dismissals")
 _AT_ONE_MOMENT = (
     *((table, False) for table in (*LASTING, "requests", "unfollows")),
@@ -187,9 +189,21 @@ class Ties:
         return self._stored - now, now - self._stored
 
     def _replay(self, group: Group) -> None:
+        if len(history := self._history[group]) > 2 * KEPT_ENTRIES:
+            _shorten(history, group)
         for link in group:
             self.rows.pop(link, None)
-        self.rows |= replay(self._history[group])
+        self.rows |= replay(history)
+
+
+def _shorten(history: set[Entry], group: Group) -> None:
+    """Sums up the older entries. Each link keeps its last event, which older data must not overrule."""
+    moment = sorted(each.time for each in history)[-KEPT_ENTRIES]
+    old = _until(history, moment)
+    last = {link_of(each): each for each in sorted(old, key=_order) if not each.loaded}
+    ties = replay(old)
+    history -= old - {*last.values()}
+    history |= {entry_for(link, ties.get(link), moment, loaded=True) for link in group}
 
 
 def _until(history: set[Entry], moment: datetime) -> set[Entry]:

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from graphrec.store import accounts
 from graphrec.store.base import FORMAT_VERSION, Marker, Reader, Write, token
+from graphrec.store.consent import opt_outs
 from graphrec.store.links import (
     PRUNE,
     TWEET_TEXTS,
@@ -86,7 +87,7 @@ def _move_accounts(old: Reader, users: set[str], departed: set[str]) -> Iterator
         if (id := canonical(row["id"])) not in twins.rows:
             twins.admit(id)
         known = {column: cell for column, cell in twins.rows[id].items() if cell is not None}
-        twins.rows[id] = row | known | accounts.opt_outs(row)
+        twins.rows[id] = row | known | opt_outs(row)
     yield from twins.writes()
     yield Write(("departed/create",), as_arrow("departed", id=sorted({*map(canonical, departed)})))
 

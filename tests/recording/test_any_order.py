@@ -8,7 +8,7 @@ import pytest
 from networks import stored
 
 import graphrec
-from graphrec.store.ties import Entry, Ties
+from graphrec.store.ties import Entry, Ties, group_of
 from graphrec.tables import Rows, as_arrow
 
 from . import model
@@ -120,3 +120,19 @@ def test_whatever_events_store_exports_and_loads_unchanged(embedded, tmp_path, f
     embedded.record([each for each in call if each["type"] == "interaction"])
     assert set(rows(embedded, "interactions", "count")) == {(2 * 10**12,)}
     assert_restorable(embedded, tmp_path, format)
+
+
+def test_a_long_history_is_summed_up_and_still_decides():
+    ties, start = Ties({}, ()), ago(9)
+    ties.record(Entry("b", "a", "follows", start, since=start), dated=True, syncs={})
+    for step in range(1, 501):
+        at = start + timedelta(minutes=step)
+        ties.record(Entry("a", "b", "follows", at, step % 2 == 0, since=at), dated=True, syncs={})
+    ties.record(Entry("b", "a", "follows", ago(10), False, since=ago(10)), dated=True, syncs={})
+    older = Entry("b", "a", "follows", ago(10), False, loaded=True)
+    ties.load(group_of(("follows", "b", "a")), [older])
+    assert {link: tie.at for link, tie in ties.rows.items()} == {
+        ("follows", "a", "b"): at,
+        ("follows", "b", "a"): start,
+    }
+    assert len(ties.changed_history()[1]) <= 101
