@@ -16,9 +16,8 @@ def withdraw_posts(s: Staging, store: Store | None) -> None:
     """Posts go when consent does. Those that the same load brings stay, unless they are not `indexable`."""
     if "tweets" in s.present:
         s.delete("tweets_in WHERE author IN (SELECT id FROM users_new WHERE NOT indexable)")
-    if store and "users" in s.present:
-        if authors := accounts_that(s, loses_posts):
-            s.add(Removal("tweets", as_arrow("tweets", author=authors)))
+    if store and "users" in s.present and (authors := accounts_that(s, loses_posts)):
+        s.add(Removal("tweets", as_arrow("tweets", author=authors)))
 
 
 def accounts_that(s: Staging, rule: Callable[[Flags, Flags], bool]) -> list[str]:
