@@ -86,6 +86,7 @@ def test_the_table_comes_from_the_name_or_else_the_header(name, text, table):
     [
         ("export.csv", "user,target\nana,bo\n", "could be follows or blocks"),
         ("blocked.csv", "follower,followee\nana,bo\n", "could be blocks or follows"),
+        ("follow_requests.csv", "follower,followee\nana,bo\n", "--table requests"),
         ("blocks_and_mutes.csv", "1,2\n", "--table"),
         ("export.csv", "id,name\n1,Jazz\n", "could be users or lists"),
         ("follows.csv", "wer,wem\nana,bo\n", "--column follower=wer --column followee=wem"),

@@ -150,7 +150,7 @@ def _only_fit(sheet: Sheet, options: ReadOptions, chosen: Mapping[str, str]) -> 
     elif has_posts:
         fits = {name: used for name, used in fits.items() if TABLES[name] in hinted or name == "interactions"}
     best = [TABLES[name] for name, used in fits.items() if not any(used < other for other in fits.values())]
-    best = [table for table in best if table in hinted] or best
+    best = [table for table in hinted if table in best] or best
     if not best:
         likely = TWEETS if has_posts else _pair_first(hinted) if hinted else FOLLOWS
         raise unclear(

@@ -89,7 +89,7 @@ def hinted_tables(titles: Sequence[str]) -> list[Table]:
     """The tables that words in a name point to, as in `blocked_users (2).csv`."""
     stems = " ".join(re.sub(r"\.edges$", "", title) for title in titles)
     words = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", stems).lower()))
-    return [table for name, table in TABLES.items() if words & set(_NAMES["files"].get(name, "").split())]
+    return [TABLES[name] for name, hints in _NAMES["files"].items() if words & set(hints.split())]
 
 
 def listed(names: Sequence[str]) -> str:
