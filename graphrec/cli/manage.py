@@ -85,7 +85,7 @@ def forget(
             say(
                 f"`{user}` matched nobody who is stored now, so it was taken as the id of someone removed "
                 "earlier, and later loads leave it out. If it is a handle or a slip, run this again with "
-                "--undo, and then with the right id."
+                "--undo, and then with the right id, or with @ before the handle."
             )
 
 

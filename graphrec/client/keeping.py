@@ -1,7 +1,7 @@
 """The verbs that move whole tables in and out of the store."""
 
 from collections.abc import Callable, Iterable, Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +20,8 @@ from graphrec.text.ids import canonical, digest, digests, may_be_handle
 if TYPE_CHECKING:
     from graphrec.loading import Confirm
     from graphrec.loading.summary import Summary
+
+CLOCK_SKEW = timedelta(minutes=5)
 
 
 class Keeping(Connection):
@@ -184,6 +186,9 @@ def _given(as_of: datetime | str | None) -> Callable[[], AsOf] | None:
         at = utc_now() if str(as_of).lower() == "now" else moment(as_of)
     except ValueError as error:
         raise OptionError(f"--as-of {error}, not {str(as_of)[:40]!r}.") from None
+    if at > utc_now() + CLOCK_SKEW:  # it would turn away the events until then
+        raise OptionError(f"--as-of must be in the past, but {at:%F %R} UTC is to come. Give its time zone.")
+    at = min(at, utc_now())
     return lambda: AsOf(at, is_exact=True, is_given=True)
 
 

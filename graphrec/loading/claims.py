@@ -17,19 +17,21 @@ _PAIRS = {"user": TEXT, "target": TEXT}
 
 
 def stage_claims(s: Staging, as_of: AsOf, leaves_unfollows: bool) -> None:
-    """A follow that goes only with one of its accounts is no unfollow, nor is one that was never real."""
+    """Unless the moment is exact, a row is as new as its own date.
+
+    A follow that goes only with one of its accounts is no unfollow, nor is one that was never real.
+    """
     moments = pa.table({"as_of": [as_of.at], "noticed": [as_of.at if as_of.is_exact else utc_now()]})
     s.keep("moments", moments)
     s.keep("claims", TABLES["history"].schema.append(pa.field("differs", pa.bool_())).empty_table())
     for name in s.present.intersection(TIES):
         user, target, date = list(TABLES[name].columns)[:3]
-        link = (
-            f""""{user}" AS "user", "{target}" AS target, '{name}' AS kind, as_of AS "at", true AS loaded"""
-        )
+        link = f""""{user}" AS "user", "{target}" AS target, '{name}' AS kind, true AS loaded"""
         keys = quoted(TABLES[name].key)
         s.run(
             f"""INSERT INTO claims BY NAME
             SELECT {link}, true AS holds, "{date}" AS since, {"key" if name == "follows" else "NULL"} AS key,
+                CASE WHEN "{date}" BETWEEN as_of AND noticed THEN "{date}" ELSE as_of END AS "at",
                 is_new OR ({keys}) IN (SELECT ({keys}) FROM {name}_changed) AS differs
             FROM {name}_new, moments"""
         )
@@ -45,7 +47,8 @@ def stage_claims(s: Staging, as_of: AsOf, leaves_unfollows: bool) -> None:
             left = f'CASE WHEN {is_real} THEN coalesce("when", CASE WHEN unfollows THEN noticed END) END'
         s.run(
             f"""INSERT INTO claims BY NAME
-            SELECT {link}, false AS holds, {left} AS since, true AS differs FROM ended, moments"""
+            SELECT {link}, false AS holds, {left} AS since, as_of AS "at", true AS differs
+            FROM ended, moments"""
         )
 
 
@@ -56,8 +59,9 @@ def _date_unfollows(s: Staging) -> None:
         s.run(f"UPDATE ended e SET unfollows = false FROM {removal} r WHERE {same} AND NOT r.unfollows")
 
 
-def find_contested(s: Staging, store: Reader | None, is_firm: bool) -> None:
-    pairs = ["FROM claims WHERE kind = 'follows' AND NOT holds"]
+def find_contested(s: Staging, store: Reader | None, is_firm: bool, overtaken: pa.Table) -> None:
+    s.keep("overtaken", overtaken)
+    pairs = ["FROM overtaken", "FROM claims WHERE kind = 'follows' AND NOT holds"]
     if is_firm:  # each row has a date then; follows are too many, and have their `since`
         pairs.append("FROM claims WHERE kind <> 'follows'")
     if store or "forgotten" not in s.supplied:  # a backup is restored as it is

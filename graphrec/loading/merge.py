@@ -54,7 +54,7 @@ class Merge:
             newer.keep_posts_withdrawn()
         if "interactions" in s.present:
             newer.keep_interactions()
-        kept, excluded = ties.settle(s, store, self.as_of, self.synced, self._compare)
+        kept, excluded = ties.settle(s, store, self.as_of, self.synced, newer.events, self._compare)
         if "users" in s.present:
             gone, new = entries.changes(s, store, self.as_of, self.sync)
             if (gone | returned) != new:
@@ -79,9 +79,8 @@ class Merge:
         """As `Marker.syncs`. A later load of older data takes a table back to its own moment."""
         supplied, at = self.staging.supplied, self.as_of.at
         columns = [f"users.{column}" for column in supplied.get("users", ())]
-        syncs = {
-            name: min(then, at) if name in (*supplied, *columns) else then for name, then in before.items()
-        }
+        rewound = (*supplied, *columns) if self.sync or self.as_of.is_exact else ()
+        syncs = {name: min(then, at) if name in rewound else then for name, then in before.items()}
         settled = [*self.synced & {*TIES, "interactions"}, *columns] if self.sync else []
         return syncs | dict.fromkeys(settled if self.as_of.is_exact else (), at)
 

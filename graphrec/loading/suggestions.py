@@ -4,7 +4,7 @@ import pyarrow as pa
 
 from graphrec.loading.consent import accounts_that
 from graphrec.loading.staging import Staging, quoted
-from graphrec.store import suggestions
+from graphrec.store import quotes, suggestions
 from graphrec.store.base import Reader
 from graphrec.store.consent import closes
 from graphrec.tables import TABLES, TIES, Removal
@@ -28,8 +28,20 @@ def withdraw(s: Staging, store: Reader) -> None:
         stale.append(
             offered.filter(suggestions.is_stale(offered, suggestions.Bars(ties=begun, no_friends=ended)))
         )
-    for rows in filter(len, stale):
+    for rows in filter(len, [*stale, _misquoting(s, store)]):
         s.add(Removal("suggested", rows.select(TABLES["suggested"].key)))
+
+
+def _misquoting(s: Staging, store: Reader) -> pa.Table:
+    going, coming = {}, {}
+    for name in s.present.intersection(quotes.TEXTS):
+        key = quoted(TABLES[name].key)
+        columns = quoted({*TABLES[name].key, *quotes.TEXTS[name]})
+        old = f"SELECT {columns} FROM {name}_old SEMI JOIN {name}_changed USING ({key})"
+        new = f"SELECT {columns} FROM {name}_changed"
+        going[name] = s.table(f"({old} EXCEPT {new}) UNION ALL SELECT {columns} FROM {name}_removed")
+        coming[name] = s.table(f"({new} EXCEPT {old}) UNION ALL SELECT {columns} FROM {name}_added")
+    return quotes.after_write(store, going, coming)
 
 
 def drop_outdated(s: Staging, store: Reader) -> None:

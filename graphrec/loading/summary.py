@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from graphrec.tables import BOOKKEEPING
 
 _NOT_IN_THE_INDEX = ("dismissals", "impressions", "suggested", "forgotten", *BOOKKEEPING)
-_SHORT_LIVED = ("requests", "history")
+_SHORT_LIVED = ("suggested", "requests", "history")
 MUCH_SHARE = 0.2
 MUCH_ROWS = 10
 

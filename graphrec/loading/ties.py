@@ -17,12 +17,17 @@ from graphrec.loading.staging import Staging
 from graphrec.store import history, links
 from graphrec.store.base import Reader, Write
 from graphrec.store.history import AsOf, Entry
-from graphrec.store.ties import Group, Link, Tie, Ties, group_of, link_of
+from graphrec.store.ties import Group, Link, Tie, Ties, entry_for, group_of, link_of
 from graphrec.tables import TABLES, TEXT, TIES, as_arrow
 
 
 def settle(
-    s: Staging, store: Reader | None, as_of: AsOf, synced: set[str], compare: Callable[[str], None]
+    s: Staging,
+    store: Reader | None,
+    as_of: AsOf,
+    synced: set[str],
+    newer_events: set[Entry],
+    compare: Callable[[str], None],
 ) -> tuple[int, int]:
     """Returns how many of the load's changes gave way to a newer event, and how many to another tie.
 
@@ -30,7 +35,9 @@ def settle(
     """
     is_firm = as_of.is_given and not synced
     stage_claims(s, as_of, leaves_unfollows="unfollows" not in synced)
-    find_contested(s, store, is_firm)
+    # Rows that a newer event has changed do not show whether the sync brings news of its own moment.
+    overtaken = [each for each in newer_events if each.kind in TIES and synced and as_of.is_exact]
+    find_contested(s, store, is_firm, history.as_rows(overtaken))
     if not s.count("contested"):
         return 0, 0
     for name in {*TIES, "history"} - s.present:
@@ -47,6 +54,9 @@ def settle(
     stored = dict(ties.rows)
     claims = history.entries(s.table(f"SELECT * EXCLUDE differs FROM claims WHERE {is_contested()}"))
     learnt = history.entries(s.table(f"FROM history_added WHERE kind IN {TIES} AND {is_contested()}"))
+    accounted_for = {*map(link_of, claims), *stored}
+    absent = {link for group in _by_group(overtaken) for link in group if link[0] in synced} - accounted_for
+    claims += (entry_for(link, None, as_of.at, loaded=True) for link in absent)
     groups = {group: list[Entry]() for group in _by_group(learnt)} | _by_group(claims)
     for group in groups:
         ties.explained(group)

@@ -17,8 +17,8 @@ from graphrec.matrices.sparse import Array, Matrix
 from graphrec.options import RECENT
 from graphrec.profiles.neighbourhoods import FOF_LIMIT, Neighbourhoods
 from graphrec.profiles.reads import CARD, FLAGS, Counts, Finalist, Person
-from graphrec.profiles.texts import Text, words_in
-from graphrec.text import normalise_tag
+from graphrec.profiles.texts import Text
+from graphrec.text import normalise_tag, words_in
 
 _KEPT_FOR_GOOD = ("blocked_by", "blocks", "mutes", "dismissals", "requests")
 

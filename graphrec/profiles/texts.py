@@ -1,18 +1,16 @@
 """The present text of the few accounts whose text has changed since the index was made."""
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 import pyarrow as pa
 
-from graphrec import text
 from graphrec.index import Index
 from graphrec.index.writings import read_fingerprints, read_posts
 from graphrec.store import Store
 from graphrec.tables import TEXT
-from graphrec.text import spelling
+from graphrec.text import words_in
 
 
 @dataclass(frozen=True)
@@ -40,19 +38,6 @@ def changed(store: Store, index: Index, ids: list[str]) -> dict[str, Text]:
     found |= _read(store, index, {id: new for id, new in differing.items() if id not in found})
     known |= found
     return found
-
-
-def words_in(passages: Iterable[str]) -> Counter[str]:
-    """How many of them have each word."""
-    return Counter(
-        word
-        for passage in passages
-        for word in {as_word(form) for piece in passage.split() for form in spelling.written(piece)}
-    )
-
-
-def as_word(form: str) -> str:
-    return text.fold(form).removeprefix("#")
 
 
 def _read(store: Store, index: Index, fingerprints: dict[str, int]) -> dict[str, Text]:

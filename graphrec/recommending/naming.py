@@ -32,6 +32,7 @@ _Term = tuple[int, str, str]  # its kind, as it is shown, and folded
 
 _KINDS = {"tags": Kind.TAG, "lists": Kind.LIST, "tweets": Kind.POST}
 _DECLARED_SOURCES = ("tags", "lists")  # in the order of the traits' columns
+# `store/quotes.py` finds the terms in stored reasons by these wordings.
 _THEIRS = {
     Kind.TAG: "tagged {}",
     Kind.BIO: "bio mentions {}",

@@ -8,10 +8,10 @@ import numpy as np
 from graphrec.matrices.sparse import Array
 from graphrec.options import Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
-from graphrec.profiles.texts import as_word
 from graphrec.search import query
 from graphrec.search.passages import Kind, passages
 from graphrec.search.usage import entry_keys, entry_positions
+from graphrec.text import as_word
 
 
 def typed_in(options: Options) -> str:

@@ -27,7 +27,8 @@ def add(shown: Impressions, clicks: set[Place], impression: Place | None, click:
         clicks = clicks | {each for each in shown if _may_be_implied(shown, each, impression, clicks)}
     implied = {_implied(each) for each in clicks} - {impression}
     real = {each for each in shown if not (each in implied and shown[each])}
-    if len(real) == len(shown) and not (impression and any(_may_cause(impression, c) for c in clicks)):
+    new = filter(None, (impression, click and _implied(click)))
+    if len(real) == len(shown) and not any(_may_cause(each, earlier) for each in new for earlier in clicks):
         clicks = set()  # none of them can lose its cause
     before = _credited(real, clicks)
     if impression:

@@ -107,7 +107,11 @@ class Ledger:
     def _apply(self, event: Event) -> bool:
         """False if it has no effect, because of a block or because one of its accounts is gone."""
         entry, a, b = _entry(event), event.user, event.other
+        # A null must never undo an opt-out.
+        cells = {name: v for name, v in event.values.items() if v is not None or name not in _FLAGS}
         if not self._has_accounts(entry, event.dated):
+            if event.type == "user":
+                self.accounts.edit_departed(a, cells, event.at, self._syncs)
             return False
         match event.type:
             case "shown" | "click":
@@ -115,9 +119,7 @@ class Ledger:
             case "interaction":
                 self._interact(entry, event.dated)
             case "user":
-                # A null must never undo an opt-out.
-                known = {name: v for name, v in event.values.items() if v is not None or name not in _FLAGS}
-                self.accounts.edit(a, known, event.at, event.dated, self._syncs)
+                self.accounts.edit(a, cells, event.at, event.dated, self._syncs)
             case _:
                 self.ties.record(entry, event.dated, self._syncs)
                 return event.type not in ("follow", "request") or not self.are_parted(a, b)
@@ -128,6 +130,9 @@ class Ledger:
         accounts, named = self.accounts, {event.user, event.target} & self.before.absent
         if not named:
             return True
+        if dated and event.time < (synced := self._syncs.get("users.id", datetime.min)):
+            for user in named - accounts.departed - accounts.rows.keys():
+                accounts.note_absence(user, synced)
         is_late = {user: dated and accounts.left_after(user, event.time) for user in named}
         gone = {
             u for u in named & accounts.departed if is_late[u] or not event.holds or u not in event.present

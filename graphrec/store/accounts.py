@@ -1,17 +1,17 @@
 """The rules for an account, for events and loads alike. Each of its columns has its newest value."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
 import pyarrow as pa
 
-from graphrec.store import history, suggestions
+from graphrec.store import history, quotes, suggestions
 from graphrec.store.base import Reader, Write, token
 from graphrec.store.consent import OPT_OUTS, closes, loses_posts, opt_outs
 from graphrec.store.history import ACCOUNT, EDIT, TICK, Entry
-from graphrec.store.links import TWEET_TEXTS, adding, changing, vocabulary
+from graphrec.store.links import adding, changing, vocabulary
 from graphrec.tables import TABLES, TEXT, as_arrow
 from graphrec.text.ids import digests
 
@@ -97,13 +97,22 @@ class Accounts:
     def left_after(self, user: str, at: datetime) -> bool:
         return any(is_departure(entry) and entry.time > at for entry in self._history[user])
 
+    def note_absence(self, user: str, at: datetime) -> None:
+        """For an account that a sync would have removed, had its events come in time."""
+        self.departed.add(user)
+        self._history[user].add(departure({"id": user}, at))
+
     def admit(self, user: str) -> None:
         """Makes the account. One that had departed has its opt-outs back."""
-        row = self.rows[user] = dict.fromkeys(_USERS.columns) | {"id": user}
+        self.rows[user] = self._remains(user)
         self.departed.discard(user)
-        for entry in list(filter(is_departure, self._history[user])):
+        self._history[user] -= {*filter(is_departure, self._history[user])}
+
+    def _remains(self, user: str) -> Row:
+        row: Row = dict.fromkeys(_USERS.columns) | {"id": user}
+        for entry in filter(is_departure, self._history[user]):
             row |= opt_outs_at(entry)
-            self._history[user].remove(entry)
+        return row
 
     def note(self, event: Entry) -> bool:
         """Keeps the newest entry of each kind and value, and says whether this is it."""
@@ -117,25 +126,36 @@ class Accounts:
 
     def edit(self, user: str, values: Row, at: datetime, dated: bool, syncs: Mapping[str, datetime]) -> None:
         """A `user` event. Without a date it always applies."""
-        row, own = self.rows[user], self._history[user]
         if not dated:
-            at = max([at, *(each.time + TICK for each in own)])
+            at = max([at, *(each.time + TICK for each in self._history[user])])
         self.note(Entry(user, user, ACCOUNT, at))
         if values.keys() & _PROFILE and "last_active" not in values:
             self.note(Entry(user, user, EDIT, at))
-        before, news = dict(row), {}
+        self._set(self.rows[user], values, at, syncs if dated else {})
+
+    def edit_departed(self, user: str, values: Row, at: datetime, syncs: Mapping[str, datetime]) -> None:
+        """A `user` event from before the account was removed. Its flags count for when it returns."""
+        row = self._remains(user)
+        self._set(row, {flag: values[flag] for flag in values.keys() & OPT_OUTS}, at, syncs)
+        own = self._history[user]
+        self._history[user] = {departure(row, each.time) if is_departure(each) else each for each in own}
+
+    def _set(self, row: Row, values: Row, at: datetime, syncs: Mapping[str, datetime]) -> None:
+        user, before, news = row["id"], dict(row), {}
+        own, is_arriving = self._history[user], user in self.rows and user not in self._before
         for column, value in values.items():
             stated = [each for each in own if each.kind == column]
             loaded = [each.time for each in own if is_loading(each) and column in (each.key or "").split()]
             # A sync that left a flag empty has not lifted an opt-out.
-            if dated and user in self._before and (row[column] is not None or not opt_outs({column: value})):
+            if not is_arriving and (row[column] is not None or not opt_outs({column: value})):
                 loaded.append(syncs.get(f"users.{column}", datetime.min))
             caution = _caution(column, row[column])
             is_newest = all((at, _caution(column, value)) > (e.time, caution) for e in stated)
-            if is_newest and all(at >= moment for moment in loaded):
+            is_news = all(at >= moment for moment in loaded)
+            if is_newest and is_news:
                 row[column] = value
             holds = value if column in OPT_OUTS else True
-            if self.note(Entry(user, user, column, at, holds)):
+            if self.note(Entry(user, user, column, at, holds)) and is_news:
                 news[column] = value
         # An opt-out takes the posts even if it was lifted before it arrived, as it would have in time.
         if loses_posts(before, row) or loses_posts(before, before | news):
@@ -156,24 +176,32 @@ class Accounts:
     def writes(self) -> list[Write]:
         """Of the rows, and of what follows from them."""
         differing = [row for user, row in self.rows.items() if row != self._before.get(user)]
-        if not differing and not self._silenced:
+        bare = sorted(self.departed - self._had_node)
+        if not differing and not self._silenced and not bare:
             return []
         added = [row for row in differing if row["id"] not in self._had_node]
         changed = [row for row in differing if row["id"] in self._had_node]
-        writes = [
-            put("users", pa.Table.from_pylist(rows, _USERS.schema))
-            for put, rows in ((adding, added), (changing, changed))
-            if rows
-        ]
-        closed = [row["id"] for row in changed if closes(self._before.get(row["id"], row), row)]
-        silenced = sorted(self._silenced & self._before.keys())
-        has_posts = len(self._reader.read_by_id("tables/tweets_of", TWEET_TEXTS, pa.array(silenced, TEXT)))
-        withdrawals = (
-            suggestions.deletion(suggestions.naming(self._reader, closed)),
-            Write(("users/unlink_words", "users/delete_tweets"), as_arrow("users", id=silenced)),
-            Write(("marker/renew",), pa.table({"lineage": [token()] if has_posts else []})),
-        )
-        return [write for write in (*vocabulary(writes), *writes, *withdrawals) if len(write)]
+        writes = [put("users", _table(rows)) for put, rows in ((adding, added), (changing, changed)) if rows]
+        writes = [*vocabulary(writes), *writes, Write(("departed/create",), as_arrow("departed", id=bare))]
+        return [write for write in (*writes, *self._withdrawals()) if len(write)]
+
+    def _withdrawals(self) -> Iterator[Write]:
+        edits = [(before, self.rows[user]) for user, before in self._before.items()]
+        closed = [row["id"] for before, row in edits if closes(before, row)]
+        yield suggestions.deletion(suggestions.naming(self._reader, closed))
+        silenced = pa.array(sorted(self._silenced & self._before.keys()), TEXT)
+        posts = self._reader.read_by_id("tables/timelines", TABLES["tweets"].columns, silenced)
+        rewritten = [(before, row) for before, row in edits if before["bio"] not in (None, row["bio"])]
+        if rewritten or len(posts):
+            old, new = (_table([edit[side] for edit in rewritten]) for side in (0, 1))
+            going, coming = {"users": old, "tweets": posts}, {"users": new}
+            yield suggestions.deletion(quotes.after_write(self._reader, going, coming))
+        yield Write(("users/unlink_words", "users/delete_tweets"), pa.table({"id": silenced}))
+        yield Write(("marker/renew",), pa.table({"lineage": [token()] if len(posts) else []}))
+
+
+def _table(rows: list[Row]) -> pa.Table:
+    return pa.Table.from_pylist(rows, _USERS.schema)
 
 
 def _caution(column: str, value: Any) -> tuple[bool, bool, str]:

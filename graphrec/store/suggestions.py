@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphrec.options import RECENT
+from graphrec.store import quotes
 from graphrec.store.base import Change, Reader, Store, Write
 from graphrec.store.ties import Link, Ties
 from graphrec.tables import BARRING, TABLES, TEXT, TEXTS, TIES, as_arrow, utc_now
@@ -106,8 +107,9 @@ def deletion(suggested: pa.Table) -> Write:
 def sweep(store: Store) -> None:
     """Deletes the stale ones where another client makes the changes, so that no write of ours sees them."""
     if len(suggested := store.rows("suggested")):
-        stale = deletion(suggested.filter(is_stale(suggested, bars_now(store, suggested))))
-        store.apply(Change([stale], store.stored(), store.stored()), lambda rows: None)
+        barred = suggested.filter(is_stale(suggested, bars_now(store, suggested)))
+        writes = [deletion(barred), deletion(quotes.misquoting(store, suggested, going={}, coming={}))]
+        store.apply(Change(writes, store.stored(), store.stored()), lambda rows: None)
 
 
 def _named_friends(suggested: pa.Table) -> tuple[pa.Array, pa.Table]:

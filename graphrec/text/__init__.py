@@ -54,3 +54,16 @@ def _counted(text: str) -> dict[str, int]:
     counts = Counter(word.removeprefix("#") for word in written(fold(text)))
     stop_words = stop_words_among(counts)
     return {word: count for word, count in counts.items() if word not in stop_words and can_be_interest(word)}
+
+
+def words_in(passages: Iterable[str]) -> Counter[str]:
+    """How many of them have each word."""
+    return Counter(
+        word
+        for passage in passages
+        for word in {as_word(form) for piece in passage.split() for form in written(piece)}
+    )
+
+
+def as_word(form: str) -> str:
+    return fold(form).removeprefix("#")

@@ -233,7 +233,8 @@ def test_a_post_or_list_that_the_site_withdraws_from_neo4j_stops_counting_at_onc
         """MATCH (p:Person) WHERE 40 < p.uid < 60 UNWIND [1, 2, 3] AS n
         CREATE (p)-[:POSTS]->(:Tweet {text: 'rowing #river'}), (p)-[:MEMBER_OF]->(:List {name: 'crew'})"""
     )
-    graph = site(NAMES + '"Tweet.skip" = "hidden"\n"List.skip" = "hidden"')
+    graph = site(NAMES + '"Tweet.skip" = "hidden"\n"List.skip" = "hidden"\n' + WRITE)
+    graph.batch(["1"], write=True, strategy="fof", source="tags")
     for typed in ("chemotherapy", "#oncology", "survivors"):
         assert ids(graph.search(typed, user="1")) == ["4", "5", "6"]
     index = graph.home.held
@@ -245,6 +246,8 @@ def test_a_post_or_list_that_the_site_withdraws_from_neo4j_stops_counting_at_onc
     assert not any(terms for source in index.sources for terms in graph.profile("5", source).facets.values())
     assert not any(graph.profile("7", "tags").facets.values())
     assert graph.home.held is index
+    graph.index(strategy="fof")
+    assert sorted(graph.store.rows("suggested")["suggestion"].to_pylist()) == ["6", "7"]
 
 
 def test_stored_suggestions_in_neo4j_are_gated_when_read_and_withdrawn_at_a_refresh(site, neo4j_server):

@@ -50,3 +50,40 @@ def test_an_edit_that_keeps_a_posts_length_counts_too(ladder):
     assert ids(ladder.search("cancer")) == ["c01"]
     store(ladder, tweets=[post | {"text": "tennis"}])
     assert not ladder.search("cancer")
+
+
+def test_a_stored_suggestion_goes_with_the_last_of_the_text_that_its_reason_quotes(ladder):
+    def quoting():
+        held = ladder.store.rows("suggested").to_pylist()
+        return sorted(row["suggestion"] for row in held if "chemo" in row["reason"])
+
+    bios = [{"id": name, "bio": "chemotherapy"} for name in ("c04", "c05")]
+    tags = [{"user": "c06", "tag": "chemotherapy"}]
+    store(ladder, tweets=timelines(c01=ILL, c02=ILL, c03=ILL), users=bios, user_tags=tags)
+    ladder.batch(["me"], write=True, strategy="fof", interests="chemotherapy")
+    assert quoting() == ["c01", "c02", "c03", "c04", "c05", "c06"]
+    ladder.write(batches({"tweets": timelines(c02=ILL[:1], c03=ILL), "user_tags": []}), sync=True, yes=True)
+    assert quoting() == ["c02", "c03", "c04", "c05"]
+    edits = {"c03": {"indexable": False}, "c04": {"bio": None}, "c05": {"bio": "Chemotherapy nurse"}}
+    ladder.record([{"type": "user", "user": user, **cells} for user, cells in edits.items()])
+    assert quoting() == ["c02", "c05"]
+    edited = posted("c02", ILL[0])[0] | {"text": "rowing"}
+    ladder.write(batches({"users": [{"id": "c05", "bio": "nurse"}], "tweets": [edited]}), as_of="now")
+    assert quoting() == []
+
+
+def test_a_stored_reason_that_still_holds_stays_in_any_script(ladder):
+    tags = [{"user": user, "tag": tag} for user in ("me", "c01") for tag in ("競泳関係", "hip hop")]
+    store(ladder, user_tags=tags, users=[{"id": "c01", "bio": "old"}])
+    ladder.batch(["me"], write=True, strategy="fof")
+    before = ladder.store.rows("suggested")
+    assert "#競泳関係" in " ".join(before["reason"].to_pylist())
+    ladder.record([{"type": "user", "user": "c01", "bio": "new"}])
+    assert ladder.store.rows("suggested") == before
+
+
+def test_a_sync_needs_no_confirmation_for_the_suggestions_that_it_withdraws(ladder):
+    store(ladder, users=[{"id": "c01", "bio": "chemotherapy"}], tweets=timelines(c02=ILL[:1]))
+    ladder.batch(["me"], write=True, strategy="search", text="chemotherapy")
+    summary = ladder.write(batches({"tweets": timelines()}), sync=True)
+    assert (summary.tables["suggested"].removed, ladder.stats()["suggested"]) == (1, 1)

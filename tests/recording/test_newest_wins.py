@@ -57,7 +57,7 @@ def test_a_file_is_as_of_a_day_ago_or_its_last_change_unless_told(embedded, embe
     assert pairs(embedded, "blocks") == "a>hour"
     cli("load", file, "--sync", "--yes", "--as-of", "now", "--db", embedded_db)
     assert pairs(embedded, "blocks") == ""
-    for moment in ("yesterday", "2999-01-01"):
+    for moment in ("yesterday", "2999-01-01", utc_now() + timedelta(hours=1)):
         with pytest.raises(OptionError, match="--as-of must be"):
             embedded.load(file, as_of=moment)
 
@@ -175,3 +175,60 @@ def test_a_request_bars_the_account_until_it_ends(graph):
     assert graph.batch(["me"], strategy="fof")["suggestion"].to_pylist() == ["d"]
     graph.record(events("me unrequest a, me follow b"))
     assert (suggested(graph), stored(graph)["requests"][0]["target"]) == (["a", "d"], "c")
+
+
+def test_a_plain_load_of_other_rows_leaves_a_syncs_moment(embedded):
+    sync(embedded, utc_now(), users=users("a b", private=True), blocks=ties("a>b"))
+    store(embedded, users=users("c", private=False), blocks=ties("c>b"))
+    late = utc_now() - timedelta(hours=2)
+    embedded.record([event("a user", late, private=False), event("a unblock b", late)])
+    assert (rows(embedded, "users", "private").count((True,)), pairs(embedded, "blocks")) == (2, "a>b c>b")
+
+
+def test_a_row_is_as_new_as_its_own_date(embedded):
+    earlier, later = (utc_now() - timedelta(hours=hours) for hours in (5, 1))
+    embedded.record(
+        [event("a unblock b", earlier), event("a unblock c", later), event("a unfollow d", earlier)]
+    )
+    blocks = [{"user": "a", "target": "b", "at": later}, {"user": "a", "target": "c", "at": earlier}]
+    store(embedded, blocks=blocks, follows=[{"follower": "a", "followee": "d", "since": later}])
+    assert [pairs(embedded, table) for table in ("blocks", "follows", "unfollows")] == ["a>b", "a>d", ""]
+
+
+def test_late_events_make_no_account_that_a_sync_lacks_but_their_opt_outs_count(graph):
+    store(graph, users=users("a removed"))
+    sync(graph, ago(2), users=users("a"))
+    graph.record(
+        [event(f"{name} user", ago(3), private=True, bio="secret") for name in ("removed", "unseen")]
+    )
+    assert rows(graph, "users", "id") == [("a",)]
+    graph.record(events("a follow removed, a follow unseen"))
+    assert rows(graph, "users", "id", "private", "bio")[1:] == [
+        ("removed", True, None),
+        ("unseen", True, None),
+    ]
+
+
+def test_an_opt_out_that_newer_data_has_lifted_takes_no_posts(embedded):
+    sync(
+        embedded,
+        ago(1),
+        users=users("a", private=False),
+        tweets=[{"id": "1", "author": "a", "text": "piano"}],
+    )
+    embedded.record([event("a user", ago(3), private=True)])
+    assert (rows(embedded, "users", "private"), embedded.stats()["tweets"]) == ([(False,)], 1)
+
+
+def test_a_sync_settles_its_own_moment_though_a_newer_event_has_made_the_same_change(embedded):
+    embedded.record([event("a block b", ago(6)), event("a unblock b", ago(1))])
+    sync(embedded, ago(4), blocks=[])
+    embedded.record([event("a unblock b", ago(5)), event("a follow b", ago(3))])
+    assert pairs(embedded, "follows") == "a>b"
+
+
+def test_a_late_click_implies_an_impression_that_a_later_click_belongs_to(embedded):
+    clicked, shown = ago(1), ago(1) + timedelta(minutes=20)
+    embedded.record([event("a shown b", shown), event("a click b", clicked)])
+    embedded.record([event("a click b", ago(2))])
+    assert rows(embedded, "impressions", "at", "clicked") == [(ago(2), True), (shown, False)]

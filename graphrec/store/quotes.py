@@ -1,0 +1,70 @@
+"""A stored suggestion goes when its reason quotes a word that the account has withdrawn."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cache
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from graphrec.store.base import Reader
+from graphrec.tables import TABLES, TEXT
+from graphrec.text import words_in
+
+TEXTS = {"users": ("id", "bio"), "tweets": ("author", "text", "tags"), "user_tags": ("user", "tag")}
+"""For each table with text of an account's own: the account's column, and then those of the text."""
+Tables = Mapping[str, pa.Table]
+_QUOTED = re.compile(
+    r"(?:^|; )(?:(?:shares|tagged) (?=#)|bio mentions |(?:also )?posts about )(.+?)(?=, like |;|$)"
+)
+_REASONS = dict.fromkeys(("user", "suggestion", "reason"), TEXT)
+_ACCOUNTS_AT_ONCE = 5_000
+
+
+def after_write(reader: Reader, going: Tables, coming: Tables) -> pa.Table:
+    """Those that go with a write which takes some rows away and brings others."""
+    accounts = (chunk for name, rows in going.items() for chunk in rows[TEXTS[name][0]].chunks)
+    suggested = reader.read_by_id(
+        "tables/suggested_reasons", _REASONS, pa.chunked_array(accounts, TEXT).unique()
+    )
+    return misquoting(reader, suggested, going, coming)
+
+
+def misquoting(reader: Reader, suggested: pa.Table, going: Tables, coming: Tables) -> pa.Table:
+    words_of = cache(lambda clause: words_in([clause]))
+    pairs = zip(suggested["suggestion"].to_pylist(), suggested["reason"].to_pylist(), strict=True)
+    quotes = [
+        (at, account, word)
+        for at, (account, reason) in enumerate(pairs)
+        for clause in _QUOTED.findall(reason or "")
+        for word in words_of(clause)
+    ]
+    unfound = defaultdict(set)
+    for _, account, word in quotes:
+        unfound[account].add(word)
+    accounts = pa.array(unfound.keys(), TEXT)
+    for start in range(0, len(accounts), _ACCOUNTS_AT_ONCE):
+        for account, passage in _remaining(
+            reader, accounts[start : start + _ACCOUNTS_AT_ONCE], going, coming
+        ):
+            if unfound[account]:
+                unfound[account].difference_update(words_in([passage]))
+    stale = {at for at, account, word in quotes if word in unfound[account]}
+    return suggested.select(TABLES["suggested"].key).take(pa.array(sorted(stale), pa.int64()))
+
+
+def _remaining(reader: Reader, accounts: pa.Array, going: Tables, coming: Tables) -> Counter[tuple[str, str]]:
+    stored = {name: reader.rows(name, accounts) for name in ("users", "user_tags")}
+    stored["tweets"] = reader.read_by_id("tables/timelines", TABLES["tweets"].columns, accounts)
+    held, gone, new = (Counter(_passages(each, accounts)) for each in (stored, going, coming))
+    return held - gone + new
+
+
+def _passages(tables: Tables, accounts: pa.Array) -> Iterator[tuple[str, str]]:
+    for name, rows in tables.items():
+        own = rows.select(TEXTS[name]).filter(pc.field(TEXTS[name][0]).isin(accounts))
+        for account, row in zip(own[0].to_pylist(), own.to_pylist(), strict=True):
+            tags = filter(None, [row.get("tag"), *(row.get("tags") or ())])
+            texts = [row.get("bio"), row.get("text"), *(f"#{tag}" for tag in tags)]
+            yield from ((account, text) for text in texts if text)
