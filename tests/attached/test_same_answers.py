@@ -11,7 +11,7 @@ from pathlib import Path
 
 import neo4j
 import pytest
-from networks import random_network, store
+from networks import random_network, store, stored, without_follows_across_blocks
 
 import graphrec
 from graphrec.errors import NoQueryError
@@ -126,10 +126,17 @@ def test_neo4j_attached_exports_and_copies_what_a_load_can_read(pair, tmp_path, 
     attached, loaded, *_ = pair
     attached.export(tmp_path / "export")
     monkeypatch.setenv("NEO4J_SOURCE_PASSWORD", neo4j_server.password)
-    for name, source in (("exported", tmp_path / "export"), ("copied", attached.store.name)):
-        with graphrec.connect(tmp_path / name) as copy:
-            copy.load(source)
-            assert copy.home.current().snapshot.digest() == loaded.index().snapshot.digest()
+
+    def digest(name, fill):
+        with graphrec.connect(tmp_path / name) as graph:
+            fill(graph)
+            return graph.home.current().snapshot.digest()
+
+    restored = digest("restored", lambda graph: graph.load(tmp_path / "export"))
+    assert restored == loaded.index().snapshot.digest()
+    network = without_follows_across_blocks(stored(loaded))  # a copy is a load like any other
+    copied = digest("copied", lambda graph: graph.load(attached.store.name))
+    assert copied == digest("expected", lambda graph: store(graph, **network)) != restored
 
 
 def read_statements():
