@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 
 import duckdb
@@ -47,8 +48,8 @@ class Staging:
     Names in its SQL come from `TABLES`, never from the input.
     """
 
-    def __init__(self, db: duckdb.DuckDBPyConnection) -> None:
-        self.db = db
+    def __init__(self, db: duckdb.DuckDBPyConnection, folder: Path) -> None:
+        self.db, self._folder = db, folder
         self.supplied: dict[str, set[str]] = {}
         """The columns that the input has, for each table it has."""
         self.removals: dict[str, dict[tuple[str, ...], str]] = {}
@@ -112,6 +113,11 @@ class Staging:
     def table(self, sql: str) -> pa.Table:
         return self.db.sql(sql).to_arrow_table()
 
+    def save(self, name: str, sql: str) -> Path:
+        """As Parquet, for rows that must outlast the database but are seldom needed."""
+        self.db.sql(sql).write_parquet(str(file := self._folder / f"{name}.parquet"))
+        return file
+
     def column(self, sql: str) -> pa.Array:
         return self.table(sql).column(0).combine_chunks()
 
@@ -136,7 +142,7 @@ def staged(batches: Iterable[Batch]) -> Iterator[Staging]:
             "preserve_insertion_order": False,
         }
         try:
-            staging = Staging(cleanup.enter_context(duckdb.connect(config=settings)))
+            staging = Staging(cleanup.enter_context(duckdb.connect(config=settings)), spill)
             staging.run("SET enable_progress_bar = false")
             for batch in batches:
                 staging.add(batch)

@@ -7,9 +7,11 @@ Call `settle` when the tables of ties and `history` are compared.
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from graphrec.loading.claims import find_contested, is_contested, stage_claims
 from graphrec.loading.entries import stage_history
@@ -77,14 +79,12 @@ def settle(
     return sum(lost), len(lost) - sum(lost)
 
 
-def after_events(
-    claims: pa.Table, known: set[Entry], as_of: datetime, reader: Reader, _: object
-) -> list[Write]:
+def after_events(claims: Path, known: set[Entry], as_of: datetime, reader: Reader, _: object) -> list[Write]:
     """The last write of a load: it settles anew the pairs that events have reached since it compared."""
     fresh = [each for each in history.events_since(reader, as_of) if each.kind in TIES and each not in known]
     groups = {group_of(link_of(each)) for each in fresh}
     people = pa.array({person for each in fresh for person in (each.user, each.target)}, TEXT)
-    near = claims.filter(pc.and_(pc.is_in(claims["user"], people), pc.is_in(claims["target"], people)))
+    near = pq.read_table(claims, filters=pc.field("user").isin(people) & pc.field("target").isin(people))
     said = {group: own for group, own in _by_group(history.entries(near)).items() if group in groups}
     people = pa.array({person for group in said for person in group[0][1:]}, TEXT)
     ties = _ties(lambda name: reader.rows(name, people))

@@ -47,7 +47,7 @@ def plan(merge: Merge, unfinished: list[str]) -> list[Write]:
         *_departures(staging, as_of),
     ]
     if staging.present.intersection(TIES):
-        claims = staging.table("SELECT * EXCLUDE differs FROM claims WHERE differs")
+        claims = staging.save("claims", "SELECT * EXCLUDE differs FROM claims WHERE differs")
         writes.append(Write((), rebase=partial(after_events, claims, merge.newer.events, as_of)))
     writes = [write for write in (*links.vocabulary(writes), *writes) if len(write)]
     names = {name for write in writes for name in write.statements}
