@@ -187,7 +187,9 @@ def _given(as_of: datetime | str | None) -> Callable[[], AsOf] | None:
     except ValueError as error:
         raise OptionError(f"--as-of {error}, not {str(as_of)[:40]!r}.") from None
     if at > utc_now() + CLOCK_SKEW:  # it would turn away the events until then
-        raise OptionError(f"--as-of must be in the past, but {at:%F %R} UTC is to come. Give its time zone.")
+        raise OptionError(
+            f"--as-of must be in the past, not {at:%F %R} UTC. Did you leave out its time zone?"
+        )
     at = min(at, utc_now())
     return lambda: AsOf(at, is_exact=True, is_given=True)
 
