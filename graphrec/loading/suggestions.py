@@ -28,20 +28,22 @@ def withdraw(s: Staging, store: Reader) -> None:
         stale.append(
             offered.filter(suggestions.is_stale(offered, suggestions.Bars(ties=begun, no_friends=ended)))
         )
-    for rows in filter(len, [*stale, _misquoting(s, store)]):
+    for rows in filter(len, stale + _misquoting(s, store)):
         s.add(Removal("suggested", rows.select(TABLES["suggested"].key)))
 
 
-def _misquoting(s: Staging, store: Reader) -> pa.Table:
+def _misquoting(s: Staging, store: Reader) -> list[pa.Table]:
     going, coming = {}, {}
-    for name in s.present.intersection(quotes.TEXTS):
+    for name in s.present.intersection(quotes.OWN_TEXT):
         key = quoted(TABLES[name].key)
-        columns = quoted({*TABLES[name].key, *quotes.TEXTS[name]})
+        columns = quoted({*TABLES[name].key, *quotes.OWN_TEXT[name]})
         old = f"SELECT {columns} FROM {name}_old SEMI JOIN {name}_changed USING ({key})"
         new = f"SELECT {columns} FROM {name}_changed"
         going[name] = s.table(f"({old} EXCEPT {new}) UNION ALL SELECT {columns} FROM {name}_removed")
-        coming[name] = s.table(f"({new} EXCEPT {old}) UNION ALL SELECT {columns} FROM {name}_added")
-    return quotes.after_write(store, going, coming)
+        coming[name] = f"({new} EXCEPT {old}) UNION ALL SELECT {columns} FROM {name}_added"
+    if not any(map(len, going.values())):  # most loads only add text, and need no copy of it
+        return []
+    return [quotes.after_write(store, going, {name: s.table(sql) for name, sql in coming.items()})]
 
 
 def drop_outdated(s: Staging, store: Reader) -> None:

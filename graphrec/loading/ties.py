@@ -11,7 +11,6 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from graphrec.loading.claims import find_contested, is_contested, stage_claims
 from graphrec.loading.entries import stage_history
@@ -81,6 +80,8 @@ def settle(
 
 def after_events(claims: Path, known: set[Entry], as_of: datetime, reader: Reader, _: object) -> list[Write]:
     """The last write of a load: it settles anew the pairs that events have reached since it compared."""
+    import pyarrow.parquet as pq  # slow to import, and most loads meet no event
+
     fresh = [each for each in history.events_since(reader, as_of) if each.kind in TIES and each not in known]
     groups = {group_of(link_of(each)) for each in fresh}
     people = pa.array({person for each in fresh for person in (each.user, each.target)}, TEXT)

@@ -187,10 +187,10 @@ class Accounts:
 
     def _withdrawals(self) -> Iterator[Write]:
         edits = [(before, self.rows[user]) for user, before in self._before.items()]
-        closed = [row["id"] for before, row in edits if closes(before, row)]
-        yield suggestions.deletion(suggestions.naming(self._reader, closed))
+        if closed := [row["id"] for before, row in edits if closes(before, row)]:
+            yield suggestions.deletion(suggestions.naming(self._reader, closed))
         silenced = pa.array(sorted(self._silenced & self._before.keys()), TEXT)
-        posts = self._reader.read_by_id("tables/timelines", TABLES["tweets"].columns, silenced)
+        posts = self._reader.timelines(silenced)
         rewritten = [(before, row) for before, row in edits if before["bio"] not in (None, row["bio"])]
         if rewritten or len(posts):
             old, new = (_table([edit[side] for edit in rewritten]) for side in (0, 1))

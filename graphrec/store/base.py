@@ -140,6 +140,10 @@ class Reader(ABC):
             rows = rows.set_column(rows.column_names.index("tags"), "tags", tags)
         return rows
 
+    def timelines(self, authors: pa.Array) -> pa.Table:
+        """The `tweets` rows of these accounts."""
+        return self.read_by_id("tables/timelines", TABLES["tweets"].columns, authors)
+
     def ids(self, table: str) -> pa.Array:
         """Every value that the table's first key column can have."""
         key = TABLES[table].key

@@ -12,7 +12,7 @@ from graphrec.store.base import Reader
 from graphrec.tables import TABLES, TEXT
 from graphrec.text import words_in
 
-TEXTS = {"users": ("id", "bio"), "tweets": ("author", "text", "tags"), "user_tags": ("user", "tag")}
+OWN_TEXT = {"users": ("id", "bio"), "tweets": ("author", "text", "tags"), "user_tags": ("user", "tag")}
 """For each table with text of an account's own: the account's column, and then those of the text."""
 Tables = Mapping[str, pa.Table]
 _QUOTED = re.compile(
@@ -24,7 +24,7 @@ _ACCOUNTS_AT_ONCE = 5_000
 
 def after_write(reader: Reader, going: Tables, coming: Tables) -> pa.Table:
     """Those that go with a write which takes some rows away and brings others."""
-    accounts = (chunk for name, rows in going.items() for chunk in rows[TEXTS[name][0]].chunks)
+    accounts = (chunk for name, rows in going.items() for chunk in rows[OWN_TEXT[name][0]].chunks)
     suggested = reader.read_by_id(
         "tables/suggested_reasons", _REASONS, pa.chunked_array(accounts, TEXT).unique()
     )
@@ -56,14 +56,14 @@ def misquoting(reader: Reader, suggested: pa.Table, going: Tables, coming: Table
 
 def _remaining(reader: Reader, accounts: pa.Array, going: Tables, coming: Tables) -> Counter[tuple[str, str]]:
     stored = {name: reader.rows(name, accounts) for name in ("users", "user_tags")}
-    stored["tweets"] = reader.read_by_id("tables/timelines", TABLES["tweets"].columns, accounts)
+    stored["tweets"] = reader.timelines(accounts)
     held, gone, new = (Counter(_passages(each, accounts)) for each in (stored, going, coming))
     return held - gone + new
 
 
 def _passages(tables: Tables, accounts: pa.Array) -> Iterator[tuple[str, str]]:
     for name, rows in tables.items():
-        own = rows.select(TEXTS[name]).filter(pc.field(TEXTS[name][0]).isin(accounts))
+        own = rows.select(OWN_TEXT[name]).filter(pc.field(OWN_TEXT[name][0]).isin(accounts))
         for account, row in zip(own[0].to_pylist(), own.to_pylist(), strict=True):
             tags = filter(None, [row.get("tag"), *(row.get("tags") or ())])
             texts = [row.get("bio"), row.get("text"), *(f"#{tag}" for tag in tags)]

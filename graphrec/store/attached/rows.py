@@ -93,7 +93,7 @@ def _timelines(store: Reader, users: pa.Table) -> Iterator[tuple[pa.Array, pa.Ta
     ids = users["id"].combine_chunks()
     for start in range(0, len(ids), _AUTHORS_AT_ONCE):
         authors = ids[start : start + _AUTHORS_AT_ONCE]
-        if len(posts := store.read_by_id("tables/timelines", TABLES["tweets"].columns, authors)):
+        if len(posts := store.timelines(authors)):
             yield authors, posts
 
 
