@@ -29,7 +29,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def sample(graph: graphrec.Graph) -> list[str]:
-    index = graph.home.current()
+    index = graph.index_directory.current()
     return index.accounts.ids.at(
         np.random.default_rng(0).permutation(np.flatnonzero(index.friend_counts))[:USERS]
     )

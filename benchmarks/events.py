@@ -34,7 +34,7 @@ class Site:
     """Makes up what a site's users do."""
 
     def __init__(self, graph: graphrec.Graph) -> None:
-        index = graph.home.current()
+        index = graph.index_directory.current()
         self.users = index.accounts.ids.at(np.flatnonzero(index.friend_counts))
         self.rng = random.Random(0)
 

@@ -23,7 +23,7 @@ import pyarrow.csv
 import pyarrow.parquet
 
 import graphrec
-from graphrec.store.server import ROWS_PER_TRANSACTION
+from graphrec.store.neo4j_store import ROWS_PER_TRANSACTION
 from graphrec.tables import TABLES, Rows
 
 REPEATS = 2  # embedded only; the best counts

@@ -14,7 +14,7 @@ import numpy as np
 
 import graphrec
 from graphrec.errors import NoQueryError
-from graphrec.evaluation.trials import LEAST_USERS
+from graphrec.evaluation.splits import LEAST_USERS
 from graphrec.matrices import sparse
 from graphrec.strategies.ranking import Ground, Ranking, Request
 

@@ -22,8 +22,8 @@ from pyarrow import csv
 
 import graphrec
 from graphrec.index import Index
+from graphrec.index.corpus import read_writings
 from graphrec.index.snapshot import take_snapshot
-from graphrec.index.writings import read_writings
 from graphrec.progress import SILENT
 from graphrec.search.traits import traits
 from graphrec.tables import TEXT, Rows

@@ -7,7 +7,7 @@ from typing import Any
 
 import pyarrow.compute as pc
 
-from graphrec.store.records import Kind
+from graphrec.store.records import RecordKind
 from graphrec.tables import Batch, utc_now
 
 from .collecting import Lookup, ids, removal, rows
@@ -26,7 +26,7 @@ class Bars:
     def __init__(self, users: list[str], stored: Lookup) -> None:
         self.before: dict[str, Row] = {row["id"]: row for row in stored("users", ids(users)).to_pylist()}
         self._stored: dict[str, dict[str, datetime]] = defaultdict(dict)
-        for record in stored("records", ids(users)).filter(pc.field("kind") == Kind.BAR).to_pylist():
+        for record in stored("records", ids(users)).filter(pc.field("kind") == RecordKind.BAR).to_pylist():
             self._stored[record["user"]][record["key"]] = record["at"] or utc_now()
         self.of = defaultdict(dict, {user: dict(bars) for user, bars in self._stored.items()})
         """Each account's bars, with when each was last seen."""
@@ -45,7 +45,7 @@ class Bars:
         held = ((user, bar, at) for user, bars in self.of.items() for bar, at in bars.items())
         yield from rows(
             "records",
-            ({"user": u, "target": u, "key": bar, "kind": Kind.BAR, "at": at} for u, bar, at in held),
+            ({"user": u, "target": u, "key": bar, "kind": RecordKind.BAR, "at": at} for u, bar, at in held),
         )
 
 

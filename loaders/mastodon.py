@@ -8,7 +8,7 @@ from itertools import islice
 
 from graphrec.errors import InputError, OptionError
 from graphrec.reading import Job, ReadOptions, Source
-from graphrec.store.records import Kind
+from graphrec.store.records import RecordKind
 from graphrec.tables import PRIVATE_LIST, TABLES, Batch, Rows
 from graphrec.text.ids import PADDING
 
@@ -153,7 +153,7 @@ def _read_export(source: Source, job: Job, accounts: set[str]) -> Iterator[Batch
     if kind == "follows":
         out.add("users", id=owner, handle=owner, follows_complete=True)
     if kind == "domains":  # stands for the list itself, so that a sync of an empty one lifts the last block
-        out.add("records", user=owner, target=owner, key="#domain", kind=Kind.DOMAIN_BLOCK.value)
+        out.add("records", user=owner, target=owner, key="#domain", kind=RecordKind.DOMAIN_BLOCK.value)
     for table in {"lists": ["lists", "list_members"], "domains": []}.get(kind, [kind]):
         yield Rows(table, TABLES[table].schema.empty_table().select(TABLES[table].required))
     for number, cells in _data(source, job.options, separator, bool(header)):
@@ -224,7 +224,7 @@ def _add_domain(out: Collector, owner: str, written: str) -> None:
         name = domain(address("anyone", written.removeprefix("@")))
     if "." not in name:
         raise ValueError(f"{show(written)} is not a domain like example.social")
-    out.add("records", user=owner, target=owner, key=name, kind=Kind.DOMAIN_BLOCK.value, subject=name)
+    out.add("records", user=owner, target=owner, key=name, kind=RecordKind.DOMAIN_BLOCK.value, subject=name)
 
 
 def _kind(source: Source, names: Sequence[str], options: ReadOptions) -> str:

@@ -24,7 +24,7 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(autouse=True)
 def _small_engine(monkeypatch):
     """The embedded engine opens twice as fast with a buffer of 4 GiB as with most of the machine."""
-    monkeypatch.setattr("graphrec.store.draft.memory_share", lambda: 2**32)
+    monkeypatch.setattr("graphrec.store.working_copy.memory_share", lambda: 2**32)
 
 
 @pytest.fixture(autouse=True)

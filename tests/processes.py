@@ -95,11 +95,11 @@ class Command:
 
 def _run(words, environment, log, largest_file, rows_per_transaction, dies_at_swap):
     from graphrec.cli import main
-    from graphrec.store import embedded, server
+    from graphrec.store import embedded, neo4j_store
 
     if dies_at_swap:
         embedded.publish = lambda *arguments: os._exit(9)
-    server.ROWS_PER_TRANSACTION = rows_per_transaction or server.ROWS_PER_TRANSACTION
+    neo4j_store.ROWS_PER_TRANSACTION = rows_per_transaction or neo4j_store.ROWS_PER_TRANSACTION
     os.environ.clear()
     os.environ.update(environment)
     tempfile.tempdir = None

@@ -65,7 +65,7 @@ def stop_after(parts, graph, cluster, **options):
 
 
 def saved_parts(graph):
-    return list(graph.home.folder.glob("*/batch-*/part-*"))
+    return list(graph.index_directory.folder.glob("*/batch-*/part-*"))
 
 
 def tasks_run(cluster):
@@ -74,7 +74,7 @@ def tasks_run(cluster):
 
 @pytest.mark.slow
 def test_the_file_equals_the_local_one_and_nothing_stays_on_the_cluster(folder, site, cluster, cli, tmp_path):
-    (tmp_path / "users.txt").write_text("\n".join(site.home.current().accounts.ids.all[:300]))
+    (tmp_path / "users.txt").write_text("\n".join(site.index_directory.current().accounts.ids.all[:300]))
     words = ("batch", "--db", folder, "--users", tmp_path / "users.txt", "--out")
     cli(*words, tmp_path / "far.csv", "--scheduler", cluster.scheduler.address)
     cli(*words, tmp_path / "near.csv")

@@ -5,15 +5,16 @@ RETURN m.format AS format;
 
 // name: read
 // The marker node. `Marker` in graphrec/store/base.py says what each value means.
+// The epoch is stored as `lineage`.
 MATCH (m:Graphrec)
-RETURN m.format AS format, m.revision AS revision, m.lineage AS lineage, m.demo AS demo,
+RETURN m.format AS format, m.revision AS revision, m.lineage AS epoch, m.demo AS demo,
     m.changes AS changes, m.recorded AS recorded, m.synced AS synced;
 
 // name: write
-// Writes the marker node after a load. A lineage that a direct write renewed meanwhile stays.
+// Writes the marker node after a load. An epoch that a direct write renewed meanwhile stays.
 MERGE (m:Graphrec {id: 'store'})
 SET m.format = $format, m.revision = $revision, m.demo = $demo, m.synced = $synced,
-    m.lineage = CASE WHEN $renews THEN $lineage ELSE coalesce(m.lineage, $lineage) END,
+    m.lineage = CASE WHEN $renews THEN $epoch ELSE coalesce(m.lineage, $epoch) END,
     m.changes = coalesce(m.changes, 0) + $changes, m.recorded = coalesce(m.recorded, 0);
 
 // name: record
@@ -25,4 +26,4 @@ SET m.recorded = m.recorded + 1, m.changes = m.changes + $changes;
 // Rules out every earlier index.
 LOAD FROM $rows
 MATCH (m:Graphrec)
-SET m.lineage = lineage;
+SET m.lineage = epoch;

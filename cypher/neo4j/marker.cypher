@@ -1,14 +1,15 @@
 // name: read
 // The marker node. `Marker` in graphrec/store/base.py says what each value means.
+// The epoch is stored as `lineage`.
 MATCH (m:Graphrec)
-RETURN m.format AS format, m.revision AS revision, m.lineage AS lineage, m.demo AS demo,
+RETURN m.format AS format, m.revision AS revision, m.lineage AS epoch, m.demo AS demo,
     m.changes AS changes, m.recorded AS recorded, m.synced AS synced, m.unfinished AS unfinished;
 
 // name: write
-// Writes the marker node during and after a load. A lineage that a direct write renewed meanwhile stays.
+// Writes the marker node during and after a load. An epoch that a direct write renewed meanwhile stays.
 MERGE (m:Graphrec {id: 'store'})
 SET m.format = $format, m.revision = $revision, m.demo = $demo, m.synced = $synced,
-    m.lineage = CASE WHEN $renews THEN $lineage ELSE coalesce(m.lineage, $lineage) END,
+    m.lineage = CASE WHEN $renews THEN $epoch ELSE coalesce(m.lineage, $epoch) END,
     m.changes = coalesce(m.changes, 0) + $changes, m.recorded = coalesce(m.recorded, 0),
     m.unfinished = $unfinished;
 
@@ -24,7 +25,7 @@ CALL {
     MATCH (u:User {id: wanted})
     SET u.graphrec_recorded = m.recorded
 }
-RETURN m.format AS format, m.revision AS revision, m.lineage AS lineage, m.demo AS demo,
+RETURN m.format AS format, m.revision AS revision, m.lineage AS epoch, m.demo AS demo,
     m.changes AS changes, m.recorded AS recorded, m.synced AS synced, m.unfinished AS unfinished;
 
 // name: recorded_since
@@ -37,4 +38,4 @@ RETURN u.id AS id;
 // Rules out every earlier index.
 UNWIND $rows AS row
 MATCH (m:Graphrec {id: 'store'})
-SET m.lineage = row.lineage;
+SET m.lineage = row.epoch;

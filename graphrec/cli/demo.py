@@ -19,12 +19,12 @@ def demo(
 ) -> None:
     """Generate a network, in a store of its own, and show suggestions."""
     from graphrec.demo import DEMO_USER, generate
-    from graphrec.demo.keeping import install, remove
+    from graphrec.demo.loading import install, remove
 
     with opened(db) as graph:
         if clear:
             remove(graph.store, graph.progress)
-            graph.home.erase()
+            graph.index_directory.erase()
             say(f"The demo is gone from {db}, which now takes your own data.")
             return
         install(graph.store, generate(users, seed), graph.progress)

@@ -8,7 +8,7 @@ import typer
 from graphrec.cli.shared import Db, IndexDir, Json, opened, with_options
 from graphrec.cli.terminal import say, show_json, show_table
 from graphrec.evaluation import results
-from graphrec.evaluation.plan import PROTOCOLS, Plan
+from graphrec.evaluation.options import PROTOCOLS, EvaluationOptions
 from graphrec.evaluation.results import LABELS, Evaluation, Row, figure, interval
 from graphrec.options import STRATEGIES
 
@@ -22,7 +22,9 @@ def _option(text: str, *flags: str, default: object = None, panel: str = "Experi
 
 @with_options(but=("k", "strategy", "interests", "like"))
 def evaluate(
-    protocol: Annotated[str | None, _option(f"{', '.join(PROTOCOLS)}.", default=Plan.protocol)] = None,
+    protocol: Annotated[
+        str | None, _option(f"{', '.join(PROTOCOLS)}.", default=EvaluationOptions.protocol)
+    ] = None,
     split: Annotated[
         str | None, _option("Hide follows at `random` or by `date`.", default="date where it can")
     ] = None,
@@ -30,8 +32,12 @@ def evaluate(
         str | None, _option("Hide the follows made after this date, such as 2024-03-31.")
     ] = None,
     newcomers: Annotated[bool, _option("Test users who have made only two follows.", "--newcomers")] = False,
-    sample: Annotated[int | None, _option("How many users to test; 0 for all.", default=Plan.sample)] = None,
-    seed: Annotated[int | None, _option("The same seed gives the same figures.", default=Plan.seed)] = None,
+    sample: Annotated[
+        int | None, _option("How many users to test; 0 for all.", default=EvaluationOptions.sample)
+    ] = None,
+    seed: Annotated[
+        int | None, _option("The same seed gives the same figures.", default=EvaluationOptions.seed)
+    ] = None,
     grid: Annotated[
         list[str] | None, _option("Run the 84 `facets` or the 21 `profiles`. Can be repeated.")
     ] = None,

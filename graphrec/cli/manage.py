@@ -23,9 +23,10 @@ def index(db: Db = None, index_dir: IndexDir = None, **options: Any) -> None:
     """Bring the index up to date now, so that the next answer does not wait for it."""
     with opened(db, index_dir) as graph:
         built = graph.index(**options)
-        if built.shelf and built.shelf.failure:
+        if built.cache and built.cache.failure:
             raise OutputError("The index was not saved. Free some room, or pass --index-dir.")
-        say(f"The index in {graph.home.folder} has {built.size:,} users and {built.follows.nnz:,} follows.")
+        folder = graph.index_directory.folder
+        say(f"The index in {folder} has {built.size:,} users and {built.follows.nnz:,} follows.")
 
 
 def export(

@@ -25,12 +25,12 @@ def record(
     db: Db = None,
 ) -> None:
     """Store events: sign-ups, follows, blocks, impressions, clicks and more."""
-    from graphrec.recording import lines
+    from graphrec.recording import jsonl
 
     totals = Counter(stored=0, repeated=0, ignored=0)
     # Detached, or Python would abort on closing it at exit while a thread still waits for input.
     stream = cast("TextIOWrapper[BinaryIO]", sys.stdin).detach() if str(file) == "-" else None
-    calls = lines.from_stream(stream, "standard input") if stream else lines.from_file(file)
+    calls = jsonl.from_stream(stream, "standard input") if stream else jsonl.from_file(file)
     with opened(db, quiet=True) as graph:
         try:
             for call in calls:

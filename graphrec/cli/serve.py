@@ -47,8 +47,8 @@ def serve(
         require(needed, "serve")
     from graphrec.client import connect
     from graphrec.web import server
-    from graphrec.web.state import State
-    from graphrec.web.upkeep import Upkeep
+    from graphrec.web.index_refresher import IndexRefresher
+    from graphrec.web.state import ServerState
 
     token, read_token = os.environ.get(TOKEN), os.environ.get(READ_TOKEN)
     is_set = token is not None or read_token is not None
@@ -70,7 +70,7 @@ def serve(
             say(f"The link holds this run's token. For one that lasts, set {TOKEN}.", aside=True)
 
     with server.bound(host, port) as listener, connect(db, index_dir=index_dir, progress=progress) as graph:
-        upkeep = Upkeep(graph, refresh, expires=not read_only)
-        with upkeep.running(), suppress(KeyboardInterrupt):
+        refresher = IndexRefresher(graph, refresh, expires=not read_only)
+        with refresher.running(), suppress(KeyboardInterrupt):
             signal.signal(signal.SIGTERM, signal.default_int_handler)  # to end as cleanly as by Ctrl-C
-            server.run(State(access, upkeep), listener, announce)
+            server.run(ServerState(access, refresher), listener, announce)

@@ -10,7 +10,7 @@ from graphrec.store import Store
 
 # Writing needs DuckDB and scoring needs Numba. Each is slow to import, so a verb imports its own.
 if TYPE_CHECKING:
-    from graphrec.index.home import IndexHome
+    from graphrec.index.directory import IndexDirectory
 
 PathLike = str | os.PathLike[str]
 
@@ -23,7 +23,7 @@ class Connection:
         self.store, self.progress = store, progress
         self._is_checked = False
         self._index_dir = Path(index_dir).absolute() if index_dir else None
-        self._home: IndexHome | None = None
+        self._home: IndexDirectory | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -35,10 +35,10 @@ class Connection:
         self.store.close()
 
     @property
-    def home(self) -> "IndexHome":
-        from graphrec.index.home import IndexHome
+    def index_directory(self) -> "IndexDirectory":
+        from graphrec.index.directory import IndexDirectory
 
-        self._home = self._home or IndexHome(self.store, self._index_dir, self.progress)
+        self._home = self._home or IndexDirectory(self.store, self._index_dir, self.progress)
         return self._home
 
     def find(self, user: str) -> str:

@@ -69,7 +69,7 @@ def _check_address(address: str) -> None:
         raise OptionError("Write a server's address as https://HOST or http://HOST:PORT, with no login.")
 
 
-class Stored:
+class StoreView:
     """What a crawl asks of the store. Between questions, other processes can use it."""
 
     def __init__(self, store: Store) -> None:
@@ -95,7 +95,7 @@ class Crawl(Protocol):
         """Deletes the resume file. Called once the batches are stored."""
 
 
-def crawl(service: str, options: CrawlOptions, stored: Stored, progress: Progress) -> Crawl:
+def crawl(service: str, options: CrawlOptions, stored: StoreView, progress: Progress) -> Crawl:
     crawlers = entry_points(group="graphrec.crawlers")
     name = service.lower()
     if name not in crawlers.names:

@@ -6,11 +6,11 @@ from random import Random
 
 import pyarrow as pa
 
-from ..errors import OptionError
-from ..tables import TABLES, Batch, Rows
-from .content import Row, invent_lists, invent_tweets, invent_user_tags
-from .people import DEMO_USER, Kind, Person, invent_people
-from .ties import Ties, invent_follows, invent_shunning
+from graphrec.demo.accounts import DEMO_USER, AccountType, DemoAccount, invent_people
+from graphrec.demo.content import Row, invent_lists, invent_tweets, invent_user_tags
+from graphrec.demo.ties import Ties, invent_follows, invent_shunning
+from graphrec.errors import OptionError
+from graphrec.tables import TABLES, Batch, Rows
 
 __all__ = ["DEMO_USER", "MAX_USERS", "generate"]
 
@@ -45,7 +45,7 @@ def _tie_rows(ties: Ties, source: str, target: str, time: str) -> Iterator[Row]:
     return ({source: person.id, target: other.id, time: moment} for (person, other), moment in ties.items())
 
 
-def _profiles(people: list[Person], follows: Ties, tweets: list[Row]) -> Iterator[Row]:
+def _profiles(people: list[DemoAccount], follows: Ties, tweets: list[Row]) -> Iterator[Row]:
     following = Counter(follower for follower, _ in follows)
     followers = Counter(followee for _, followee in follows)
     posts = Counter(tweet["author"] for tweet in tweets)
@@ -62,10 +62,10 @@ def _profiles(people: list[Person], follows: Ties, tweets: list[Row]) -> Iterato
             "following": following[person],
             "posts": posts[person.id],
             "last_active": person.last_active,
-            "bot": person.kind is Kind.BOT,
-            "discoverable": person.kind is not Kind.OPTED_OUT,
-            "suspended": person.kind is Kind.SUSPENDED,
-            "private": person.kind is Kind.PRIVATE,
+            "bot": person.kind is AccountType.BOT,
+            "discoverable": person.kind is not AccountType.OPTED_OUT,
+            "suspended": person.kind is AccountType.SUSPENDED,
+            "private": person.kind is AccountType.PRIVATE,
             "hides_follows": False,
             "follows_complete": True,
         }

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from random import Random
 
-from .people import Kind, Person
-from .ties import communities
-from .vocabulary import LIST_NAMES, SENTENCES
+from graphrec.demo.accounts import AccountType, DemoAccount
+from graphrec.demo.ties import communities
+from graphrec.demo.vocabulary import LIST_NAMES, SENTENCES
 
 Row = dict[str, object]
 
@@ -21,7 +21,7 @@ def _some(terms: tuple[str, ...], count: int, random: Random) -> list[str]:
     return [left.pop(int(len(left) * random.random() ** 2)) for _ in range(count)]
 
 
-def invent_tweets(people: list[Person], random: Random) -> Iterator[Row]:
+def invent_tweets(people: list[DemoAccount], random: Random) -> Iterator[Row]:
     for person in people:
         for number in range(round(_MEAN_TWEETS * person.energy)):
             topic = person.some_topic(random)
@@ -37,7 +37,7 @@ def invent_tweets(people: list[Person], random: Random) -> Iterator[Row]:
             }
 
 
-def invent_user_tags(people: list[Person], random: Random) -> Iterator[Row]:
+def invent_user_tags(people: list[DemoAccount], random: Random) -> Iterator[Row]:
     for person in people:
         if person is people[0] or random.random() < _DECLARE_TAGS:
             tags = [
@@ -48,10 +48,10 @@ def invent_user_tags(people: list[Person], random: Random) -> Iterator[Row]:
             yield from ({"user": person.id, "tag": tag, "weight": 1.0} for tag in dict.fromkeys(tags))
 
 
-def invent_lists(people: list[Person], random: Random) -> tuple[list[Row], list[Row]]:
+def invent_lists(people: list[DemoAccount], random: Random) -> tuple[list[Row], list[Row]]:
     """The lists, and their members."""
     crowds = communities(people)
-    curators = [person for person in people if person.kind is Kind.ORDINARY]
+    curators = [person for person in people if person.kind is AccountType.ORDINARY]
     lists: list[Row] = []
     members: list[Row] = []
     for number in range(1, 2 + len(people) // _PEOPLE_PER_LIST):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from graphrec.index import hiding
+from graphrec.index import holdout
 from graphrec.index.dates import UNDATED, ticks
 from graphrec.index.snapshot import Snapshot
 from graphrec.matrices import sparse
@@ -33,5 +33,5 @@ def without(snapshot: Snapshot, kind: str) -> Snapshot:
         undated = replace(talk, at=np.full_like(talk.at, UNDATED)).in_order()
         return replace(snapshot, since=np.full_like(snapshot.since, UNDATED), interactions=undated)
     terms = snapshot.terms | {_SOURCES[kind]: sparse.emptied(snapshot.terms[_SOURCES[kind]])}
-    accounts = hiding.blanked(snapshot.accounts, "posts") if kind == "posts" else snapshot.accounts
+    accounts = holdout.blanked(snapshot.accounts, "posts") if kind == "posts" else snapshot.accounts
     return replace(snapshot, accounts=accounts, terms=terms)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from graphrec.evaluation.plan import PROTOCOLS, Plan
+from graphrec.evaluation.options import PROTOCOLS, EvaluationOptions
 
 Row = dict[str, Any]
 
@@ -29,7 +29,7 @@ NEAR_BEST = "cannot be told from the best with this many users"
 class Evaluation(list[Row]):
     """A row for each strategy, best first, with the keys of `--json`."""
 
-    def __init__(self, rows: Iterable[Row], plan: Plan) -> None:
+    def __init__(self, rows: Iterable[Row], plan: EvaluationOptions) -> None:
         super().__init__(rows)
         self.plan = plan
         self.notes: list[str] = []
@@ -58,7 +58,7 @@ class Evaluation(list[Row]):
         ]
 
 
-def conditions(plan: Plan, users: int) -> Row:
+def conditions(plan: EvaluationOptions, users: int) -> Row:
     return {
         "protocol": plan.protocol,
         "measures": PROTOCOLS[plan.protocol],

@@ -10,13 +10,13 @@ from typing import Any
 import pyarrow as pa
 
 from graphrec.errors import NoQueryError, OptionError, OutputError
-from graphrec.evaluation import ablation, contenders, contest, pairs, trials
+from graphrec.evaluation import ablation, contenders, leaderboard, pair_classification, splits
 from graphrec.evaluation.contenders import Contender, Named
-from graphrec.evaluation.plan import Plan
+from graphrec.evaluation.options import EvaluationOptions
 from graphrec.evaluation.results import Evaluation
 from graphrec.files import output
 from graphrec.index import Index
-from graphrec.index.home import IndexHome
+from graphrec.index.directory import IndexDirectory
 from graphrec.index.snapshot import Snapshot
 from graphrec.options import FILTER_OPTIONS, SOURCES, STRATEGIES, Options
 from graphrec.progress import Advance, Progress
@@ -44,13 +44,13 @@ class _Noting(Progress):
 
 
 def evaluate(
-    home: IndexHome,
+    index_directory: IndexDirectory,
     strategy: Named | Iterable[Named] | None = None,
     out: str | os.PathLike[str] | None = None,
     report: str | os.PathLike[str] | None = None,
     **asked: Any,
 ) -> Evaluation:
-    plan, given = Plan.of(asked)
+    plan, given = EvaluationOptions.of(asked)
     strategies = [strategy] if isinstance(strategy, str) or callable(strategy) else list(strategy or ())
     options = Options.of(**{"k": plan.k, **given})
     if plan.protocol == "pairs":
@@ -60,15 +60,17 @@ def evaluate(
     contenders.named(strategies, options, ())  # a mistyped name fails before the graph is read
     _check_files(out, report)
 
-    progress, whole = _Noting(home.progress), home.fresh()
+    progress, whole = _Noting(index_directory.progress), index_directory.fresh()
     if options.source:
         chosen_source(whole, options)
-    snapshot = trials.with_ties(whole.snapshot, progress)
+    snapshot = splits.with_ties(whole.snapshot, progress)
     if plan.protocol == "pairs":
-        trial, result = None, pairs.sweep(snapshot, plan, options, progress)
+        trial, result = None, pair_classification.sweep(snapshot, plan, options, progress)
     else:
-        trial = trials.prepare(home.store, snapshot, plan, options, progress)
-        result = contest.compare(trial, _field(trial.index, strategies, plan, options, progress), progress)
+        trial = splits.prepare(index_directory.store, snapshot, plan, options, progress)
+        result = leaderboard.compare(
+            trial, _field(trial.index, strategies, plan, options, progress), progress
+        )
     result.notes = progress.notes
     if out:
         table = pa.Table.from_pylist(result)
@@ -76,13 +78,13 @@ def evaluate(
     if report:
         holdout = replace(plan, protocol="holdout")
         unfiltered = Options(k=holdout.k, source=options.source)
-        trial = trial or trials.prepare(home.store, snapshot, holdout, unfiltered, progress)
+        trial = trial or splits.prepare(index_directory.store, snapshot, holdout, unfiltered, progress)
         _write_report(Path(report), result, trial, whole, snapshot, progress)
     return result
 
 
 def _field(
-    index: Index, strategies: Sequence[Named], plan: Plan, options: Options, progress: Progress
+    index: Index, strategies: Sequence[Named], plan: EvaluationOptions, options: Options, progress: Progress
 ) -> list[Contender]:
     field = contenders.named(strategies, options, index.sources)
     for contender in field:
@@ -116,7 +118,7 @@ def _cells(grid: str, index: Index, options: Options, progress: Progress) -> lis
 
 
 def _write_report(
-    path: Path, result: Evaluation, trial: trials.Trial, whole: Index, snapshot: Snapshot, progress: _Noting
+    path: Path, result: Evaluation, trial: splits.Split, whole: Index, snapshot: Snapshot, progress: _Noting
 ) -> None:
     """Runs what the page needs beyond what was asked for."""
     from graphrec.evaluation import report  # matplotlib is slow to import
@@ -124,15 +126,18 @@ def _write_report(
     index, options = trial.index, trial.options
     if result.plan.protocol == "pairs":
         swept = result
-        ranked = contest.compare(trial, contenders.leaderboard(options, index), progress)
+        ranked = leaderboard.compare(trial, contenders.leaderboard(options, index), progress)
     else:
-        swept = pairs.sweep(
-            snapshot, Plan("pairs", sample=trial.plan.sample, seed=trial.plan.seed), options, progress
+        swept = pair_classification.sweep(
+            snapshot,
+            EvaluationOptions("pairs", sample=trial.plan.sample, seed=trial.plan.seed),
+            options,
+            progress,
         )
         ranked = result
     facets = [row for row in ranked if row["grid"] == "facets"]
     if not facets and index.sources:
-        facets = contest.compare(trial, _cells("facets", index, options, progress), progress)
+        facets = leaderboard.compare(trial, _cells("facets", index, options, progress), progress)
     with progress.step("Drawing the report"):
         page = report.page(ranked, facets, swept, whole, progress.notes)
     with output.replacing(path) as draft:

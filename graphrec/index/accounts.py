@@ -15,7 +15,7 @@ from graphrec.text import fold
 _NO_LANGUAGE = {"", "und", "zxx", "mul", "qam", "qct", "qht", "qme", "qst", "art"}
 
 
-class Names:
+class Vocabulary:
     """Texts in order, such as ids or terms, and the way back from a text to its position."""
 
     def __init__(self, names: pa.Array | pa.ChunkedArray) -> None:
@@ -41,16 +41,16 @@ class Names:
         return [self.all[at] for at in positions.tolist()]
 
 
-class Accounts:
+class AccountTable:
     def __init__(self, table: pa.Table, clock: datetime) -> None:
         self.table, self.clock = table, clock
-        self.ids = Names(table["id"])
+        self.ids = Vocabulary(table["id"])
 
     def __len__(self) -> int:
         return len(self.table)
 
-    def subset(self, accounts: Array) -> "Accounts":
-        return Accounts(self.table.take(accounts), self.clock)
+    def subset(self, accounts: Array) -> "AccountTable":
+        return AccountTable(self.table.take(accounts), self.clock)
 
     def flag(self, name: str, unknown: bool = False) -> Array:
         return np.asarray(self.table[name].fill_null(unknown))
@@ -60,8 +60,8 @@ class Accounts:
         return np.asarray(self.table[name].cast(pa.float64(), safe=False).fill_null(np.nan))
 
     @cached_property
-    def labels(self) -> Names:
-        return Names(pc.coalesce(self.table["handle"], self.table["id"]))
+    def labels(self) -> Vocabulary:
+        return Vocabulary(pc.coalesce(self.table["handle"], self.table["id"]))
 
     @cached_property
     def closed(self) -> Array:

@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from graphrec.index import trust
-from graphrec.index.accounts import Accounts, Names
+from graphrec.index.accounts import AccountTable, Vocabulary
 from graphrec.index.dates import Dated, Timeline, ticks
 from graphrec.index.interactions import Interactions
-from graphrec.index.shelf import Part, Shelf
+from graphrec.index.part_cache import CachedPart, PartCache
 from graphrec.index.snapshot import Snapshot
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array, Matrix
@@ -26,18 +26,20 @@ LEAST_CREDIT = 0.2
 
 
 class Index:
-    def __init__(self, snapshot: Snapshot, shelf: Shelf | None = None, progress: Progress = SILENT) -> None:
+    def __init__(
+        self, snapshot: Snapshot, cache: PartCache | None = None, progress: Progress = SILENT
+    ) -> None:
         """Without a shelf, parts live in memory only."""
-        self.snapshot, self.shelf, self.progress = snapshot, shelf, progress
-        self.accounts = Accounts(snapshot.accounts, snapshot.clock)
-        self.vocabulary = {source: Names(terms) for source, terms in snapshot.vocabulary.items()}
+        self.snapshot, self.cache, self.progress = snapshot, cache, progress
+        self.accounts = AccountTable(snapshot.accounts, snapshot.clock)
+        self.vocabulary = {source: Vocabulary(terms) for source, terms in snapshot.vocabulary.items()}
         self.sources = tuple(source for source in SOURCES if snapshot.terms[source].nnz)
-        self.kinds = Names(snapshot.kinds)
+        self.kinds = Vocabulary(snapshot.kinds)
         self.follows = snapshot.ties["follows"]
         self.size = len(self.accounts)
         self.changes: int | None = None
         """The store's count of changed rows when the snapshot was read, if it is of a store."""
-        self._parts: dict[str, Part] = {}
+        self._parts: dict[str, CachedPart] = {}
         self._building = threading.RLock()
 
     @cached_property
@@ -48,16 +50,16 @@ class Index:
         """Whether it was read at the count of changes in this stamp."""
         return stamp is not None and self.changes is not None and stamp[1] == self.changes
 
-    def part(self, name: str, build: Callable[[], Part]) -> Part:
+    def part(self, name: str, build: Callable[[], CachedPart]) -> CachedPart:
         if (part := self._parts.get(name)) is not None:
             return part
         with self._building:
-            part = self._parts.get(name) or (self.shelf and self.shelf.load(name)) or self._built(name, build)
+            part = self._parts.get(name) or (self.cache and self.cache.load(name)) or self._built(name, build)
             self._parts[name] = part
             return part
 
     @property
-    def parts(self) -> dict[str, Part]:
+    def parts(self) -> dict[str, CachedPart]:
         """Those in hand."""
         return dict(self._parts)
 
@@ -68,20 +70,20 @@ class Index:
         """Frees the memory of parts whose name starts so. They come back when needed."""
         self._parts = {name: part for name, part in self._parts.items() if not name.startswith(prefix)}
 
-    def _built(self, name: str, build: Callable[[], Part]) -> Part:
+    def _built(self, name: str, build: Callable[[], CachedPart]) -> CachedPart:
         part = build()
-        if self.shelf is None:
+        if self.cache is None:
             return part
         try:
-            self.shelf.save(name, part)
+            self.cache.save(name, part)
         except FileNotFoundError:  # a newer index has replaced this one
             return part
         except OSError as error:
             self.progress.notice(
-                f"Could not keep the index in {self.shelf.folder}: {error}. See --index-dir."
+                f"Could not keep the index in {self.cache.folder}: {error}. See --index-dir."
             )
             return part
-        return self.shelf.load(name) or part
+        return self.cache.load(name) or part
 
     def dated(self, name: str, build: Callable[[], Dated]) -> Dated:
         return Dated(**self.part(name, lambda: dict(vars(build()))))
@@ -133,12 +135,12 @@ class Index:
         return self.dated_inward.matrix
 
     @property
-    def trust(self) -> Part:
+    def trust(self) -> CachedPart:
         return self.part("trust", lambda: trust.measure(self.outward))
 
     @cached_property
     def timeline(self) -> Timeline:
-        def build() -> Part:
+        def build() -> CachedPart:
             credible = np.repeat(self.trust["credit"] >= LEAST_CREDIT, sparse.row_sizes(self.outward))
             return {"happenings": np.sort(ticks(self.dated_outward.since)[credible])}
 
@@ -157,12 +159,12 @@ class Index:
         return Interactions(**self.part("received", lambda: dict(vars(sent.reversed().in_order()))))
 
     @cached_property
-    def by_talk(self) -> "Index":
+    def by_interactions(self) -> "Index":
         """The same accounts, with a follow for each pair that has interacted."""
-        return _ByTalk(self)
+        return _InteractionIndex(self)
 
 
-class _ByTalk(Index):
+class _InteractionIndex(Index):
     """Its parts are kept among those of the index that it comes from."""
 
     def __init__(self, whole: Index) -> None:
@@ -172,5 +174,5 @@ class _ByTalk(Index):
         super().__init__(silent.with_follows(follows), progress=whole.progress)
         self._whole, self.accounts = whole, whole.accounts
 
-    def part(self, name: str, build: Callable[[], Part]) -> Part:
+    def part(self, name: str, build: Callable[[], CachedPart]) -> CachedPart:
         return self._whole.part(f"talk-{name}", build)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from graphrec.index.accounts import Names
+from graphrec.index.accounts import Vocabulary
 from graphrec.index.dates import Dated, moments
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array, Matrix
@@ -23,7 +23,7 @@ class Interactions:
     counts: Array
 
     @classmethod
-    def of(cls, users: Array, others: Array, rows: pa.Table, kinds: Names) -> "Interactions":
+    def of(cls, users: Array, others: Array, rows: pa.Table, kinds: Vocabulary) -> "Interactions":
         """`rows` has `kind`, `at` and `count` as stored. Those with a negative position are left out."""
         named = rows["kind"].fill_null("").combine_chunks().dictionary_encode()
         found = cls(

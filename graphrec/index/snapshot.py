@@ -10,12 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphrec.index import activity
-from graphrec.index.accounts import Names
+from graphrec.index.accounts import Vocabulary
+from graphrec.index.corpus import SCHEMA, digest_of, read_fingerprints, read_writings
 from graphrec.index.dates import Dated, moments, ticks
 from graphrec.index.impressions import days_ignored
 from graphrec.index.interactions import Interactions
-from graphrec.index.shelf import Part
-from graphrec.index.writings import SCHEMA, digest_of, read_fingerprints, read_writings
+from graphrec.index.part_cache import CachedPart
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array, Matrix
 from graphrec.options import RECENT, SOURCES
@@ -71,7 +71,7 @@ class Snapshot:
         return digest.hexdigest()
 
 
-def packed(snapshot: Snapshot) -> Part:
+def packed(snapshot: Snapshot) -> CachedPart:
     return {
         "accounts": snapshot.accounts,
         "clock": np.array([snapshot.clock], "datetime64[us]"),
@@ -86,8 +86,8 @@ def packed(snapshot: Snapshot) -> Part:
     }
 
 
-def unpacked(part: Part) -> Snapshot:
-    def named(prefix: str) -> Part:
+def unpacked(part: CachedPart) -> Snapshot:
+    def named(prefix: str) -> CachedPart:
         return {key.removeprefix(prefix): value for key, value in part.items() if key.startswith(prefix)}
 
     return Snapshot(
@@ -156,7 +156,7 @@ def interactions_among(rows: pa.Table, ids: pa.Array) -> tuple[Interactions, pa.
     counted = rows.filter(pc.is_valid(rows["kind"])).group_by("kind").aggregate([("user", "count")])
     kinds = counted.sort_by([("user_count", "descending"), ("kind", "ascending")])["kind"].combine_chunks()
     pairs = positions(rows["user"], ids), positions(rows["target"], ids)
-    return Interactions.of(*pairs, rows, Names(kinds)).in_order(), kinds
+    return Interactions.of(*pairs, rows, Vocabulary(kinds)).in_order(), kinds
 
 
 def _from_lists(

@@ -6,7 +6,7 @@ follows others and that no outsider follows runs dry, however its members follow
 
 import numpy as np
 
-from graphrec.index.shelf import Part
+from graphrec.index.part_cache import CachedPart
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array, Matrix
 
@@ -22,7 +22,7 @@ LEAST_BACKING = 0.2
 """Of the usual voice of a follower."""
 
 
-def measure(follows: Matrix) -> Part:
+def measure(follows: Matrix) -> CachedPart:
     """For each account, `trust`, where 1 is average, and three weights up to 1 for its follows.
 
     `credit` is as evidence of taste. An account without followers claims nothing, and has full credit.

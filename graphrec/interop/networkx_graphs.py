@@ -16,7 +16,7 @@ from graphrec.errors import InputError, OptionError, UnknownUserError
 from graphrec.extras import require
 from graphrec.options import Options
 from graphrec.profiles import reads
-from graphrec.reading.weights import as_counts
+from graphrec.reading.edge_weights import as_counts
 from graphrec.results import Explanation, Profile, Suggestions
 from graphrec.store import open_store
 from graphrec.strategies.custom import as_strategy
@@ -82,7 +82,7 @@ class NodeGraph(Graph):
             for each in suggestions
         )
 
-    def _person(self, user: Any) -> reads.Person:
+    def _person(self, user: Any) -> reads.LiveUser:
         return super()._person(None) if user is None else reads.person(self.store, self.find(user))
 
     def _on_nodes(self, strategy: Any) -> Any:

@@ -76,7 +76,7 @@ def write(
         )
         after = replace(synced, unfinished=() if accepts else owed, demo=during.demo and demo is not False)
         if removes or (marker.loading and not after.loading):  # what an interrupted load did was not counted
-            after = replace(after, lineage=token())
+            after = replace(after, epoch=token())
         if not keeps_revision:
             during, after = replace(during, revision=token()), replace(after, revision=token())
         with progress.step("Writing", sum(map(len, writes))) as advance:

@@ -9,7 +9,7 @@ import pyarrow as pa
 from graphrec.loading.staging import Staging, quoted, same
 from graphrec.loading.summary import TableChange
 from graphrec.store import Store
-from graphrec.store.links import TWEET_TEXTS
+from graphrec.store.derived_links import TWEET_TEXTS
 from graphrec.tables import MAX_COUNT, UNCONFIRMED, Table
 
 # Of rows that are the same but for their values, the last value that is not empty wins, but for these.

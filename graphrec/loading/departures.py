@@ -13,8 +13,8 @@ from graphrec.loading.staging import Staging, quoted
 from graphrec.loading.summary import TableChange
 from graphrec.store import Store, accounts, history
 from graphrec.store.consent import OPT_OUTS
-from graphrec.store.history import Entry
-from graphrec.store.links import TWEET_TEXTS
+from graphrec.store.derived_links import TWEET_TEXTS
+from graphrec.store.history import HistoryEntry
 from graphrec.tables import LASTING, RECORDABLE, TABLES, TEXT, Table
 
 _NOBODY = "SELECT NULL::TEXT AS id WHERE false"
@@ -51,7 +51,7 @@ def settle(s: Staging) -> None:
     s.run("CREATE TABLE away AS FROM stay_departed UNION SELECT id FROM leaving WHERE NOT erased")
 
 
-def restore_opt_outs(s: Staging, store: Store) -> set[Entry]:
+def restore_opt_outs(s: Staging, store: Store) -> set[HistoryEntry]:
     """Of the accounts that return, where the load is silent on them. Returns the entries that had them."""
     returning = s.column("SELECT id FROM users_added SEMI JOIN was_departed USING (id)").to_pylist()
     departures = set(filter(accounts.is_departure, history.own(store, returning)))

@@ -4,9 +4,9 @@ from datetime import datetime
 
 import pyarrow as pa
 
-from graphrec.loading import consent, departures, dropping, entries, records, ties
+from graphrec.loading import block_records, consent, departures, history_entries, ignored_rows, ties
 from graphrec.loading.comparing import compare, counted
-from graphrec.loading.newer import Newer
+from graphrec.loading.newer_events import Newer
 from graphrec.loading.staging import Staging
 from graphrec.loading.suggestions import drop_outdated, withdraw
 from graphrec.loading.summary import Summary, TableChange
@@ -32,10 +32,10 @@ class Merge:
 
     def run(self) -> Summary:
         s, store, newer = self.staging, self.store, self.newer
-        forgotten = dropping.drop_forgotten(s, store)
-        self_links = dropping.drop_self_links(s)
-        dropping.drop_rows_removed_later(s)
-        dropping.drop_repeated_interactions(s)
+        forgotten = ignored_rows.drop_forgotten(s, store)
+        self_links = ignored_rows.drop_self_links(s)
+        ignored_rows.drop_rows_removed_later(s)
+        ignored_rows.drop_repeated_interactions(s)
         if store and self.rechecks_suggestions and "suggested" in s.supplied:
             drop_outdated(s, store)
         departures.create_referred(s, store)
@@ -46,7 +46,7 @@ class Merge:
             returned = departures.restore_opt_outs(s, store) if store else set()
         departures.settle(s)
         consent.withdraw_posts(s, store)
-        records.derive_blocks(s, store, self.sync)
+        block_records.derive_blocks(s, store, self.sync)
         for name in TABLES:
             if name in s.present - {"users", "suggested", "departed"}:
                 self._compare(name)
@@ -56,11 +56,11 @@ class Merge:
             newer.keep_interactions()
         kept, excluded = ties.settle(s, store, self.as_of, self.synced, newer.events, self._compare)
         if "users" in s.present:
-            gone, new = entries.changes(s, store, self.as_of, self.sync)
+            gone, new = history_entries.changes(s, store, self.as_of, self.sync)
             if (gone | returned) != new:
                 if "history" not in s.present:
                     self._compare("history")
-                entries.stage_history(s, (gone | returned) - new, new - gone)
+                history_entries.stage_history(s, (gone | returned) - new, new - gone)
             if store:
                 withdraw(s, store)
         if "suggested" in s.present:

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from graphrec.errors import InputError
 from graphrec.files.scratch import scratch
 from graphrec.store.base import memory_share
-from graphrec.store.links import map_distinct, respelt
+from graphrec.store.derived_links import map_distinct, respelt
 from graphrec.tables import (
     MAX_COUNT,
     MAX_ID_LENGTH,

@@ -4,7 +4,7 @@ import pyarrow as pa
 
 from graphrec.loading.consent import accounts_that
 from graphrec.loading.staging import Staging, quoted
-from graphrec.store import quotes, suggestions
+from graphrec.store import stale_reasons, stale_suggestions
 from graphrec.store.base import Reader
 from graphrec.store.consent import closes
 from graphrec.tables import TABLES, TIES, Removal
@@ -13,7 +13,9 @@ from graphrec.tables import TABLES, TIES, Removal
 def withdraw(s: Staging, store: Reader) -> None:
     """Stages the removal of those that this load rules out."""
     closed = accounts_that(s, closes)
-    stale = [suggestions.naming(store, [*closed, *s.column("SELECT id FROM users_removed").to_pylist()])]
+    stale = [
+        stale_suggestions.naming(store, [*closed, *s.column("SELECT id FROM users_removed").to_pylist()])
+    ]
 
     def pairs(name: str, part: str) -> pa.Table:
         rows = s.table(f"SELECT {quoted(TABLES[name].key)} FROM {name}_{part}")
@@ -26,7 +28,11 @@ def withdraw(s: Staging, store: Reader) -> None:
     users = pa.chunked_array([chunk for ids in parted for chunk in ids.chunks], pa.string()).unique()
     if len(offered := store.rows("suggested", users)):
         stale.append(
-            offered.filter(suggestions.is_stale(offered, suggestions.Bars(ties=begun, no_friends=ended)))
+            offered.filter(
+                stale_suggestions.is_stale(
+                    offered, stale_suggestions.NewExclusions(ties=begun, no_friends=ended)
+                )
+            )
         )
     for rows in filter(len, stale + _misquoting(s, store)):
         s.add(Removal("suggested", rows.select(TABLES["suggested"].key)))
@@ -34,20 +40,20 @@ def withdraw(s: Staging, store: Reader) -> None:
 
 def _misquoting(s: Staging, store: Reader) -> list[pa.Table]:
     going, coming = {}, {}
-    for name in s.present.intersection(quotes.OWN_TEXT):
+    for name in s.present.intersection(stale_reasons.OWN_TEXT):
         key = quoted(TABLES[name].key)
-        columns = quoted({*TABLES[name].key, *quotes.OWN_TEXT[name]})
+        columns = quoted({*TABLES[name].key, *stale_reasons.OWN_TEXT[name]})
         old = f"SELECT {columns} FROM {name}_old SEMI JOIN {name}_changed USING ({key})"
         new = f"SELECT {columns} FROM {name}_changed"
         going[name] = s.table(f"({old} EXCEPT {new}) UNION ALL SELECT {columns} FROM {name}_removed")
         coming[name] = f"({new} EXCEPT {old}) UNION ALL SELECT {columns} FROM {name}_added"
     if not any(map(len, going.values())):  # most loads only add text, and need no copy of it
         return []
-    return [quotes.after_write(store, going, {name: s.table(sql) for name, sql in coming.items()})]
+    return [stale_reasons.after_write(store, going, {name: s.table(sql) for name, sql in coming.items()})]
 
 
 def drop_outdated(s: Staging, store: Reader) -> None:
     """Drops the staged ones that the store has come to rule out while they were being worked out."""
-    offered = s.table(f"SELECT {quoted(suggestions.NAMING)}, seq FROM suggested_in")
-    s.keep("allowed", suggestions.allowed(store, offered).select(["seq"]))
+    offered = s.table(f"SELECT {quoted(stale_suggestions.NAMING)}, seq FROM suggested_in")
+    s.keep("allowed", stale_suggestions.allowed(store, offered).select(["seq"]))
     s.delete("suggested_in WHERE seq NOT IN (FROM allowed)")

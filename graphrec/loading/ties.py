@@ -12,12 +12,12 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphrec.loading.claims import find_contested, is_contested, stage_claims
-from graphrec.loading.entries import stage_history
+from graphrec.loading.history_entries import stage_history
 from graphrec.loading.staging import Staging
-from graphrec.store import history, links
+from graphrec.loading.tie_claims import find_contested, is_contested, stage_claims
+from graphrec.store import derived_links, history
 from graphrec.store.base import Reader, Write
-from graphrec.store.history import AsOf, Entry
+from graphrec.store.history import AsOf, HistoryEntry
 from graphrec.store.ties import Group, Link, Tie, Ties, entry_for, group_of, link_of
 from graphrec.tables import TABLES, TEXT, TIES, as_arrow
 
@@ -27,7 +27,7 @@ def settle(
     store: Reader | None,
     as_of: AsOf,
     synced: set[str],
-    newer_events: set[Entry],
+    newer_events: set[HistoryEntry],
     compare: Callable[[str], None],
 ) -> tuple[int, int]:
     """Returns how many of the load's changes gave way to a newer event, and how many to another tie.
@@ -58,7 +58,7 @@ def settle(
     accounted_for = {*map(link_of, claims), *stored}
     absent = {link for group in _by_group(overtaken) for link in group if link[0] in synced} - accounted_for
     claims += (entry_for(link, None, as_of.at, loaded=True) for link in absent)
-    groups = {group: list[Entry]() for group in _by_group(learnt)} | _by_group(claims)
+    groups = {group: list[HistoryEntry]() for group in _by_group(learnt)} | _by_group(claims)
     for group in groups:
         ties.explained(group)
     ties.learn(learnt)
@@ -78,7 +78,9 @@ def settle(
     return sum(lost), len(lost) - sum(lost)
 
 
-def after_events(claims: Path, known: set[Entry], as_of: datetime, reader: Reader, _: object) -> list[Write]:
+def after_events(
+    claims: Path, known: set[HistoryEntry], as_of: datetime, reader: Reader, _: object
+) -> list[Write]:
     """The last write of a load: it settles anew the pairs that events have reached since it compared."""
     import pyarrow.parquet as pq  # slow to import, and most loads meet no event
 
@@ -103,14 +105,14 @@ def _ties(rows: Callable[[str], pa.Table]) -> Ties:
     return Ties(held, history.entries(rows("history")))
 
 
-def _by_group(claims: Iterable[Entry]) -> dict[Group, list[Entry]]:
+def _by_group(claims: Iterable[HistoryEntry]) -> dict[Group, list[HistoryEntry]]:
     groups = defaultdict(list)
     for claim in claims:
         groups[group_of(link_of(claim))].append(claim)
     return groups
 
 
-def _tie(claim: Entry) -> Tie | None:
+def _tie(claim: HistoryEntry) -> Tie | None:
     return Tie(claim.since, claim.key) if claim.holds else None
 
 
@@ -141,7 +143,7 @@ def _writes(ties: Ties) -> Iterator[Write]:
     changes = list(ties.changed_rows())
     for name in TIES:
         yield Write((f"{name}/delete",), _as_table(name, ((link, old) for link, old, _ in changes)))
-        yield links.adding(name, _as_table(name, ((link, new) for link, _, new in changes)))
+        yield derived_links.adding(name, _as_table(name, ((link, new) for link, _, new in changes)))
     gone, new = ties.changed_history()
     yield Write(("history/delete",), history.as_rows(gone))
-    yield links.adding("history", history.as_rows(new))
+    yield derived_links.adding("history", history.as_rows(new))

@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphrec.loading.merge import Merge
-from graphrec.loading.newer import present
+from graphrec.loading.newer_events import present
 from graphrec.loading.staging import Staging, quoted
 from graphrec.loading.ties import after_events
-from graphrec.store import Store, accounts, history, links, suggestions
+from graphrec.store import Store, accounts, derived_links, history, stale_suggestions
 from graphrec.store.base import Reader, Write
 from graphrec.tables import LASTING, RECORDABLE, TABLES, TIES
 
@@ -49,10 +49,10 @@ def plan(merge: Merge, unfinished: list[str]) -> list[Write]:
     if staging.present.intersection(TIES):
         claims = staging.save("claims", "SELECT * EXCLUDE differs FROM claims WHERE differs")
         writes.append(Write((), rebase=partial(after_events, claims, merge.newer.events, as_of)))
-    writes = [write for write in (*links.vocabulary(writes), *writes) if len(write)]
+    writes = [write for write in (*derived_links.vocabulary(writes), *writes) if len(write)]
     names = {name for write in writes for name in write.statements}
     orphans = "forgotten" in tables or any(part in name for name in names for part in _ORPHANING)
-    return [*writes, links.PRUNE] if store and (unfinished or orphans) else writes
+    return [*writes, derived_links.PRUNE] if store and (unfinished or orphans) else writes
 
 
 def _sorted(staging: Staging, table: str, rows: str) -> pa.Table:
@@ -65,16 +65,16 @@ def _puts(staging: Staging, table: str, rechecks: bool) -> Iterator[Write]:
 
     def rebase(reader: Reader, rows: pa.Table) -> list[Write]:
         """A direct write may have added the same row."""
-        return [Write(anew, suggestions.allowed(reader, rows) if rechecks else rows)]
+        return [Write(anew, stale_suggestions.allowed(reader, rows) if rechecks else rows)]
 
     if len(added):
         yield replace(
-            links.adding(table, added),
+            derived_links.adding(table, added),
             rebase=rebase if table in (*RECORDABLE, "event_ids", "history") else None,
         )
     if len(changed):
         is_replaced = TABLES[table].told_apart_by or table == "event_ids"
-        yield Write(anew, changed) if is_replaced else links.changing(table, changed)
+        yield Write(anew, changed) if is_replaced else derived_links.changing(table, changed)
 
 
 def _users(staging: Staging, as_of: datetime) -> Iterator[Write]:
@@ -83,7 +83,7 @@ def _users(staging: Staging, as_of: datetime) -> Iterator[Write]:
         returning = "FROM users_added SEMI JOIN was_departed USING (id)"
         changed = _sorted(staging, "users", f"(FROM users_changed UNION ALL {returning})")
         old = _sorted(staging, "users", "users_old SEMI JOIN users_changed USING (id)")
-        for put, rows in ((links.adding, added), (links.changing, changed)):
+        for put, rows in ((derived_links.adding, added), (derived_links.changing, changed)):
             if len(rows):
                 yield replace(put("users", rows), rebase=partial(_only_changed_cells, old, as_of))
     yield Write(("departed/create",), staging.table("FROM departed_added"))
@@ -92,7 +92,7 @@ def _users(staging: Staging, as_of: datetime) -> Iterator[Write]:
 def _only_changed_cells(old: pa.Table, as_of: datetime, reader: Reader, rows: pa.Table) -> list[Write]:
     """Or a new bio in the load would undo an opt-out that was recorded meanwhile."""
     was = {row["id"]: row for row in old.filter(pc.is_in(old["id"], rows["id"])).to_pylist()}
-    now = accounts.Accounts(reader, rows["id"].to_pylist())
+    now = accounts.AccountChanges(reader, rows["id"].to_pylist())
     for row in rows.select(old.column_names).to_pylist():
         before = was.get(row["id"], {})
         now.load(
@@ -130,7 +130,7 @@ def _top_words(staging: Staging, store: Store | None, everyone: bool) -> Iterato
     if store and everyone:
         stored = pa.table({"author": store.ids("users")})
         staging.run("INSERT INTO authors FROM stored EXCEPT FROM authors", stored=stored)
-    authors, columns = staging.column("FROM authors ORDER BY author"), links.TWEET_TEXTS
+    authors, columns = staging.column("FROM authors ORDER BY author"), derived_links.TWEET_TEXTS
     posted = (
         store.read_by_id("tables/tweets_of", columns, authors) if store else pa.schema(columns).empty_table()
     )
@@ -140,4 +140,4 @@ def _top_words(staging: Staging, store: Store | None, everyone: bool) -> Iterato
         UNION ALL SELECT {quoted(columns)} FROM tweets_new SEMI JOIN authors USING (author)"""
     )
     statements = ("users/unlink_words", "users/link_words") if store else ("users/link_words",)
-    yield Write(statements, links.top_words(authors, after))
+    yield Write(statements, derived_links.top_words(authors, after))

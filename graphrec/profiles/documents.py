@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from graphrec.index import Index
-from graphrec.index.shelf import Part
+from graphrec.index.part_cache import CachedPart
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array, Matrix
 from graphrec.profiles.neighbourhoods import Neighbourhoods
@@ -55,7 +55,7 @@ def _count_blocks(index: Index, source: str, view: str) -> Iterator[Matrix]:
 
 
 def _documents(index: Index, name: str, counts: Callable[[], Matrix]) -> Documents:
-    def build() -> Part:
+    def build() -> CachedPart:
         with index.progress.step(f"Indexing {name}"):
             vectors, idf = weighted(counts())
             return {"postings": sparse.transposed(vectors), "idf": idf}

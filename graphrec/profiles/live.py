@@ -8,16 +8,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphrec.index import HUB_BOUND, Index
-from graphrec.index.accounts import Accounts, Names
+from graphrec.index.accounts import AccountTable, Vocabulary
 from graphrec.index.dates import MOMENT, Dated
 from graphrec.index.impressions import days_ignored
 from graphrec.index.interactions import Interactions
 from graphrec.matrices import products, sparse
 from graphrec.matrices.sparse import Array, Matrix
 from graphrec.options import RECENT
+from graphrec.profiles.changed_text import Text
 from graphrec.profiles.neighbourhoods import FOF_LIMIT, Neighbourhoods
-from graphrec.profiles.reads import CARD, FLAGS, Counts, Finalist, Person
-from graphrec.profiles.texts import Text
+from graphrec.profiles.reads import CARD, FLAGS, Counts, Finalist, LiveUser
 from graphrec.text import normalise_tag, words_in
 
 _KEPT_FOR_GOOD = ("blocked_by", "blocks", "mutes", "dismissals", "requests")
@@ -29,7 +29,7 @@ class LiveNeighbourhood(Neighbourhoods):
     An account or a term that is newer than the index has no column, and is left out.
     """
 
-    def __init__(self, index: Index, person: Person) -> None:
+    def __init__(self, index: Index, person: LiveUser) -> None:
         super().__init__(index, index.accounts.ids.find([person.id]))
         self.person = person
         self.is_as_indexed = person.counts_all_changes and index.is_current(person.stamp)
@@ -38,7 +38,7 @@ class LiveNeighbourhood(Neighbourhoods):
         self._sets: dict[str, Mapping[str, Counts]] = {}
         self._finalists: dict[int, Finalist] = {}
         self._places: dict[int, int] = {}
-        self._present: Accounts
+        self._present: AccountTable
         self._texts: dict[str, Text] = {}
 
     def learn_friends_of_friends(self, counts: Counts) -> None:
@@ -67,7 +67,7 @@ class LiveNeighbourhood(Neighbourhoods):
         # An account that has woken since the index was made has an old date in it.
         awake = ~self.index.accounts.dormant[list(self._finalists)] & indexed.dormant
         columns["last_active"] = pc.if_else(awake, indexed.clock, columns["last_active"])
-        self._present = Accounts(pa.table(columns), indexed.clock)
+        self._present = AccountTable(pa.table(columns), indexed.clock)
         bios = (each.table["bio"].to_pylist() for each in (indexed, self._present))
         for account, then, now in zip(self._finalists, *bios, strict=True):
             if then != now:
@@ -140,7 +140,7 @@ class LiveNeighbourhood(Neighbourhoods):
             self._own[source] = counted_row(self.own_counts(source), self.index.vocabulary[source])
         return self._own[source]
 
-    def accounts_now(self, accounts: Array) -> Accounts:
+    def accounts_now(self, accounts: Array) -> AccountTable:
         """Of finalists only."""
         return self._present.subset(np.array([self._places[at] for at in accounts.tolist()], np.int32))
 
@@ -207,6 +207,6 @@ class LiveNeighbourhood(Neighbourhoods):
         return sparse.one_row(self.index.accounts.ids.find(ids), self.index.size) if ids else self._nobody
 
 
-def counted_row(counts: Counts, names: Names) -> Matrix:
+def counted_row(counts: Counts, names: Vocabulary) -> Matrix:
     values = np.fromiter(counts.values(), np.float64, len(counts))
     return sparse.one_row(names.find(counts), len(names), np.maximum(values, 0))

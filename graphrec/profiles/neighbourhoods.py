@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from graphrec.index import HUB_BOUND, Index
-from graphrec.index.accounts import Accounts
+from graphrec.index.accounts import AccountTable
 from graphrec.index.dates import Dated
 from graphrec.index.interactions import Interactions
 from graphrec.index.snapshot import EXCLUSIONS
@@ -130,7 +130,7 @@ class Neighbourhoods:
             self._terms[source] = TermSets(self.own_terms(source), *self._circle_terms(source))
         return self._terms[source]
 
-    def accounts_now(self, accounts: Array) -> Accounts:
+    def accounts_now(self, accounts: Array) -> AccountTable:
         """These accounts' profiles, in this order."""
         return self.index.accounts.subset(accounts)
 

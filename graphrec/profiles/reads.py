@@ -35,7 +35,7 @@ class Group(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Person:
+class LiveUser:
     id: str
     groups: Mapping[str, list[Group]]
     """By the kinds of `cypher/person.cypher`."""
@@ -91,13 +91,13 @@ class Finalist:
         return bool(state.get("private") or state.get("suspended") or state.get("discoverable") is False)
 
 
-def person(store: Store, user: str) -> Person:
+def person(store: Store, user: str) -> LiveUser:
     groups: dict[str, list[Group]] = {}
     rows = store.read("person", _PERSON, id=user, undated=_UNDATED, shown_since=utc_now() - REMEMBERED)
     for kind, *rest in _rows(rows):
         if (group := Group(*rest)).names:
             groups.setdefault(kind, []).append(group)
-    return Person(user, groups, not store.is_attached, store.counts_all_changes)
+    return LiveUser(user, groups, not store.is_attached, store.counts_all_changes)
 
 
 def friends_of_friends(store: Store, friends: list[str], limit: int) -> Counts:

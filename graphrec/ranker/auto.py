@@ -8,7 +8,7 @@ import numpy as np
 
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array
-from graphrec.ranker import scoring, stand_in, training
+from graphrec.ranker import interaction_fallback, scoring, training
 from graphrec.strategies import baselines, blend, content, similar
 from graphrec.strategies.ranking import Ranking, Request
 
@@ -24,9 +24,9 @@ def auto(request: Request) -> Ranking:
     options = request.options
     reorders = options.interests or options.like or options.niche or _has_languages(request)
     deep = request.deeper(REORDERED) if reorders else request
-    model, by_talk = training.trained(request.index), stand_in.is_needed(request.index)
+    model, by_interactions = training.trained(request.index), interaction_fallback.is_needed(request.index)
     from_history = blend.personal if model is None else partial(scoring.ranked, model=model)
-    ranking = stand_in.ranked(deep, from_history) if by_talk else from_history(deep)
+    ranking = interaction_fallback.ranked(deep, from_history) if by_interactions else from_history(deep)
     hints = [content.search(deep.using(text=options.interests))] if options.interests else []
     hints += [similar.like(deep)] if options.like else []
     if hints:
@@ -34,7 +34,7 @@ def auto(request: Request) -> Ranking:
     if options.interests:
         ranking = content.all_interests_first(deep, ranking)
     ranking = _preferred(request, ranking)
-    for filler in (baselines.fof, stand_in.trusted if by_talk else baselines.trusted):
+    for filler in (baselines.fof, interaction_fallback.trusted if by_interactions else baselines.trusted):
         ranking = request.filled(ranking, partial(_preferring, filler))
     return ranking
 

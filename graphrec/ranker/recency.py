@@ -4,7 +4,7 @@ import numpy as np
 
 from graphrec.index import Index
 from graphrec.index.dates import Dated, faded, ticks
-from graphrec.index.shelf import Part
+from graphrec.index.part_cache import CachedPart
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array, Matrix
 from graphrec.ranker import spaces
@@ -20,7 +20,7 @@ NEXT_ACCOUNTS = 100
 def fades(index: Index, side: str) -> Array:
     """A row for each entry of `outward` (side `friends`) or `inward`, and a column for each of `FADES`."""
 
-    def build() -> Part:
+    def build() -> CachedPart:
         ages = _ages(index, side)
         return {"fades": np.stack([faded(ages, HALF_LIVES.get(name, np.inf)) for name in FADES], axis=1)}
 
@@ -38,7 +38,7 @@ def links(index: Index, side: str, fade: str) -> Matrix:
 def recent_space(index: Index) -> spaces.Space:
     """By whom they have followed recently."""
 
-    def build() -> Part:
+    def build() -> CachedPart:
         forth, back = (links(index, side, "recent") for side in ("friends", "followers"))
         space = spaces.space_of(index, forth, back, spaces.link_space(index, "friends").idf)
         # Unit length would make those who stopped long ago look as current as any.
@@ -74,8 +74,8 @@ def pace(side: str, circle: Matrix, ages: Array, weights: Array | float = 1) -> 
     return {name: values.astype(np.float32) for name, values in columns.items()}
 
 
-def index_pace(index: Index) -> Part:
-    def build() -> Part:
+def index_pace(index: Index) -> CachedPart:
+    def build() -> CachedPart:
         gained, ages = index.dated_outward.transposed(), index.timeline.ages
         credit = index.trust["credit"][gained.matrix.indices]
         made = pace("friend", index.outward, _ages(index, "friends"))

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphrec.index.shelf import Part
+from graphrec.index.part_cache import CachedPart
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array
 from graphrec.ranker import signals
-from graphrec.ranker.circles import Circles
-from graphrec.ranker.network import Networks
-from graphrec.ranker.signals.sheet import Columns
+from graphrec.ranker.candidate_sources import CandidateSources
+from graphrec.ranker.neural_network import Networks
+from graphrec.ranker.signals.features import Columns
 from graphrec.strategies.ranking import Ground, Ranking, Request
 
 _LEAST_SHARE = 1e-20  # leaves room below it in 32 bits, for what fills a short list
@@ -28,12 +28,12 @@ class Model:
     dated: bool
     """Whether it learned from the order in which follows were made."""
 
-    def packed(self) -> Part:
+    def packed(self) -> CachedPart:
         names = {name: np.array(values) for name, values in vars(self.columns).items()}
         return {**vars(self.networks), **names, "usual": self.usual, "dated": np.array([self.dated])}
 
     @classmethod
-    def unpacked(cls, part: Part) -> "Model":
+    def unpacked(cls, part: CachedPart) -> "Model":
         columns = Columns(part["facts"].tolist(), part["strengths"].tolist())
         return cls(
             Networks(part["first"], part["second"], part["last"]),
@@ -45,7 +45,7 @@ class Model:
 
 def ranked(request: Request, model: Model) -> Ranking:
     """A user's scores are shares of one, over all their candidates."""
-    circles = Circles(request, model.dated)
+    circles = CandidateSources(request, model.dated)
     candidates = circles.candidates()
     sheet = signals.measure(circles, candidates)
     scores, users = (

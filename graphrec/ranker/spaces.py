@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from graphrec.index import Index
-from graphrec.index.shelf import Part
+from graphrec.index.part_cache import CachedPart
 from graphrec.matrices import products, sparse
 from graphrec.matrices.blocks import in_blocks
 from graphrec.matrices.sparse import Array, Matrix
@@ -26,7 +26,7 @@ class Space(Documents):
 def link_space(index: Index, side: str) -> Space:
     """By whom they follow (`friends`), or who follows them. A link to a hub says less."""
 
-    def build() -> Part:
+    def build() -> CachedPart:
         links, back = (index.outward, index.inward)[:: 1 if side == "friends" else -1]
         idf = (1 / np.log(sparse.column_sizes(links) + 2)).astype(np.float32)
         return space_of(index, links, back, idf if side == "friends" else idf * index.trust["credit"])
@@ -37,7 +37,7 @@ def link_space(index: Index, side: str) -> Space:
 def place_space(index: Index) -> Space:
     """By their whole place in the graph: friends, followers and themselves."""
 
-    def build() -> Part:
+    def build() -> CachedPart:
         taste, audience = link_space(index, "friends"), link_space(index, "followers")
         selves = sparse.identity(index.size)
         return space_of(
@@ -55,7 +55,7 @@ def places(friends: Matrix, followers: Matrix, selves: Matrix) -> Matrix:
     return products.beside(products.added(friends, selves), products.added(followers, selves))
 
 
-def space_of(index: Index, links: Matrix, back: Matrix, idf: Array) -> Part:
+def space_of(index: Index, links: Matrix, back: Matrix, idf: Array) -> CachedPart:
     """`back` is `links` transposed, as far as a walk may take it."""
     weighted = sparse.scale_columns(links, idf)
     scales = 1 / sparse.row_lengths(weighted)
@@ -64,7 +64,7 @@ def space_of(index: Index, links: Matrix, back: Matrix, idf: Array) -> Part:
 
 
 def term_space(index: Index, source: str) -> Space:
-    def build() -> Part:
+    def build() -> CachedPart:
         counts = damped(sparse.keep_rows(index.snapshot.terms[source], ~index.accounts.closed))
         holders, documents = sparse.column_sizes(counts), np.count_nonzero(sparse.row_sizes(counts))
         idf = np.where(holders > 0, np.log((1 + documents) / (1 + holders)) + 1, 0).astype(np.float32)
@@ -100,10 +100,10 @@ def nearest(left: Matrix, right: Matrix, count: int) -> Matrix:
     return sparse.stacked([found for _, found in in_blocks(block, np.arange(left.shape[0]), 4096)])
 
 
-def traits(index: Index) -> Part:
+def traits(index: Index) -> CachedPart:
     """What is known of each account by itself."""
 
-    def build() -> Part:
+    def build() -> CachedPart:
         mutual = sparse.row_sizes(sparse.compact(index.outward.multiply(index.outward.T)))
         columns = standing(sparse.row_sizes(index.outward), index.follower_counts, mutual)
         columns |= {

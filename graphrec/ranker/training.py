@@ -6,19 +6,19 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from graphrec.index import Index
-from graphrec.index.shelf import Part
+from graphrec.index.part_cache import CachedPart
 from graphrec.matrices import sparse
 from graphrec.matrices.blocks import in_blocks
 from graphrec.matrices.sparse import Array
 from graphrec.options import Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
-from graphrec.ranker import lessons, network, signals, stand_in
-from graphrec.ranker.circles import Circles
-from graphrec.ranker.lessons import Lesson
-from graphrec.ranker.network import Examples, Recipe
+from graphrec.ranker import interaction_fallback, neural_network, signals, training_examples
+from graphrec.ranker.candidate_sources import CandidateSources
+from graphrec.ranker.neural_network import Examples, Recipe
 from graphrec.ranker.scoring import Model
-from graphrec.ranker.signals.sheet import HIDDEN, Sheet
-from graphrec.strategies import gate
+from graphrec.ranker.signals.features import HIDDEN, Features
+from graphrec.ranker.training_examples import Lesson
+from graphrec.strategies import eligibility
 from graphrec.strategies.ranking import Request
 
 LISTS = (3_000, 16_000)
@@ -40,8 +40,8 @@ COMMITTEE = 2
 def trained(index: Index) -> Model | None:
     """None where there is too little to learn from."""
 
-    def build() -> Part:
-        model = _train(index.by_talk if stand_in.is_needed(index) else index)
+    def build() -> CachedPart:
+        model = _train(index.by_interactions if interaction_fallback.is_needed(index) else index)
         return {"fitted": np.zeros(0)} if model is None else model.packed()
 
     part = index.part("ranker", build)
@@ -86,24 +86,29 @@ class Lists:
         return Examples(table, followed, sizes, np.concatenate(self._weights))
 
 
-def _sheet(people: Neighbourhoods, dated: bool) -> Sheet:
+def _sheet(people: Neighbourhoods, dated: bool) -> Features:
     options = Options()
-    request = Request(people, options, gate.gate_for(people, options), options.k)
-    circles = Circles(request.barring(sparse.rows(people.index.follows, people.users)), dated)
+    request = Request(people, options, eligibility.exclusions_for(people, options), options.k)
+    circles = CandidateSources(request.barring(sparse.rows(people.index.follows, people.users)), dated)
     return signals.measure(circles, circles.candidates())
 
 
 def _train(index: Index) -> Model | None:
-    if not len(lessons.teachers(index)):
+    if not len(training_examples.teachers(index)):
         return None
     with index.progress.step("Gathering examples for the ranker"):
         lists = _gathered(index)
-    if len(lists) < lessons.LEAST_USERS:
+    if len(lists) < training_examples.LEAST_USERS:
         return None
-    recipe, examples = _recipe(len(lessons.teachers(index)), len(lists), lists.dated), lists.examples()
+    recipe, examples = (
+        _recipe(len(training_examples.teachers(index)), len(lists), lists.dated),
+        lists.examples(),
+    )
     # On one thread the sums, and so the networks, are the same however many cores there are.
     with index.progress.step("Training the ranker"), threadpool_limits(1):
-        return Model(network.fit(examples, recipe), lists.columns, examples.signals.mean(axis=0), lists.dated)
+        return Model(
+            neural_network.fit(examples, recipe), lists.columns, examples.signals.mean(axis=0), lists.dated
+        )
 
 
 def _recipe(users: int, lists: int, dated: bool) -> Recipe:
@@ -112,7 +117,7 @@ def _recipe(users: int, lists: int, dated: bool) -> Recipe:
         return Recipe(
             COMMITTEE + 1, (32, 16), int(np.clip(users // 2, *DATED_STEPS)), 4e-3, min(25 / users**0.5, 3)
         )
-    steps = max(LEAST_STEPS, PASSES * lists // network.LISTS_PER_STEP)
+    steps = max(LEAST_STEPS, PASSES * lists // neural_network.LISTS_PER_STEP)
     return Recipe(COMMITTEE, (64, 32), steps, 6e-3, min(max(12 / users**0.5, 0.1), 1))
 
 
@@ -121,9 +126,9 @@ def _gathered(index: Index) -> Lists:
     lists = _by_time(index, rng)
     if lists is None:
         lists = Lists(index, dated=False)
-        _by_hiding(index, lists, int(np.clip(len(lessons.teachers(index)), *LISTS)), rng)
+        _by_hiding(index, lists, int(np.clip(len(training_examples.teachers(index)), *LISTS)), rng)
     elif len(lists) < LISTS[0] or "tweets" in index.sources:  # posts cannot be taken back to a moment
-        uncounted = Index(lessons.without_counts(index.snapshot))
+        uncounted = Index(training_examples.without_counts(index.snapshot))
         _by_hiding(uncounted, lists, max(LISTS[0] - len(lists), LISTS[0] // 2), rng)
     return lists
 
@@ -133,21 +138,24 @@ def _most_rounds(index: Index) -> int:
 
 
 def _by_time(index: Index, rng: np.random.Generator) -> Lists | None:
-    if not (moments := lessons.moments(index, _most_rounds(index))):
+    if not (moments := training_examples.moments(index, _most_rounds(index))):
         return None
     lists = Lists(index, dated=True)
     for now, end in moments:
-        lists.add(lessons.by_time(index, now, end, DATED_LISTS[1] // min(len(moments), 4), rng), hidden=False)
+        lists.add(
+            training_examples.by_time(index, now, end, DATED_LISTS[1] // min(len(moments), 4), rng),
+            hidden=False,
+        )
         if len(lists) >= DATED_LISTS[1]:
             break
     return lists if len(lists) >= DATED_LISTS[0] else None
 
 
 def _by_hiding(index: Index, lists: Lists, wanted: int, rng: np.random.Generator) -> None:
-    teachers = lessons.teachers(index)
+    teachers = training_examples.teachers(index)
     per_round = min(wanted, int(len(teachers) * SHARE_PER_ROUND))
     # Someone who follows four has one follow to hide, and teaches less than someone who follows twelve.
     chances = np.minimum(index.friend_counts[teachers], 12.0) * index.trust["credit"][teachers]
     for _ in range(min(_most_rounds(index), max(1, round(wanted / per_round)))):
         users = rng.choice(teachers, per_round, replace=False, p=chances / chances.sum())
-        lists.add(lessons.by_hiding(index, users, rng), hidden=True)
+        lists.add(training_examples.by_hiding(index, users, rng), hidden=True)

@@ -14,10 +14,10 @@ from typing import IO, Any, Protocol
 
 from graphrec.errors import InputError, OptionError
 from graphrec.progress import SILENT, Progress
-from graphrec.reading import moments
-from graphrec.reading.accounts import Accounts
+from graphrec.reading import as_of
+from graphrec.reading.accounts import AccountResolver
 from graphrec.reading.folders import REJECTS, find_sources, without_empty
-from graphrec.reading.sentences import in_words
+from graphrec.reading.row_preview import in_words
 from graphrec.reading.sources import Source, check_expansion
 from graphrec.store import Store
 from graphrec.store.history import AsOf
@@ -90,7 +90,7 @@ class Job:
         self, options: ReadOptions, progress: Progress, store: Store | None = None, syncs: bool = False
     ) -> None:
         self.options, self.notice = options, progress.notice
-        self.accounts, self.syncs = Accounts(store), syncs
+        self.accounts, self.syncs = AccountResolver(store), syncs
         self.stored = self.accounts.stored
         self.readings: set[tuple[str, str]] = set()
         self.unused_columns = dict(options.columns)
@@ -104,7 +104,7 @@ class Job:
 
     def as_of(self) -> AsOf:
         """Of all that has been read."""
-        return moments.earliest(list(self._moments.values()))
+        return as_of.earliest(list(self._moments.values()))
 
     def reject(self, place: str, cause: str, row: object) -> None:
         """Stops the load at a bad row, or with `skip_bad` saves the row and returns."""
@@ -218,7 +218,7 @@ def _read_paths(paths: Sequence[PathLike], job: Job, progress: Progress) -> Iter
         with progress.step("Reading", None if None in sizes else sum(filter(None, sizes))) as advance:
             for _, source in found:
                 source.advance = advance
-                job.date(source, moments.of_file(source))
+                job.date(source, as_of.of_file(source))
             for loader, run in groupby(found, key=lambda pair: pair[0]):
                 sources = [source for _, source in run]
                 place = sources[0].name + (f" and {len(sources) - 1:,} more" if sources[1:] else "")

@@ -11,7 +11,7 @@ from graphrec.text import fold_handle
 from graphrec.text.ids import may_be_handle
 
 
-class Accounts:
+class AccountResolver:
     """Nothing is indexed or looked up until a name is asked for, which a load of numeric ids never does."""
 
     def __init__(self, store: Store | None) -> None:

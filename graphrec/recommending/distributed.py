@@ -20,8 +20,8 @@ from distributed import Client, KilledWorker
 
 from graphrec.errors import ClusterError
 from graphrec.index import Index
-from graphrec.index.home import LAYOUT
-from graphrec.index.shelf import Part, Shelf
+from graphrec.index.directory import LAYOUT
+from graphrec.index.part_cache import CachedPart, PartCache
 from graphrec.index.snapshot import packed, unpacked
 from graphrec.matrices.blocks import BLOCK
 from graphrec.matrices.sparse import Array
@@ -41,7 +41,7 @@ KEEP_SECONDS = 7 * 24 * 3600  # how long a stopped job can be resumed
 class Cluster:
     def __init__(self, address: str) -> None:
         self.address = address
-        self._done: list[Shelf] = []
+        self._done: list[PartCache] = []
         try:
             self._client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError):
@@ -54,8 +54,8 @@ class Cluster:
 
     def discard_parts(self) -> None:
         """Call it once the result is safe."""
-        for shelf in self._done:
-            shutil.rmtree(shelf.folder, ignore_errors=True)
+        for cache in self._done:
+            shutil.rmtree(cache.folder, ignore_errors=True)
 
     def suggest_for(
         self, index: Index, users: Array, options: Options, progress: Progress
@@ -63,8 +63,8 @@ class Cluster:
         """As the local `suggest_for`. Each part is saved as it arrives, and is not asked for again."""
         size = BLOCK * max(1, math.ceil(len(users) / (BLOCK * MAX_PARTS)))
         parts = {f"part-{start}": users[start : start + size] for start in range(0, len(users), size)}
-        shelf = _shelf_of_job(index, users, options, size)
-        missing = {name: part for name, part in parts.items() if shelf.load(name) is None}
+        cache = _shelf_of_job(index, users, options, size)
+        missing = {name: part for name, part in parts.items() if cache.load(name) is None}
         if len(missing) < len(parts):
             progress.notice(f"Resuming: {len(parts) - len(missing):,} of {len(parts):,} parts are done.")
         with (
@@ -75,13 +75,13 @@ class Cluster:
                 if name in missing:
                     rows = next(results)
                     with suppress(OSError):  # a full disk or a newer index: only resuming is lost
-                        shelf.save(name, {"rows": rows})
+                        cache.save(name, {"rows": rows})
                 else:  # another command may have replaced the index since the first look
-                    saved = shelf.load(name)
+                    saved = cache.load(name)
                     rows = saved["rows"] if saved else _suggest(index, part, options)
                 advance(len(part))
                 yield rows
-        self._done.append(shelf)
+        self._done.append(cache)
 
     def _results(self, index: Index, parts: list[Array], options: Options, progress: Progress) -> Any:
         """In order, with only a few parts under way, so that results do not pile up on the workers."""
@@ -121,7 +121,7 @@ class _Shipped:
         if release != _release():
             raise ClusterError(f"A worker has graphrec {_release()}, not {release}. Install the same on all.")
         # Dask itself runs what its clients pickle. Nothing pickled is ever stored.
-        parts: dict[str, Part] = pickle.loads(pickled)
+        parts: dict[str, CachedPart] = pickle.loads(pickled)
         self.index = Index(unpacked(parts.pop("snapshot")))
         for name, part in parts.items():
             self.index.part(name, part.copy)
@@ -150,16 +150,16 @@ def _suggest(index: Index, users: Array, options: Options) -> pa.Table:
     return pa.concat_tables(flow.suggest(block, options) for block in blocks)
 
 
-def _shelf_of_job(index: Index, users: Array, options: Options, size: int) -> Shelf:
+def _shelf_of_job(index: Index, users: Array, options: Options, size: int) -> PartCache:
     """In the index's own folder, so that parts go with it when data changes or someone is forgotten."""
-    assert index.shelf is not None
+    assert index.cache is not None
     # Nothing tells whether a function is still the same, so a job with one never resumes.
     once = uuid.uuid4() if callable(options.strategy) else None
     job = hashlib.sha256(repr((options, size, _release(), once)).encode() + users.astype("<i8").tobytes())
-    shelf = Shelf(index.shelf.folder / f"batch-{job.hexdigest()[:32]}")
+    cache = PartCache(index.cache.folder / f"batch-{job.hexdigest()[:32]}")
     with suppress(OSError):
-        for other in index.shelf.folder.glob("batch-*"):
+        for other in index.cache.folder.glob("batch-*"):
             if time.time() - other.stat().st_mtime > KEEP_SECONDS:
                 shutil.rmtree(other)
-        shelf.folder.mkdir(exist_ok=True)
-    return shelf
+        cache.folder.mkdir(exist_ok=True)
+    return cache

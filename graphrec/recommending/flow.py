@@ -6,9 +6,9 @@ import pyarrow.compute as pc
 
 from graphrec.options import Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
-from graphrec.recommending import box, reasons
+from graphrec.recommending import reasons, reranking
 from graphrec.recommending.registry import BY_NAME
-from graphrec.strategies import diversity, gate
+from graphrec.strategies import diversity, eligibility
 from graphrec.strategies.custom import as_strategy
 from graphrec.strategies.ranking import Ranking, Request
 
@@ -24,13 +24,13 @@ def rank(people: Neighbourhoods, options: Options) -> Ranking:
 
 
 def request_for(people: Neighbourhoods, options: Options, depth: int) -> Request:
-    return Request(people, options, gate.gate_for(people, options), depth)
+    return Request(people, options, eligibility.exclusions_for(people, options), depth)
 
 
 def shortlist(request: Request) -> Ranking:
     """In the order in which they are to be shown."""
-    ranking = _ranked(request.deeper(box.depth_to_rotate(request)))
-    return box.rotated(request, box.led_by_picks(request, ranking)).first(request.depth)
+    ranking = _ranked(request.deeper(reranking.depth_to_rotate(request)))
+    return reranking.rotated(request, reranking.led_by_picks(request, ranking)).first(request.depth)
 
 
 def page(people: Neighbourhoods, listed: Ranking, options: Options) -> pa.Table:

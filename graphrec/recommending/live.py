@@ -6,12 +6,12 @@ from graphrec.index import HUB_BOUND
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array
 from graphrec.options import Options
-from graphrec.profiles import reads, texts
+from graphrec.profiles import changed_text, reads
 from graphrec.profiles.live import LiveNeighbourhood
 from graphrec.profiles.neighbourhoods import FOF_LIMIT
-from graphrec.recommending import flow, withdrawn
+from graphrec.recommending import deleted_text, flow
 from graphrec.store import Store
-from graphrec.strategies import gate
+from graphrec.strategies import eligibility
 from graphrec.strategies.ranking import Ranking, Request, chosen_source
 
 SPARE = 5
@@ -48,7 +48,7 @@ def read_texts(store: Store, user: LiveNeighbourhood, ids: list[str]) -> None:
     index = user.index
     may_differ = store.is_attached or not index.is_current(user.person.stamp)
     if ids and may_differ and index.has_fingerprints:
-        user.learn_texts(texts.changed(store, index, ids))
+        user.learn_texts(changed_text.changed(store, index, ids))
 
 
 def read_finalists(store: Store, user: LiveNeighbourhood, accounts: Array, options: Options) -> None:
@@ -83,12 +83,12 @@ def checked(store: Store, user: LiveNeighbourhood, request: Request) -> Ranking:
         ranking = flow.shortlist(request)
         finalists = ranking.row(0)
         read_finalists(store, user, finalists, request.options)
-        if gone := withdrawn.matched_in_vain(user, finalists, request.options):
+        if gone := deleted_text.matched_in_vain(user, finalists, request.options):
             user.withdrawn |= gone
             continue
-        hidden = gate.hidden(user.accounts_now(finalists), request.options)
+        hidden = eligibility.hidden(user.accounts_now(finalists), request.options)
         if not hidden.any():
             return ranking
         if hidden.sum() <= SPARE or len(finalists) < request.depth:
             return ranking.take(np.flatnonzero(~hidden)[None])
-        request.gate.hidden[:, finalists[hidden]] = True
+        request.exclusions.hidden[:, finalists[hidden]] = True

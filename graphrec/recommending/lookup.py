@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphrec.errors import SharedHandleError, UnknownUserError
-from graphrec.index.accounts import Accounts
+from graphrec.index.accounts import AccountTable
 from graphrec.options import Options
 from graphrec.store import Store
 from graphrec.store.accounts import former_ids
@@ -57,7 +57,7 @@ def _beyond_doubt(
     return holders[0][0] if holders else None
 
 
-def find_users(accounts: Accounts, typed: Iterable[str]) -> list[str]:
+def find_users(accounts: AccountTable, typed: Iterable[str]) -> list[str]:
     """As `find_user`, for many at once. They may be a spreadsheet's column, with its header and quotes."""
     typed = list(map(str, typed))
     known = accounts.ids.find(typed) >= 0
@@ -82,7 +82,7 @@ def find_users(accounts: Accounts, typed: Iterable[str]) -> list[str]:
     )
 
 
-def resolved(options: Options, accounts: Accounts) -> Options:
+def resolved(options: Options, accounts: AccountTable) -> Options:
     """With the ids for any handles in `exclude`. A name that is nobody's excludes nobody."""
     others = [
         name for name, at in zip(options.exclude, accounts.ids.find(options.exclude), strict=True) if at < 0

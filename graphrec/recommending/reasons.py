@@ -7,7 +7,7 @@ from graphrec.matrices.products import trace, values_for
 from graphrec.matrices.sparse import Array
 from graphrec.options import Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
-from graphrec.recommending.naming import named_terms
+from graphrec.recommending.reason_terms import named_terms
 from graphrec.strategies.ranking import Ground, Ranking
 from graphrec.tables import COUNT, FLAG, NUMBER, TEXT, TEXTS
 
@@ -39,7 +39,7 @@ _GROUNDS = {
     Ground.LIKED: "in the same circles as the accounts you like",
     Ground.OTHER: "a looser match for your follows and interests",
     Ground.TRENDING: "gained followers recently",
-    Ground.TALK: "close to the people you interact with",
+    Ground.INTERACTIONS: "close to the people you interact with",
     Ground.CUSTOM: "chosen by a custom strategy",
 }
 _ALWAYS_SAID = (Ground.POPULAR, Ground.LIKED)

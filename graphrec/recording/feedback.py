@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from graphrec.errors import ConflictError, OptionError, UnknownUserError
 from graphrec.recording.events import Event, account_id, clock
-from graphrec.recording.ledger import Ledger
+from graphrec.recording.unit_of_work import UnitOfWork
 from graphrec.results import Feedback
 from graphrec.store.consent import opt_outs
 from graphrec.store.ties import Tie, entry_for
@@ -26,7 +26,7 @@ def event_for(action: str, user: str, other: str) -> Event:
     return Event(action, user, other, clock.reserve(1), {})
 
 
-def decide(ledger: Ledger, event: Event, **values: object) -> bool:
+def decide(ledger: UnitOfWork, event: Event, **values: object) -> bool:
     """Unlike a site's event, which reports a fact, this can be refused. Says if anything changed."""
     a, b, ties = event.user, event.other, ledger.ties.rows
     if {a, b} & ledger.before.absent:
@@ -42,7 +42,7 @@ def decide(ledger: Ledger, event: Event, **values: object) -> bool:
     return had != (link in ties)
 
 
-def step(ledger: Ledger, event: Event) -> Feedback:
+def step(ledger: UnitOfWork, event: Event) -> Feedback:
     a, b, ties = event.user, event.other, ledger.ties.rows
     before = {table: ties.get((table, a, b)) for table in _TOUCHED}
     if event.type == "follow":
@@ -89,7 +89,7 @@ class Receipt:
             pass
         raise OptionError("This is not the `undo` that a piece of feedback gave.")
 
-    def take_back(self, ledger: Ledger) -> bool:
+    def take_back(self, ledger: UnitOfWork) -> bool:
         a, b, ties = self.user, self.other, ledger.ties.rows
         held = [ties.get((table, a, b)) for table in self.changes]
         before, after = map(list, zip(*self.changes.values(), strict=True))
@@ -105,7 +105,7 @@ class Receipt:
             ledger.restored.append(self.suggestion)
         return True
 
-    def _is_replaced(self, ledger: Ledger, row: dict[str, Any]) -> bool:
+    def _is_replaced(self, ledger: UnitOfWork, row: dict[str, Any]) -> bool:
         offered = (*ledger.fetch("suggested", [self.user]), *ledger.restored)
         return any(each["rank"] == row["rank"] or each["suggestion"] == self.other for each in offered)
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from graphrec.errors import OptionError
 from graphrec.options import IMPRESSION_DAYS
-from graphrec.recording import intervals
+from graphrec.recording import confidence_intervals
 from graphrec.recording.events import CLOCK_LEAD
 from graphrec.recording.expiry import midnight
 from graphrec.results import Comparison, Outcomes, Series, Tally
@@ -99,7 +99,7 @@ def _tallies(cells: pa.Table, key: str) -> list[Tally]:
 def _tally(key: str | int | None, users: pa.Table) -> Tally:
     shown, clicks, follows = (users[name].to_numpy() for name in _COUNTS)
     follows = follows.clip(max=shown)  # the two reads may lie on either side of a `forget`
-    rates = intervals.rate(clicks, shown), intervals.rate(follows, shown)
+    rates = confidence_intervals.rate(clicks, shown), confidence_intervals.rate(follows, shown)
     return Tally(key, len(users), int(shown.sum()), int(clicks.sum()), int(follows.sum()), *rates)
 
 
@@ -107,6 +107,6 @@ def _comparison(ours: Tally, theirs: Tally) -> Comparison:
     return Comparison(
         str(ours.key),
         str(theirs.key),
-        intervals.difference(ours.click_rate, theirs.click_rate),
-        intervals.difference(ours.follow_rate, theirs.follow_rate),
+        confidence_intervals.difference(ours.click_rate, theirs.click_rate),
+        confidence_intervals.difference(ours.follow_rate, theirs.follow_rate),
     )

@@ -8,11 +8,11 @@ from graphrec.options import IMPRESSION_DAYS
 from graphrec.recording.events import WATCHING, Event
 from graphrec.recording.expiry import midnight
 from graphrec.recording.impressions import SAME_VISIT, Place
-from graphrec.recording.ledger import Interaction, Ledger, Stored
 from graphrec.recording.outcomes import CREDIT
-from graphrec.store.accounts import Accounts
+from graphrec.recording.unit_of_work import Interaction, StoredRows, UnitOfWork
+from graphrec.store.accounts import AccountChanges
 from graphrec.store.base import Transaction
-from graphrec.store.history import Entry
+from graphrec.store.history import HistoryEntry
 from graphrec.store.ties import Tie
 from graphrec.tables import MAX_COUNT, TEXT
 from graphrec.text.ids import digests
@@ -27,10 +27,10 @@ _TABLES = {
 }
 
 
-def ledger_for(transaction: Transaction, events: list[Event]) -> Ledger:
+def ledger_for(transaction: Transaction, events: list[Event]) -> UnitOfWork:
     people = {person for event in events for person in (event.user, event.other)}
     hashes = {digest: person for person in people for digest in digests(person)}
-    stored = Stored()
+    stored = StoredRows()
     for kind, a, b, at, text, number, flag, detail, since, loaded in _concerned(transaction, events, hashes):
         match kind:
             case "absent":
@@ -40,7 +40,7 @@ def ledger_for(transaction: Transaction, events: list[Event]) -> Ledger:
             case "event":
                 stored.event_ids.add(a)
             case "HISTORY":
-                stored.history.add(Entry(a, b, detail, at, flag, loaded, text, since, number))
+                stored.history.add(HistoryEntry(a, b, detail, at, flag, loaded, text, since, number))
             case "SHOWN":
                 stored.impressions.setdefault((a, b), {})[Place(at, number, text)] = flag
             case "INTERACTED":  # format 2 kept a row for each call
@@ -55,7 +55,9 @@ def ledger_for(transaction: Transaction, events: list[Event]) -> Ledger:
         return list(transaction.rows(table, pa.array(dict.fromkeys(ids).keys(), TEXT)).to_pylist())
 
     edited = {event.user for event in events if event.type == "user"}
-    return Ledger(stored, Accounts(transaction, stored.absent | edited), transaction.marker.syncs, fetch)
+    return UnitOfWork(
+        stored, AccountChanges(transaction, stored.absent | edited), transaction.marker.syncs, fetch
+    )
 
 
 def _concerned(transaction: Transaction, events: list[Event], hashes: dict[str, str]) -> list[Any]:

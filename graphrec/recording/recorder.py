@@ -9,8 +9,8 @@ from graphrec.errors import BusyError, GraphrecError, StoreError
 from graphrec.options import MAX_EVENTS
 from graphrec.recording import reading, writing
 from graphrec.recording.events import Event
-from graphrec.recording.grouping import Call, Groups
-from graphrec.recording.ledger import Ledger
+from graphrec.recording.group_commit import Call, Groups
+from graphrec.recording.unit_of_work import UnitOfWork
 from graphrec.store import Store, records
 from graphrec.store.base import LOCK_WAIT_SECONDS, Transaction
 
@@ -24,7 +24,7 @@ Answer = TypeVar("Answer")
 @dataclass(frozen=True)
 class _Work:
     events: list[Event]
-    decide: Callable[[Ledger], object]
+    decide: Callable[[UnitOfWork], object]
 
 
 class Recorder:
@@ -32,7 +32,7 @@ class Recorder:
         self._store = store
         self._groups = Groups(self._write, EVENTS_PER_WRITE, LOCK_WAIT_SECONDS)
 
-    def submit(self, events: list[Event], decide: Callable[[Ledger], Answer]) -> Answer:
+    def submit(self, events: list[Event], decide: Callable[[UnitOfWork], Answer]) -> Answer:
         """`decide` gets a ledger of what the events concern. It may refuse before it changes that."""
         return cast(Answer, self._groups.submit(_Work(events, decide), len(events)))
 
@@ -77,12 +77,12 @@ class Recorder:
                 call.answer = answer
 
 
-def _blocks_made(events: list[Event], ledger: Ledger) -> list[tuple[str, str]]:
+def _blocks_made(events: list[Event], ledger: UnitOfWork) -> list[tuple[str, str]]:
     pairs = ((event.user, event.other) for event in events if event.type == "block")
     return [pair for pair in pairs if ("blocks", *pair) in ledger.ties.rows]
 
 
-def _answer(work: _Work, ledger: Ledger) -> object:
+def _answer(work: _Work, ledger: UnitOfWork) -> object:
     try:
         return work.decide(ledger)
     except StoreError:

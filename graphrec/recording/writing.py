@@ -6,10 +6,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from graphrec.recording.ledger import Ledger
-from graphrec.store import records, suggestions
+from graphrec.recording.unit_of_work import UnitOfWork
+from graphrec.store import records, stale_suggestions
 from graphrec.store.base import Transaction
-from graphrec.store.links import adding
+from graphrec.store.derived_links import adding
 from graphrec.tables import TABLES, utc_now
 
 Row = tuple[Any, ...]
@@ -20,7 +20,7 @@ _ADDED_TOGETHER = (
 )
 
 
-def write(transaction: Transaction, ledger: Ledger) -> None:
+def write(transaction: Transaction, ledger: UnitOfWork) -> None:
     """A row is changed by deleting and adding it."""
     records.block_newcomers(transaction, ledger.accounts.arrivals, ledger.ties)
     gone, new = _differences(ledger)
@@ -31,9 +31,9 @@ def write(transaction: Transaction, ledger: Ledger) -> None:
     for each in ledger.accounts.writes():
         transaction.write(each)
     if ledger.before.suggested:
-        offered = pa.Table.from_pylist(ledger.before.suggested, pa.schema(suggestions.NAMING))
-        stale = offered.filter(suggestions.is_stale(offered, suggestions.bars_after(ledger.ties)))
-        transaction.write(suggestions.deletion(stale))
+        offered = pa.Table.from_pylist(ledger.before.suggested, pa.schema(stale_suggestions.NAMING))
+        stale = offered.filter(stale_suggestions.is_stale(offered, stale_suggestions.bars_after(ledger.ties)))
+        transaction.write(stale_suggestions.deletion(stale))
     _write_each(transaction, "delete", gone)
     if (
         transaction.engine == "neo4j"
@@ -45,10 +45,10 @@ def write(transaction: Transaction, ledger: Ledger) -> None:
     _write_each(transaction, "create", new)
     if ledger.restored:
         restored = pa.Table.from_pylist(ledger.restored, TABLES["suggested"].schema)
-        transaction.write(adding("suggested", suggestions.allowed(transaction, restored)))
+        transaction.write(adding("suggested", stale_suggestions.allowed(transaction, restored)))
 
 
-def _differences(ledger: Ledger) -> tuple[dict[str, list[Row]], dict[str, list[Row]]]:
+def _differences(ledger: UnitOfWork) -> tuple[dict[str, list[Row]], dict[str, list[Row]]]:
     gone: dict[str, list[Row]] = defaultdict(list)
     new: dict[str, list[Row]] = defaultdict(list)
     for (table, a, b), *versions in ledger.ties.changed_rows():

@@ -7,7 +7,7 @@ from hashlib import blake2b
 import numpy as np
 import regex
 
-from graphrec.index.shelf import Part
+from graphrec.index.part_cache import CachedPart
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array, Matrix
 from graphrec.text import languages, spelling
@@ -33,7 +33,9 @@ def keys_of(words: Sequence[str], language: str) -> Array:
     return np.frombuffer(hashes, "<i8").reshape(2, len(words)).T
 
 
-def key_table(forms: list[str], words: list[str], is_tag: Array, uses: Matrix, codes: list[str]) -> Part:
+def key_table(
+    forms: list[str], words: list[str], is_tag: Array, uses: Matrix, codes: list[str]
+) -> CachedPart:
     """Rows of a key, a form and how strongly that is a match, by key. `uses` counts forms by language."""
     known: Counter[str] = Counter()
     for word, count in zip(words, np.bincount(uses.indices, uses.data, len(words)).tolist(), strict=True):

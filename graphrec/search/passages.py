@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphrec.index import Index
-from graphrec.index.shelf import Part
+from graphrec.index.part_cache import CachedPart
 from graphrec.matrices import products, sparse
 from graphrec.matrices.sparse import Array, Matrix
 from graphrec.search.keys import key_table
@@ -27,7 +27,7 @@ _AT_ONCE = 50_000
 _UNDATED = 1_000_000  # days after any date
 
 
-class Kind(IntEnum):
+class PassageKind(IntEnum):
     TAG = 0
     BIO = 1
     LIST = 2
@@ -90,7 +90,7 @@ def typical(sizes: Array) -> float:
     return float(ordered[np.searchsorted(np.cumsum(ordered), ordered.sum() / 2)]) if len(ordered) else 1.0
 
 
-def _build(index: Index) -> Part:
+def _build(index: Index) -> CachedPart:
     rows = _gathered(index)
     order = np.argsort(np.asarray(rows["account"]), kind="stable")
     owners, kinds, terms, weights = (
@@ -111,7 +111,7 @@ def _build(index: Index) -> Part:
         by_language = sparse.from_pairs(spoken, np.arange(len(owners)), (len(codes), len(owners)))
         uses = sparse.compact(sparse.keep_columns(by_language, is_open) @ contents)
         hashtags = np.array([form[0] == "#" for form in forms], bool)
-        is_tag = hashtags | (sparse.column_sizes(sparse.keep_rows(contents, kinds == Kind.TAG)) > 0)
+        is_tag = hashtags | (sparse.column_sizes(sparse.keep_rows(contents, kinds == PassageKind.TAG)) > 0)
         keys = key_table(forms, words, is_tag, uses, codes)
     main = pa.array(codes, pa.string()).take(np.maximum(_best(postings, by_language.T.tocsr())[0], 0))
     shares = np.bincount(spoken[is_open], minlength=len(codes)) / max(is_open.sum(), 1)
@@ -137,17 +137,25 @@ def _gathered(index: Index) -> pa.Table:
     listed = snapshot.vocabulary["lists"].take(lists.indices)
     tag_terms = pc.index_in(tags["text"].cast(pa.string()), snapshot.vocabulary["tags"]).fill_null(-1)
     tables = [
-        _table(Kind.TAG, tags["account"], _also_joined(tags["text"]), np.asarray(tags["weight"]), tag_terms),
-        _table(Kind.BIO, described, bios.take(described)),
-        _table(Kind.LIST, sparse.entry_rows(lists), _also_joined(listed), lists.data, lists.indices),
-        _table(Kind.POST, posts["account"], posts["text"])
+        _table(
+            PassageKind.TAG,
+            tags["account"],
+            _also_joined(tags["text"]),
+            np.asarray(tags["weight"]),
+            tag_terms,
+        ),
+        _table(PassageKind.BIO, described, bios.take(described)),
+        _table(PassageKind.LIST, sparse.entry_rows(lists), _also_joined(listed), lists.data, lists.indices),
+        _table(PassageKind.POST, posts["account"], posts["text"])
         .append_column("language", posts["language"])
         .append_column("at", posts["at"]),
     ]
     return pa.concat_tables(tables, promote_options="default")
 
 
-def _table(kind: Kind, owners: Array, texts: pa.Array, weights: object = 1, terms: object = -1) -> pa.Table:
+def _table(
+    kind: PassageKind, owners: Array, texts: pa.Array, weights: object = 1, terms: object = -1
+) -> pa.Table:
     columns = {"account": (owners, np.int32), "kind": (kind, np.int8)}
     filled = columns | {"weight": (weights, np.float64), "term": (terms, np.int32)}
     arrays = {name: np.full(len(texts), np.asarray(value), form) for name, (value, form) in filled.items()}
@@ -201,7 +209,7 @@ def _languages(
 
     listed = pa.array([languages.clues().get(word, ()) for word in words], pa.list_(pa.int32()))
     clues = sparse.compact(_lists_as_matrix(listed.offsets, listed.values, len(codes)))
-    prose = (spoken < 0) & np.isin(kinds, (Kind.POST, Kind.BIO))
+    prose = (spoken < 0) & np.isin(kinds, (PassageKind.POST, PassageKind.BIO))
     stops = sparse.keep_entries(
         contents,
         np.repeat(prose, sparse.row_sizes(contents)) & (sparse.row_sizes(clues) > 0)[contents.indices],
@@ -225,19 +233,21 @@ def _best(left: Matrix, right: Matrix) -> tuple[Array, Array]:
 def _weighed(owners: Array, kinds: Array, weights: Array, lengths: Array) -> tuple[Array, Array]:
     """As in BM25F, each kind of passage has its own weight, and its own measure of a long account."""
     worth, proof = np.zeros(len(owners), np.float32), np.ones(len(owners), np.float32)
-    for kind in Kind:
+    for kind in PassageKind:
         chosen = np.flatnonzero((kinds == kind) & (weights > 0))
         if not len(chosen):
             continue
         whose, relative = owners[chosen], weights[chosen] / np.median(weights[chosen])
-        sizes = np.bincount(whose, relative if kind in (Kind.TAG, Kind.LIST) else lengths[chosen])
+        sizes = np.bincount(
+            whose, relative if kind in (PassageKind.TAG, PassageKind.LIST) else lengths[chosen]
+        )
         values = relative / (1 - LENGTH_EFFECT + LENGTH_EFFECT * sizes[whose] / typical(sizes))
-        if kind == Kind.POST:
+        if kind == PassageKind.POST:
             posts = np.bincount(whose)
             values *= posts[whose] / (posts[whose] + FEW_POSTS)
             needed = np.maximum(posts[whose], typical(posts)) // POSTS_PER_MENTION
             proof[chosen] = 1 / np.clip(needed, 1, MOST_MENTIONS)
-        if kind == Kind.LIST:  # one stranger's list proves little of an account that speaks for itself
+        if kind == PassageKind.LIST:  # one stranger's list proves little of an account that speaks for itself
             proof[chosen] = np.where(np.isin(whose, owners[kinds != kind]), weights[chosen] / 2, 1)
-        worth[chosen] = values * (STATED_WEIGHT if kind in (Kind.TAG, Kind.BIO) else 1)
+        worth[chosen] = values * (STATED_WEIGHT if kind in (PassageKind.TAG, PassageKind.BIO) else 1)
     return worth, proof

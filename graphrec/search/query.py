@@ -12,7 +12,7 @@ from graphrec.index import Index
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array
 from graphrec.search.keys import keys_of
-from graphrec.search.passages import Kind, Passages, passages
+from graphrec.search.passages import PassageKind, Passages, passages
 from graphrec.text import languages, spelling
 
 SATURATION = 3.0  # BM25's k1
@@ -165,7 +165,7 @@ def _hits(text: Passages, keys: Array, source: str | None) -> Hits:
     hits = Hits(text.places[entries], forms[which], text.key_strengths[rows][which], text.positions[entries])
     allowed = text.worth[hits.places] > 0
     if source:
-        kind = {"tags": Kind.TAG, "lists": Kind.LIST, "tweets": Kind.POST}[source]
+        kind = {"tags": PassageKind.TAG, "lists": PassageKind.LIST, "tweets": PassageKind.POST}[source]
         allowed &= (text.kinds[hits.places] == kind) | (text.hashtags[hits.forms] & (source == "tags"))
     hits = hits.only(allowed)
     return hits.only(np.unique(hits.places, return_index=True)[1])  # the first is the strongest
@@ -188,9 +188,9 @@ def _bond(first: Word, second: Word) -> float:
 
 def _are_related(text: Passages, words: list[Word]) -> bool:
     """Whether several people use each word in a post with another of them, more often than by chance."""
-    posts = [word.hits.places[text.kinds[word.hits.places] == Kind.POST] for word in words]
+    posts = [word.hits.places[text.kinds[word.hits.places] == PassageKind.POST] for word in words]
     places, counts = np.unique(np.concatenate(posts), return_counts=True)
-    total = int(np.count_nonzero(text.kinds == Kind.POST)) or 1
+    total = int(np.count_nonzero(text.kinds == PassageKind.POST)) or 1
     for own in posts:
         met = own[counts[np.searchsorted(places, own)] > 1]
         by_chance = len(own) * (len(places) - len(own) + len(met)) / total

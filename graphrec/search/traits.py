@@ -8,10 +8,10 @@ import pyarrow.compute as pc
 
 from graphrec import text
 from graphrec.index import Index
-from graphrec.index.shelf import Part
+from graphrec.index.part_cache import CachedPart
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array, Matrix
-from graphrec.search.passages import Kind, passages, typical
+from graphrec.search.passages import PassageKind, passages, typical
 from graphrec.search.usage import Usage, entry_keys, entry_positions, usage
 from graphrec.text import languages, spelling
 
@@ -83,9 +83,9 @@ def traits(index: Index) -> Traits:
     return Traits(**index.part("traits", lambda: _build(index)))
 
 
-def _build(index: Index) -> Part:
+def _build(index: Index) -> CachedPart:
     written, vocabulary = passages(index), index.snapshot.vocabulary
-    prose = sparse.keep_rows(written.contents(), np.isin(written.kinds, (Kind.POST, Kind.BIO)))
+    prose = sparse.keep_rows(written.contents(), np.isin(written.kinds, (PassageKind.POST, PassageKind.BIO)))
     forms = written.forms["form"].combine_chunks()
     words = pa.array([text.fold(form).removeprefix("#") for form in forms.to_pylist()], pa.string())
     as_tags = np.where(written.hashtags, _positions(words, vocabulary["tags"]), -1)
@@ -95,7 +95,7 @@ def _build(index: Index) -> Part:
     as_tag, in_all = (np.bincount(stems + 1, uses * each) for each in (written.hashtags, 1))
     tagged &= (as_tag >= LEAST_TAGGED * in_all)[stems + 1]
     presence = _presence(index, np.bincount(written.owners, minlength=index.size))
-    is_post = written.kinds == Kind.POST
+    is_post = written.kinds == PassageKind.POST
     timelines, lengths = (
         np.bincount(written.owners, is_post * each, index.size) for each in (1, sparse.row_sizes(prose))
     )
@@ -119,7 +119,7 @@ def _build(index: Index) -> Part:
     shown = [forms, pc.binary_join_element_wise("#", vocabulary["tags"], ""), vocabulary["lists"]]
     names = {"shown": shown, "term": [words, vocabulary["tags"], vocabulary["lists"]]}
     lent = np.where(index.accounts.closed[accounts] | (rarity[columns] == 0), 0, strengths)
-    telling = np.bincount(used[labels[(lent > 0) & (kind == Kind.POST)]], minlength=len(forms))
+    telling = np.bincount(used[labels[(lent > 0) & (kind == PassageKind.POST)]], minlength=len(forms))
     commonest = np.argsort(-telling, kind="stable")[: np.count_nonzero(telling > 1)]
     subjects = forms.take(commonest).take(pc.index_in(vocabulary["tweets"], words.take(commonest)))
     of_tags = np.append(stems, -1)[_positions(vocabulary["tags"], pc.if_else(stems >= 0, words, None))]
@@ -167,7 +167,7 @@ def _tags(index: Index, use: Usage, first_label: int, presence: Array) -> _Colum
     strengths = lasting + (stated > 0) * DECLARED * np.log2(1 + np.sqrt(stated / usual))
     labels = np.where(at >= 0, np.append(use.forms, 0)[at], first_label + held.indices)
     rarity = _rarity(held, _presence(index, sparse.row_sizes(held), presence))
-    return _Columns(held, strengths, np.full(held.nnz, Kind.TAG), labels, rarity)
+    return _Columns(held, strengths, np.full(held.nnz, PassageKind.TAG), labels, rarity)
 
 
 def _lists(index: Index, first_label: int, presence: Array) -> _Columns:
@@ -176,7 +176,7 @@ def _lists(index: Index, first_label: int, presence: Array) -> _Columns:
     rarity = _rarity(held, _presence(index, sparse.row_sizes(held), presence))
     rarity[nameless] = 0.01  # it has nothing to show, so it comes last
     strengths = _LIST * np.log2(1 + held.data)
-    return _Columns(held, strengths, np.full(held.nnz, Kind.LIST), first_label + held.indices, rarity)
+    return _Columns(held, strengths, np.full(held.nnz, PassageKind.LIST), first_label + held.indices, rarity)
 
 
 def _words(index: Index, use: Usage, tagged: Array, timelines: Array, lengths: Array) -> _Columns:
@@ -213,7 +213,7 @@ def _words(index: Index, use: Usage, tagged: Array, timelines: Array, lengths: A
     telling = np.bincount(columns, lends & in_bio, width) <= max(FEW_HOLDERS, MOST_BIO_SHARE * bios)
     described = in_bio & (telling & (is_subject | (timelines.sum() < MANY_POSTS)))[columns]
     strengths = _WORD * posted + _BIO_WORD * described
-    kept, kinds = strengths > 0, np.where(posted > 0, Kind.POST, Kind.BIO)
+    kept, kinds = strengths > 0, np.where(posted > 0, PassageKind.POST, PassageKind.BIO)
     rarity = _rarity(held, _presence(index, sparse.row_sizes(use.posts)))
     return _Columns(
         sparse.keep_entries(held, kept), strengths[kept], kinds[kept], use.forms[considered][kept], rarity

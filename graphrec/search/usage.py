@@ -7,7 +7,7 @@ import numpy as np
 
 from graphrec.matrices import products, sparse
 from graphrec.matrices.sparse import Array, Matrix
-from graphrec.search.passages import POSTS_PER_MENTION, Kind, Passages
+from graphrec.search.passages import POSTS_PER_MENTION, PassageKind, Passages
 
 _AT_ONCE = 50_000  # passages
 
@@ -51,7 +51,11 @@ def _block(
     written: Passages, prose: Matrix, to_columns: Matrix, columns: Array, first: int, end: int
 ) -> tuple[Array, ...]:
     places = np.arange(*np.searchsorted(written.owners, [first, end]))
-    owners, is_post, size = written.owners[places] - first, written.kinds[places] == Kind.POST, end - first
+    owners, is_post, size = (
+        written.owners[places] - first,
+        written.kinds[places] == PassageKind.POST,
+        end - first,
+    )
     forms = sparse.keep_columns(sparse.rows(prose, places), columns >= 0)
     found = sparse.binary(sparse.compact(forms @ to_columns))
     held, posted = _summed(found, owners, size), sparse.keep_rows(found, is_post)

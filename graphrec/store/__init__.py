@@ -27,7 +27,7 @@ def open_store(db: Any, auth: tuple[str, str] | None = None, database: str | Non
         )
     place = os.fspath(db or os.environ.get("GRAPHREC_DB") or DEFAULT_FOLDER)
     if "://" in place:
-        from graphrec.store.server import Neo4jStore
+        from graphrec.store.neo4j_store import Neo4jStore
 
         return Neo4jStore.at(place, auth, database)
     if place.lower().endswith(".toml") and not Path(place).expanduser().is_dir():
@@ -46,7 +46,7 @@ def _is_a(value: object, library: str, kind: str) -> bool:
 
 
 def _on_driver(driver: Any, auth: tuple[str, str] | None, database: str | None) -> Store:
-    from graphrec.store.server import Neo4jStore
+    from graphrec.store.neo4j_store import Neo4jStore
 
     if auth:
         raise OptionError("A driver has its own login. Leave `auth` out.")

@@ -7,11 +7,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from graphrec.store import history, quotes, suggestions
+from graphrec.store import history, stale_reasons, stale_suggestions
 from graphrec.store.base import Reader, Write, token
 from graphrec.store.consent import OPT_OUTS, closes, loses_posts, opt_outs
-from graphrec.store.history import ACCOUNT, EDIT, TICK, Entry
-from graphrec.store.links import adding, changing, vocabulary
+from graphrec.store.derived_links import adding, changing, vocabulary
+from graphrec.store.history import ACCOUNT, EDIT, TICK, HistoryEntry
 from graphrec.tables import TABLES, TEXT, as_arrow
 from graphrec.text.ids import digests
 
@@ -21,22 +21,22 @@ _PROFILE = {"handle", "name", "bio", "location", "language", "url"}
 Row = dict[str, Any]
 
 
-def departure(row: Mapping[str, Any], at: datetime) -> Entry:
+def departure(row: Mapping[str, Any], at: datetime) -> HistoryEntry:
     """All that stays of the profile of an account that a sync removes."""
-    return Entry(row["id"], row["id"], ACCOUNT, at, False, True, " ".join(opt_outs(row)) or None)
+    return HistoryEntry(row["id"], row["id"], ACCOUNT, at, False, True, " ".join(opt_outs(row)) or None)
 
 
-def is_departure(entry: Entry) -> bool:
+def is_departure(entry: HistoryEntry) -> bool:
     return entry.kind == ACCOUNT and not entry.holds
 
 
-def loading(row: Mapping[str, Any], at: datetime) -> Entry:
+def loading(row: Mapping[str, Any], at: datetime) -> HistoryEntry:
     """Says that a load gave these cells as of that moment."""
     given = (column for column in _USERS.values if row.get(column) is not None)
-    return Entry(row["id"], row["id"], ACCOUNT, at, True, True, " ".join(given) or None)
+    return HistoryEntry(row["id"], row["id"], ACCOUNT, at, True, True, " ".join(given) or None)
 
 
-def is_loading(entry: Entry) -> bool:
+def is_loading(entry: HistoryEntry) -> bool:
     return entry.kind == ACCOUNT and entry.holds and entry.loaded
 
 
@@ -47,7 +47,7 @@ def removal(ids: pa.Table, erased: bool) -> Write:
     return Write(tuple(f"users/{name}" for name in (*owned, "unlink_handle", *lasting, "depart")), ids)
 
 
-def opt_outs_at(departure: Entry) -> Row:
+def opt_outs_at(departure: HistoryEntry) -> Row:
     return {flag: OPT_OUTS[flag] for flag in (departure.key or "").split()}
 
 
@@ -59,7 +59,7 @@ def former_ids(reader: Reader, names: Iterable[str]) -> set[str]:
     return {*departed, *(hashes[digest] for digest in forgotten)}
 
 
-def newer_columns(entries: Iterable[Entry], as_of: datetime) -> dict[str, set[str]]:
+def newer_columns(entries: Iterable[HistoryEntry], as_of: datetime) -> dict[str, set[str]]:
     """For each account, the columns that a load of that moment must leave alone."""
     columns = defaultdict(set)
     for entry in entries:
@@ -68,13 +68,13 @@ def newer_columns(entries: Iterable[Entry], as_of: datetime) -> dict[str, set[st
     return dict(columns)
 
 
-class Accounts:
+class AccountChanges:
     """The rows and the history of a few accounts, while a write changes them."""
 
     def __init__(self, reader: Reader, ids: Iterable[str]) -> None:
         self._reader, wanted = reader, sorted(ids)
         self._before: dict[str, Row] = {}
-        self._stored: set[Entry] = set()
+        self._stored: set[HistoryEntry] = set()
         self.departed: set[str] = set()
         if wanted:
             self._before = {
@@ -85,7 +85,7 @@ class Accounts:
             self._stored = set(history.own(reader, [*self._before, *self.departed]))
         self._had_node = {*self._before, *self.departed}
         self.rows = {user: dict(row) for user, row in self._before.items()}
-        self._history: dict[str, set[Entry]] = defaultdict(set)
+        self._history: dict[str, set[HistoryEntry]] = defaultdict(set)
         for entry in self._stored:
             self._history[entry.user].add(entry)
         self._silenced: set[str] = set()
@@ -114,7 +114,7 @@ class Accounts:
             row |= opt_outs_at(entry)
         return row
 
-    def note(self, event: Entry) -> bool:
+    def note(self, event: HistoryEntry) -> bool:
         """Keeps the newest entry of each kind and value, and says whether this is it."""
         own = self._history[event.user]
         same = {each for each in own if each._replace(at=event.at) == event}
@@ -128,9 +128,9 @@ class Accounts:
         """A `user` event. Without a date it always applies."""
         if not dated:
             at = max([at, *(each.time + TICK for each in self._history[user])])
-        self.note(Entry(user, user, ACCOUNT, at))
+        self.note(HistoryEntry(user, user, ACCOUNT, at))
         if values.keys() & _PROFILE and "last_active" not in values:
-            self.note(Entry(user, user, EDIT, at))
+            self.note(HistoryEntry(user, user, EDIT, at))
         self._set(self.rows[user], values, at, syncs if dated else {})
 
     def edit_departed(self, user: str, values: Row, at: datetime, syncs: Mapping[str, datetime]) -> None:
@@ -155,7 +155,7 @@ class Accounts:
             if is_newest and is_news:
                 row[column] = value
             holds = value if column in OPT_OUTS else True
-            if self.note(Entry(user, user, column, at, holds)) and is_news:
+            if self.note(HistoryEntry(user, user, column, at, holds)) and is_news:
                 news[column] = value
         # An opt-out takes the posts even if it was lifted before it arrived, as it would have in time.
         if loses_posts(before, row) or loses_posts(before, before | news):
@@ -168,7 +168,7 @@ class Accounts:
         kept = newer_columns(self._history[user], as_of).get(user, set())
         self.rows[user] |= {column: cell for column, cell in cells.items() if column not in kept}
 
-    def changed_history(self) -> tuple[set[Entry], set[Entry]]:
+    def changed_history(self) -> tuple[set[HistoryEntry], set[HistoryEntry]]:
         """The entries that go, and those that come."""
         now = set().union(*self._history.values())
         return self._stored - now, now - self._stored
@@ -188,16 +188,16 @@ class Accounts:
     def _withdrawals(self) -> Iterator[Write]:
         edits = [(before, self.rows[user]) for user, before in self._before.items()]
         if closed := [row["id"] for before, row in edits if closes(before, row)]:
-            yield suggestions.deletion(suggestions.naming(self._reader, closed))
+            yield stale_suggestions.deletion(stale_suggestions.naming(self._reader, closed))
         silenced = pa.array(sorted(self._silenced & self._before.keys()), TEXT)
         posts = self._reader.timelines(silenced)
         rewritten = [(before, row) for before, row in edits if before["bio"] not in (None, row["bio"])]
         if rewritten or len(posts):
             old, new = (_table([edit[side] for edit in rewritten]) for side in (0, 1))
             going, coming = {"users": old, "tweets": posts}, {"users": new}
-            yield suggestions.deletion(quotes.after_write(self._reader, going, coming))
+            yield stale_suggestions.deletion(stale_reasons.after_write(self._reader, going, coming))
         yield Write(("users/unlink_words", "users/delete_tweets"), pa.table({"id": silenced}))
-        yield Write(("marker/renew",), pa.table({"lineage": [token()] if len(posts) else []}))
+        yield Write(("marker/renew",), pa.table({"epoch": [token()] if len(posts) else []}))
 
 
 def _table(rows: list[Row]) -> pa.Table:

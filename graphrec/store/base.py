@@ -25,7 +25,7 @@ IDS_PER_READ = 100_000
 MARKER = {
     "format": COUNT,
     "revision": TEXT,
-    "lineage": TEXT,
+    "epoch": TEXT,
     "demo": FLAG,
     "changes": COUNT,
     "recorded": COUNT,
@@ -45,7 +45,7 @@ class Marker:
     format: int = FORMAT_VERSION
     revision: str = field(default_factory=token)
     """Random, and new with each load that changes something, and again when a load in steps ends."""
-    lineage: str = field(default_factory=token)
+    epoch: str = field(default_factory=token)
     """Random, and new when someone is removed or their posts are withdrawn: no earlier index may be used."""
     demo: bool = False
     """Whether the store holds the generated network of `graphrec demo`."""

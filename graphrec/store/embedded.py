@@ -21,7 +21,7 @@ import pyarrow as pa
 from graphrec.errors import StoreError
 from graphrec.files.scratch import publish, scratch
 from graphrec.progress import Advance
-from graphrec.store import seal
+from graphrec.store import checksum
 from graphrec.store.base import (
     FORMAT_VERSION,
     LOCK_WAIT_SECONDS,
@@ -35,9 +35,9 @@ from graphrec.store.base import (
     deadline_in,
     seconds_until,
 )
-from graphrec.store.draft import Draft, as_table, open_database
 from graphrec.store.statements import statement
 from graphrec.store.upgrade import upgrade
+from graphrec.store.working_copy import WorkingCopy, as_table, open_database
 from graphrec.tables import TABLES
 
 GRAPH_FILE = "graph.lbug"
@@ -85,8 +85,10 @@ class EmbeddedStore(Store):
 
     def verify(self) -> None:
         with self._errors():
-            whole = seal.is_whole(self._file) if self._file.exists() else True
-        if whole is False or (whole is None and self._format() >= seal.FIRST_FORMAT and not self._stand_in):
+            whole = checksum.is_whole(self._file) if self._file.exists() else True
+        if whole is False or (
+            whole is None and self._format() >= checksum.FIRST_FORMAT and not self._stand_in
+        ):
             raise StoreError(
                 f"{Path(self.name, GRAPH_FILE)} is damaged: it does not match its checksum. Restore a backup."
             )
@@ -109,7 +111,7 @@ class EmbeddedStore(Store):
                     for each in write.rebased(draft) if is_overtaken else [write]:
                         draft.write(each)
                     advance(len(write))
-                draft.mark(change.after, change.changes, change.after.lineage != change.during.lineage)
+                draft.mark(change.after, change.changes, change.after.epoch != change.during.epoch)
                 draft.finish()
             result = draft.file
             if change.copy:
@@ -213,16 +215,16 @@ class EmbeddedStore(Store):
                 shutil.copyfile(self._file, folder / GRAPH_FILE)
                 copy = self._opened.enter_context(closing(EmbeddedStore(folder)))
                 same = f"{file.st_ino:x}x{file.st_mtime_ns:x}"  # so that an --index-dir serves the next run
-                self._marker = replace(copy.stored(), revision=same, lineage=same)
+                self._marker = replace(copy.stored(), revision=same, epoch=same)
                 self._stand_in, self._reader = copy, copy._connection()
 
     @contextmanager
-    def _drafting(self, deadline: float, marker: Marker | None = None) -> Iterator[Draft]:
+    def _drafting(self, deadline: float, marker: Marker | None = None) -> Iterator[WorkingCopy]:
         """One draft at a time, or the second would undo the first."""
         with self._locked("drafting", deadline):
             shutil.rmtree(self._drafts, ignore_errors=True)
             marker = marker or self.marker() or Marker()
-            with closing(Draft(self._drafts / GRAPH_FILE, marker, self._execute, self._copy)) as draft:
+            with closing(WorkingCopy(self._drafts / GRAPH_FILE, marker, self._execute, self._copy)) as draft:
                 yield draft
 
     def _copy(self) -> bool:
@@ -230,8 +232,8 @@ class EmbeddedStore(Store):
             return False
         self.verify()
         shutil.copyfile(self._file, self._drafts / GRAPH_FILE)
-        if self._format() >= seal.FIRST_FORMAT:
-            seal.unseal(self._drafts / GRAPH_FILE)
+        if self._format() >= checksum.FIRST_FORMAT:
+            checksum.unseal(self._drafts / GRAPH_FILE)
         return True
 
     def _publish(self, draft: Path) -> None:

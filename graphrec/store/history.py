@@ -35,7 +35,7 @@ class AsOf:
         return cls(utc_now() - timedelta(days=1))
 
 
-class Entry(NamedTuple):
+class HistoryEntry(NamedTuple):
     """A row of `history`."""
 
     user: str
@@ -75,15 +75,15 @@ class Entry(NamedTuple):
         return (self.user,) if self.kind in LASTING else (self.user, self.target)
 
 
-def entries(rows: pa.Table) -> list[Entry]:
-    return list(map(Entry, *(rows[name].to_pylist() for name in _HISTORY.columns)))
+def entries(rows: pa.Table) -> list[HistoryEntry]:
+    return list(map(HistoryEntry, *(rows[name].to_pylist() for name in _HISTORY.columns)))
 
 
-def as_rows(found: set[Entry] | list[Entry]) -> pa.Table:
+def as_rows(found: set[HistoryEntry] | list[HistoryEntry]) -> pa.Table:
     return pa.Table.from_pylist([entry._asdict() for entry in found], _HISTORY.schema)
 
 
-def own(reader: Reader, accounts: list[str]) -> list[Entry]:
+def own(reader: Reader, accounts: list[str]) -> list[HistoryEntry]:
     """The entries about these accounts themselves."""
     return entries(reader.read_by_id("history/own", _HISTORY.columns, pa.array(accounts, TEXT)))
 
@@ -92,5 +92,5 @@ def incoming(reader: Reader, accounts: pa.Array) -> pa.Table:
     return reader.read_by_id("history/incoming", _HISTORY.columns, accounts)
 
 
-def events_since(reader: Reader, moment: datetime) -> list[Entry]:
+def events_since(reader: Reader, moment: datetime) -> list[HistoryEntry]:
     return entries(reader.read("history/since", _HISTORY.columns, since=moment))

@@ -11,7 +11,7 @@ from graphrec.store.ties import Tie, Ties, entry_for
 from graphrec.tables import TABLES, TEXT, TIME
 
 
-class Kind(StrEnum):
+class RecordKind(StrEnum):
     """What a row of `records` says of its `user`. A list's address or a domain is its `subject`."""
 
     BLOCK = "block"
@@ -53,8 +53,8 @@ def mark_own_blocks(transaction: Transaction, blocks: Iterable[tuple[str, str]])
     if not pairs:
         return
     held = transaction.rows("records", pa.array({user for user, _ in pairs}, TEXT)).to_pylist()
-    sharing = {row["user"] for row in held if row["kind"] in (Kind.LIST_BLOCK, Kind.DOMAIN_BLOCK)}
-    pairs -= {(row["user"], row["target"]) for row in held if row["kind"] == Kind.OWN_BLOCK}
-    own = dict.fromkeys(("key", "kind"), Kind.OWN_BLOCK.value)
+    sharing = {row["user"] for row in held if row["kind"] in (RecordKind.LIST_BLOCK, RecordKind.DOMAIN_BLOCK)}
+    pairs -= {(row["user"], row["target"]) for row in held if row["kind"] == RecordKind.OWN_BLOCK}
+    own = dict.fromkeys(("key", "kind"), RecordKind.OWN_BLOCK.value)
     if marks := [{"user": user, "target": target, **own} for user, target in pairs if user in sharing]:
         transaction.run("records/create", rows=pa.Table.from_pylist(marks, TABLES["records"].schema))

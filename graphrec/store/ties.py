@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
-from graphrec.store.history import TICK, Entry
+from graphrec.store.history import TICK, HistoryEntry
 from graphrec.tables import LASTING, TIES, UNCONFIRMED
 
 Link = tuple[str, str, str]
@@ -36,7 +36,7 @@ class Tie(NamedTuple):
     key: str | None = None
 
 
-def replay(history: Iterable[Entry]) -> dict[Link, Tie]:
+def replay(history: Iterable[HistoryEntry]) -> dict[Link, Tie]:
     ties: dict[Link, Tie] = {}
     for entry in sorted(history, key=_order):
         (_begin if entry.holds else _end)(ties, entry)
@@ -48,7 +48,7 @@ def is_excluded(ties: Mapping[Link, Tie], link: Link) -> bool:
     return any(_link(first, a, b, back) in ties for first, second, back in EXCLUDES if second == table)
 
 
-def _begin(ties: dict[Link, Tie], entry: Entry) -> None:
+def _begin(ties: dict[Link, Tie], entry: HistoryEntry) -> None:
     table, a, b = link = link_of(entry)
     if is_excluded(ties, link):
         return
@@ -63,7 +63,7 @@ def _begin(ties: dict[Link, Tie], entry: Entry) -> None:
         ties.pop(("unfollows", a, b), None)
 
 
-def _end(ties: dict[Link, Tie], entry: Entry) -> None:
+def _end(ties: dict[Link, Tie], entry: HistoryEntry) -> None:
     table, a, b = link = link_of(entry)
     was = ties.pop(link, None)
     if table == "follows":
@@ -73,7 +73,7 @@ def _end(ties: dict[Link, Tie], entry: Entry) -> None:
             ties["unfollows", a, b] = Tie(entry.since)
 
 
-def _order(entry: Entry) -> tuple[object, ...]:
+def _order(entry: HistoryEntry) -> tuple[object, ...]:
     """At one moment, a load comes before the events."""
     rank = TIES.index(entry.kind) if entry.loaded else _AT_ONE_MOMENT.index((entry.kind, entry.holds))
     return entry.time, not entry.loaded, rank, entry.holds, entry.key or ""
@@ -83,7 +83,7 @@ def _link(table: str, a: str, b: str, back: bool) -> Link:
     return (table, b, a) if back else (table, a, b)
 
 
-def link_of(entry: Entry) -> Link:
+def link_of(entry: HistoryEntry) -> Link:
     return entry.kind, entry.user, entry.target
 
 
@@ -95,24 +95,24 @@ def group_of(link: Link) -> Group:
     return tuple(_link(each, a, b, back) for each in TIES if each not in _APART for back in (False, True))
 
 
-def entry_for(link: Link, tie: Tie | None, at: datetime | None, loaded: bool = False) -> Entry:
+def entry_for(link: Link, tie: Tie | None, at: datetime | None, loaded: bool = False) -> HistoryEntry:
     """Says that from then on the link has this row, or none."""
     table, a, b = link
     since, key = tie or Tie(None)
-    return Entry(a, b, table, at, tie is not None, loaded, key, since)
+    return HistoryEntry(a, b, table, at, tie is not None, loaded, key, since)
 
 
 class Ties:
     """The rows and the history of some pairs, while a write changes them."""
 
-    def __init__(self, rows: Mapping[Link, Tie], history: Iterable[Entry]) -> None:
+    def __init__(self, rows: Mapping[Link, Tie], history: Iterable[HistoryEntry]) -> None:
         self.rows = dict(rows)
         self._stored_rows, self._stored = rows, {entry for entry in history if entry.kind in TIES}
-        self._history: dict[Group, set[Entry]] = defaultdict(set)
+        self._history: dict[Group, set[HistoryEntry]] = defaultdict(set)
         for entry in self._stored:
             self._history[group_of(link_of(entry))].add(entry)
 
-    def record(self, event: Entry, dated: bool, syncs: Mapping[str, datetime]) -> None:
+    def record(self, event: HistoryEntry, dated: bool, syncs: Mapping[str, datetime]) -> None:
         """An event without a date always applies. One from before a sync leaves what that has settled."""
         group = group_of(link_of(event))
         history = self.explained(group)
@@ -128,7 +128,7 @@ class Ties:
         history.add(event)
         self._replay(group)
 
-    def load(self, group: Group, claims: Iterable[Entry], is_firm: bool = False) -> None:
+    def load(self, group: Group, claims: Iterable[HistoryEntry], is_firm: bool = False) -> None:
         """What a load says of a group. It is noted where it changes something, or else if it `is_firm`."""
         history = self._history[group]
         for claim in sorted(claims, key=_order):
@@ -150,12 +150,12 @@ class Ties:
         ):
             history.clear()
 
-    def learn(self, history: Iterable[Entry]) -> None:
+    def learn(self, history: Iterable[HistoryEntry]) -> None:
         """Adds the history of another store, as an export brings it."""
         for entry in history:
             self._history[group_of(link_of(entry))].add(entry)
 
-    def explained(self, group: Group) -> set[Entry]:
+    def explained(self, group: Group) -> set[HistoryEntry]:
         """The group's history, completed by the rows that came without any, as most loaded ones do."""
         history = self._history[group]
         replayed = replay(history)
@@ -183,7 +183,7 @@ class Ties:
             if (old := self._stored_rows.get(link)) != (new := self.rows.get(link)):
                 yield link, old, new
 
-    def changed_history(self) -> tuple[set[Entry], set[Entry]]:
+    def changed_history(self) -> tuple[set[HistoryEntry], set[HistoryEntry]]:
         """The entries that go, and those that come."""
         now = set().union(*self._history.values())
         return self._stored - now, now - self._stored
@@ -196,7 +196,7 @@ class Ties:
         self.rows |= replay(history)
 
 
-def _shorten(history: set[Entry], group: Group) -> None:
+def _shorten(history: set[HistoryEntry], group: Group) -> None:
     """Sums up the older entries. Each link keeps its last event, which older data must not overrule."""
     moment = sorted(each.time for each in history)[-KEPT_ENTRIES]
     old = _until(history, moment)
@@ -206,10 +206,10 @@ def _shorten(history: set[Entry], group: Group) -> None:
     history |= {entry_for(link, ties.get(link), moment, loaded=True) for link in group}
 
 
-def _until(history: set[Entry], moment: datetime) -> set[Entry]:
+def _until(history: set[HistoryEntry], moment: datetime) -> set[HistoryEntry]:
     """All that a load of that moment comes after."""
     return {each for each in history if each.time < moment or (each.loaded and each.at == moment)}
 
 
-def _after(history: set[Entry]) -> datetime:
+def _after(history: set[HistoryEntry]) -> datetime:
     return max((each.time for each in history), default=datetime.min) + TICK

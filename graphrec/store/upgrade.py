@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from graphrec.store import accounts
 from graphrec.store.base import FORMAT_VERSION, Marker, Reader, Write, token
 from graphrec.store.consent import opt_outs
-from graphrec.store.links import (
+from graphrec.store.derived_links import (
     PRUNE,
     TWEET_TEXTS,
     adding,
@@ -33,7 +33,7 @@ def upgrade(old: Reader, marker: Marker, apply: Callable[[Write], None]) -> Mark
     for step in (_derive_anew,) * (marker.format == 1) + (_respell_ids,):
         for write in filter(len, step(old)):
             apply(write)
-    return replace(marker, format=FORMAT_VERSION, lineage=token())
+    return replace(marker, format=FORMAT_VERSION, epoch=token())
 
 
 def _derive_anew(old: Reader) -> list[Write]:
@@ -82,7 +82,7 @@ def _ours(old: Reader, table: str) -> list[str]:
 
 def _move_accounts(old: Reader, users: set[str], departed: set[str]) -> Iterator[Write]:
     """Of two twins' values, an opt-out wins, and otherwise that of the one with the right id."""
-    twins = accounts.Accounts(old, {*map(canonical, users)})
+    twins = accounts.AccountChanges(old, {*map(canonical, users)})
     for row in old.rows("users", pa.array(sorted(users), TEXT)).to_pylist():
         if (id := canonical(row["id"])) not in twins.rows:
             twins.admit(id)

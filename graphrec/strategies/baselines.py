@@ -7,11 +7,11 @@ import numpy as np
 
 from graphrec.index import HUB_BOUND, Index
 from graphrec.index.dates import faded
-from graphrec.index.shelf import Part
+from graphrec.index.part_cache import CachedPart
 from graphrec.matrices import products, sparse
 from graphrec.matrices.sparse import Array, Matrix
 from graphrec.profiles.documents import id_documents
-from graphrec.strategies.ranking import Gate, Ground, Ranking, Request
+from graphrec.strategies.ranking import Exclusions, Ground, Ranking, Request
 
 TRENDING_HALF_LIFE = 0.05  # as a share of all the follows so far
 RECENT_HALF_LIFE = 0.15
@@ -65,14 +65,14 @@ def _fading(index: Index, half_life: float) -> Matrix:
 
 
 def _same_for_all(request: Request, name: str, measure: Callable[[], Array]) -> Ranking:
-    def build() -> Part:
+    def build() -> CachedPart:
         scores = measure()
         return {"order": (order := np.argsort(-scores, kind="stable")), "scores": scores[order]}
 
     order, scores = (request.index.part(name, build)[key] for key in ("order", "scores"))
     # Only so many can be passed over, which spares each user a scan of everyone.
-    closed = np.asarray(request.gate.hidden.any(axis=0))
-    enough = request.depth + sparse.row_sizes(request.gate.barred).max(initial=0)
+    closed = np.asarray(request.exclusions.hidden.any(axis=0))
+    enough = request.depth + sparse.row_sizes(request.exclusions.barred).max(initial=0)
     head = np.searchsorted(np.cumsum(~closed[order[: enough + np.count_nonzero(closed)]]), enough) + 1
     return request.best_of(sparse.one_row(order[:head], request.index.size, scores[:head]), Ground.POPULAR)
 
@@ -103,8 +103,8 @@ def pagerank(request: Request) -> Ranking:
 def salsa(request: Request) -> Ranking:
     """As in Twitter's Who to Follow: a walk to and fro between a circle of trust and whom it follows."""
     index, people = request.index, request.people
-    anyone = Gate(people.selves, ~index.passable[None])
-    circles = pagerank(replace(request, gate=anyone, depth=SALSA_CIRCLE))
+    anyone = Exclusions(people.selves, ~index.passable[None])
+    circles = pagerank(replace(request, exclusions=anyone, depth=SALSA_CIRCLE))
     scores = [_authorities(index.outward[circles.row(at)], people.friends[[at]]) for at in range(len(people))]
     return request.best_of(sparse.stacked(scores), Ground.NEARBY)
 

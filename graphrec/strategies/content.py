@@ -8,7 +8,7 @@ from graphrec.matrices import products, sparse
 from graphrec.matrices.sparse import Matrix
 from graphrec.profiles.documents import id_documents, term_documents
 from graphrec.search.query import find
-from graphrec.strategies import gate
+from graphrec.strategies import eligibility
 from graphrec.strategies.ranking import Ground, Match, Ranking, Request
 
 OWN_QUERY_TERMS = 50  # chapter 4
@@ -55,7 +55,7 @@ def search(request: Request) -> Ranking:
     """Typed interests against all that everyone wrote, or against one source."""
     index, options = request.index, request.options
     found = find(index, options.text, options.source and request.source, request.people.withdrawn)
-    accounts, scores = found.ranked(gate.hidden(index.accounts, options))
+    accounts, scores = found.ranked(eligibility.hidden(index.accounts, options))
     return request.best_of(sparse.one_row(accounts, index.size, scores), Ground.TYPED_TERMS)
 
 

@@ -12,8 +12,8 @@ from graphrec.errors import OptionError
 from graphrec.index import Index
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array
+from graphrec.strategies.network_view import Network, User
 from graphrec.strategies.ranking import Ground, Ranking, Request
-from graphrec.strategies.view import Network, User
 
 ScoringFunction = Callable[[Network, User], Any]
 
@@ -49,7 +49,7 @@ def _rank(request: Request, function: ScoringFunction, network: Network) -> Rank
     reasons: dict[tuple[int, int], str] = {}
     grounds = np.full(shape, Ground.CUSTOM, np.uint8)
     ranking = Ranking(np.full(shape, -1, np.int32), np.zeros(shape), grounds, reasons=reasons)
-    barred, hidden = request.gate.barred, request.gate.hidden
+    barred, hidden = request.exclusions.barred, request.exclusions.hidden
     for at in range(shape[0]):
         accounts, scores, told = _scored(function(network, User(network, request.people, at)), network)
         eligible = ~np.isin(accounts, sparse.row(barred, at)) & ~hidden[at % len(hidden), accounts]

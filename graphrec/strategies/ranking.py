@@ -33,7 +33,7 @@ class Ground(IntEnum):
     CUSTOM = auto()
     OTHER = auto()
     TRENDING = auto()
-    TALK = auto()
+    INTERACTIONS = auto()
     FEATURED = auto()
 
 
@@ -94,7 +94,7 @@ class Ranking:
 
 
 @dataclass(frozen=True)
-class Gate:
+class Exclusions:
     """Who must not be suggested."""
 
     barred: Matrix
@@ -106,7 +106,7 @@ class Gate:
 class Request:
     people: Neighbourhoods
     options: Options
-    gate: Gate
+    exclusions: Exclusions
     depth: int
     """How many accounts are wanted for each user."""
 
@@ -122,14 +122,18 @@ class Request:
         return replace(self, depth=max(self.depth, depth))
 
     def barring(self, more: Matrix) -> "Request":
-        return replace(self, gate=replace(self.gate, barred=sparse.compact(self.gate.barred + more)))
+        return replace(
+            self, exclusions=replace(self.exclusions, barred=sparse.compact(self.exclusions.barred + more))
+        )
 
     def using(self, **options: str) -> "Request":
         return replace(self, options=replace(self.options, **options))  # type: ignore[arg-type]
 
     def best(self, left: Matrix, right: Matrix, ground: Ground) -> Ranking:
         """The largest entries of `left @ right` that pass the gate. Ties go to the lower id."""
-        accounts, scores = products.ranked(left, right, self.depth, self.gate.barred, self.gate.hidden)
+        accounts, scores = products.ranked(
+            left, right, self.depth, self.exclusions.barred, self.exclusions.hidden
+        )
         return Ranking(accounts, scores, np.full(accounts.shape, ground, np.uint8))
 
     def best_of(self, scores: Matrix, ground: Ground) -> Ranking:

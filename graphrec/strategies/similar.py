@@ -4,7 +4,7 @@ from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array, Matrix
 from graphrec.profiles.documents import Documents, id_documents, term_documents
 from graphrec.profiles.neighbourhoods import Neighbourhoods
-from graphrec.strategies import gate
+from graphrec.strategies import eligibility
 from graphrec.strategies.ranking import Ground, Ranking, Request
 
 # Against 1 for shared followers, which say most about how an account is seen.
@@ -14,7 +14,9 @@ OTHER_LIKENESS = 0.5
 def like(request: Request) -> Ranking:
     """For `--like`. An account that the user must not see lends nothing."""
     index, people = request.index, request.people
-    liked = sparse.keep_columns(gate.for_everyone(people, request.options.like), ~index.accounts.unavailable)
+    liked = sparse.keep_columns(
+        eligibility.for_everyone(people, request.options.like), ~index.accounts.unavailable
+    )
     models = Neighbourhoods(index, sparse.row(liked, 0))
     whose = sparse.compact(sparse.without(liked, people.blocked)[:, models.users])
     return alike(request, models, index.accounts.hides_follows[models.users], whose)

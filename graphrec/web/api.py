@@ -5,15 +5,15 @@ from typing import Any
 from fastapi import APIRouter, Depends, HTTPException, Response
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from graphrec.web import messages
-from graphrec.web.messages import Token
+from graphrec.web import schemas
 from graphrec.web.metrics import Metrics
 from graphrec.web.reads import read_routes
-from graphrec.web.state import State
+from graphrec.web.schemas import Token
+from graphrec.web.state import ServerState
 from graphrec.web.writes import write_routes
 
 _REFUSALS: dict[int | str, dict[str, Any]] = {
-    status: {"model": messages.Problem, "description": meaning}
+    status: {"model": schemas.Problem, "description": meaning}
     for status, meaning in {
         401: "The token is missing or wrong.",
         403: "The origin is foreign, or the token cannot write.",
@@ -24,7 +24,7 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
 }
 
 
-def routes(state: State, metrics: Metrics) -> APIRouter:
+def routes(state: ServerState, metrics: Metrics) -> APIRouter:
     async def reader(token: Token) -> None:
         if not state.access.may_read(token):
             raise HTTPException(
@@ -42,8 +42,8 @@ def routes(state: State, metrics: Metrics) -> APIRouter:
         write_routes(state), prefix="/api", dependencies=[Depends(writer)], responses=_REFUSALS
     )
 
-    @api.get("/api/health", responses={503: {"model": messages.Health}})
-    async def health(response: Response) -> messages.Health:
+    @api.get("/api/health", responses={503: {"model": schemas.Health}})
+    async def health(response: Response) -> schemas.Health:
         """Needs no token, and never waits for the store."""
         now = state.health()
         response.status_code = 503 if now.status == "unavailable" else 200

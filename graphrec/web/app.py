@@ -25,14 +25,14 @@ from graphrec.errors import (
     UnknownUserError,
 )
 from graphrec.web.api import routes
-from graphrec.web.guard import Guard, problem
 from graphrec.web.metrics import Metrics
-from graphrec.web.state import State
+from graphrec.web.middleware import Guard, problem
+from graphrec.web.state import ServerState
 
 STATIC = Path(__file__).with_name("static")
 
 
-async def create_app(state: State) -> ASGIApp:
+async def create_app(state: ServerState) -> ASGIApp:
     """Ready for its first request. Call it on the event loop that will serve."""
     # No /docs: FastAPI's pages for it load their scripts from another site.
     app = FastAPI(title="graphrec", version=version("graphrec"), docs_url=None, redoc_url=None)
@@ -51,7 +51,7 @@ async def create_app(state: State) -> ASGIApp:
     return Guard(app, state.access, metrics, set(app.openapi()["paths"]))
 
 
-async def _rehearse(app: FastAPI, state: State, user: str) -> None:
+async def _rehearse(app: FastAPI, state: ServerState, user: str) -> None:
     """Asks for suggestions as a caller would, since the framework and its threads also start lazily."""
 
     async def nothing(*sent: Message) -> Message:
@@ -68,7 +68,7 @@ async def _rehearse(app: FastAPI, state: State, user: str) -> None:
     await app(request, nothing, nothing)  # type: ignore[arg-type]
 
 
-async def _explain(state: State, request: Request, error: Exception) -> Response:
+async def _explain(state: ServerState, request: Request, error: Exception) -> Response:
     """Only an error about the request is told in its own words. Others may name a path or an address."""
     if isinstance(error, HTTPException):
         refusal = problem(error.status_code, error.detail)

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphrec.index import Index
-from graphrec.index.accounts import Accounts
+from graphrec.index.accounts import AccountTable
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array
 from graphrec.results import web_link
@@ -21,7 +21,7 @@ _LEAST_HOLDERS = 2
 
 
 @dataclass(frozen=True)
-class Person:
+class DirectoryEntry:
     id: str
     handle: str | None
     name: str | None
@@ -29,17 +29,17 @@ class Person:
     url: str | None
 
 
-def accounts_now(store: Store, ids: Iterable[str]) -> Accounts:
+def accounts_now(store: Store, ids: Iterable[str]) -> AccountTable:
     """Those that still exist, in no order."""
-    return Accounts(store.rows("users", pa.array(list(ids), TEXT)), utc_now())
+    return AccountTable(store.rows("users", pa.array(list(ids), TEXT)), utc_now())
 
 
-def people_of(accounts: Accounts, places: list[int]) -> list[Person]:
+def people_of(accounts: AccountTable, places: list[int]) -> list[DirectoryEntry]:
     rows = accounts.table.select(["id", "handle", "name", "bio", "url"]).take(np.array(places, int))
-    return [Person(**row | {"url": web_link(row["url"])}) for row in rows.to_pylist()]
+    return [DirectoryEntry(**row | {"url": web_link(row["url"])}) for row in rows.to_pylist()]
 
 
-def unnamed(accounts: Accounts) -> Array:
+def unnamed(accounts: AccountTable) -> Array:
     return np.asarray(pc.is_null(pc.coalesce(accounts.table["handle"], accounts.table["name"])))
 
 
@@ -56,7 +56,7 @@ class Directory:
         self._texts = pc.utf8_trim(pc.binary_join_element_wise("", *fields, "", " \n "), " ")
         self.interests = _common_interests(index)
 
-    def find(self, typed: str, count: int, offset: int = 0) -> tuple[list[Person], int]:
+    def find(self, typed: str, count: int, offset: int = 0) -> tuple[list[DirectoryEntry], int]:
         """Some of the accounts that have every typed word, and how many there are in all."""
         found = self._matches(typed) if typed.strip() else self._listed
         # Twice as many, since some may have withdrawn since the index was made.

@@ -6,12 +6,12 @@ from typing import get_args
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric, StateSetMetricFamily
 
-from graphrec.web.messages import Status
-from graphrec.web.state import State
+from graphrec.web.schemas import Status
+from graphrec.web.state import ServerState
 
 
 class Metrics:
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: ServerState) -> None:
         self._state, self._registry = state, CollectorRegistry()
         self._requests = Counter(
             "graphrec_requests", "Requests answered.", ("route", "status"), registry=self._registry

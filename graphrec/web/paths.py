@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from graphrec.results import Suggestion
 from graphrec.store import Store
 from graphrec.tables import TEXT
-from graphrec.web.directory import Person, accounts_now, people_of, unnamed
+from graphrec.web.directory import DirectoryEntry, accounts_now, people_of, unnamed
 
 SHOWN = 5
 
@@ -13,7 +13,7 @@ SHOWN = 5
 @dataclass(frozen=True)
 class Between:
     total: int
-    people: list[Person]
+    people: list[DirectoryEntry]
     """The first few: those with a name or a handle, then the others."""
 
 

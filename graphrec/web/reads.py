@@ -8,69 +8,73 @@ from fastapi import APIRouter, Query, Response
 
 from graphrec.errors import UnknownUserError
 from graphrec.results import Outcomes, Suggestion, web_link
-from graphrec.web import messages
-from graphrec.web.directory import Person
-from graphrec.web.messages import Token
+from graphrec.web import schemas
+from graphrec.web.directory import DirectoryEntry
 from graphrec.web.paths import Paths, paths
-from graphrec.web.reader import Reader
-from graphrec.web.state import State
+from graphrec.web.pinned_index import PinnedIndexGraph
+from graphrec.web.schemas import Token
+from graphrec.web.state import ServerState
 
 
-def read_routes(state: State) -> APIRouter:
+def read_routes(state: ServerState) -> APIRouter:
     api, in_turn = APIRouter(), state.reads.run
 
     @api.get("/suggestions")
-    async def suggestions(asked: Annotated[messages.SuggestionsAsked, Query()]) -> list[Suggestion]:
+    async def suggestions(asked: Annotated[schemas.SuggestionsAsked, Query()]) -> list[Suggestion]:
         """Whom a user could follow, best first. Without a user, for a visitor."""
         return _linked(await in_turn(lambda: state.reader.recommend(**asked.model_dump())))
 
     @api.get("/similar")
-    async def similar(asked: Annotated[messages.SimilarAsked, Query()]) -> list[Suggestion]:
+    async def similar(asked: Annotated[schemas.SimilarAsked, Query()]) -> list[Suggestion]:
         """Accounts like this one. With a user, none that this user follows or must not see."""
         return _linked(await in_turn(lambda: state.reader.similar(**asked.model_dump())))
 
     @api.get("/search")
-    async def search(asked: Annotated[messages.SearchAsked, Query()]) -> list[Suggestion]:
+    async def search(asked: Annotated[schemas.SearchAsked, Query()]) -> list[Suggestion]:
         """Accounts for typed interests. With a user, none that this user follows or must not see."""
         return _linked(await in_turn(lambda: state.reader.search(asked.q, **asked.model_dump(exclude={"q"}))))
 
     @api.get("/profile")
-    async def profile(asked: Annotated[messages.ProfileAsked, Query()]) -> messages.ProfilePage:
+    async def profile(asked: Annotated[schemas.ProfileAsked, Query()]) -> schemas.ProfilePage:
         """A user's seven facets, each with its most frequent term first."""
         return await in_turn(lambda: _profile(state.reader, asked))
 
     @api.get("/paths", name="paths")
-    async def paths_to(asked: Annotated[messages.PathsAsked, Query()]) -> Paths:
+    async def paths_to(asked: Annotated[schemas.PathsAsked, Query()]) -> Paths:
         """The accounts and interests between a user and one of the suggestions that these options give."""
         return await in_turn(lambda: _paths(state.reader, asked))
 
     @api.get("/people")
-    async def people(asked: Annotated[messages.PeopleAsked, Query()], response: Response) -> list[Person]:
+    async def people(
+        asked: Annotated[schemas.PeopleAsked, Query()], response: Response
+    ) -> list[DirectoryEntry]:
         """Finds accounts by name, but no private, suspended or opted-out one. `X-Total-Count` counts all."""
         found, total = await in_turn(lambda: state.reader.directory.find(asked.q, asked.k, asked.offset))
         response.headers["X-Total-Count"] = str(total)
         return found
 
     @api.get("/outcomes")
-    async def outcomes(asked: Annotated[messages.OutcomesAsked, Query()]) -> Outcomes:
+    async def outcomes(asked: Annotated[schemas.OutcomesAsked, Query()]) -> Outcomes:
         """Impressions, and the clicks and follows that came of them, with 95% intervals."""
         return await state.reports.run(lambda: state.reader.outcomes(asked.days, asked.label))
 
     @api.get("/network")
-    async def network(token: Token) -> messages.Network:
+    async def network(token: Token) -> schemas.NetworkSummary:
         """What the index holds, and whether this caller can give feedback."""
         index, interests = state.reader.held, state.reader.directory.interests
         can_write = state.access.may_write(token) and not state.writer.store.refusal("dismissals")
-        return messages.Network(index.size, index.follows.nnz, list(index.sources), interests, can_write)
+        return schemas.NetworkSummary(
+            index.size, index.follows.nnz, list(index.sources), interests, can_write
+        )
 
     return api
 
 
-def _profile(reader: Reader, asked: messages.ProfileAsked) -> messages.ProfilePage:
+def _profile(reader: PinnedIndexGraph, asked: schemas.ProfileAsked) -> schemas.ProfilePage:
     found = reader.profile(asked.user, asked.source)
     [row] = reader.store.rows("users", pa.array([found.id])).to_pylist() or [{}]
     facets = {name: terms[: asked.terms] for name, terms in found.facets.items()}
-    return messages.ProfilePage(
+    return schemas.ProfilePage(
         **vars(replace(found, facets=facets)),
         bio=row.get("bio"),
         url=web_link(row.get("url")),
@@ -78,7 +82,7 @@ def _profile(reader: Reader, asked: messages.ProfileAsked) -> messages.ProfilePa
     )
 
 
-def _paths(reader: Reader, asked: messages.PathsAsked) -> Paths:
+def _paths(reader: PinnedIndexGraph, asked: schemas.PathsAsked) -> Paths:
     """Only for an account on the list, so that a refusal tells nothing which the list does not."""
     user, other = reader.find(asked.user), reader.find(asked.other)
     for suggestion in reader.recommend(user, **asked.model_dump(exclude={"user", "other"})):

@@ -8,7 +8,7 @@ import uvicorn
 
 from graphrec.errors import OptionError
 from graphrec.web.app import create_app
-from graphrec.web.state import State
+from graphrec.web.state import ServerState
 
 BACKLOG = 2048
 
@@ -29,7 +29,7 @@ def bound(host: str, port: int) -> socket.socket:
     return listener
 
 
-def run(state: State, listener: socket.socket, listening: Callable[[uvicorn.Server], None]) -> None:
+def run(state: ServerState, listener: socket.socket, listening: Callable[[uvicorn.Server], None]) -> None:
     async def serve() -> None:
         # No access log: the addresses say who looked at whom.
         config = uvicorn.Config(await create_app(state), log_level="warning", ws="none", backlog=BACKLOG)

@@ -5,37 +5,37 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from graphrec.web.access import Access
-from graphrec.web.lanes import READS_AT_ONCE, WRITES_AT_ONCE, Lane
-from graphrec.web.messages import Health, Status
-from graphrec.web.reader import Reader, ServedGraph
-from graphrec.web.upkeep import Upkeep
+from graphrec.web.executors import READS_AT_ONCE, WRITES_AT_ONCE, BoundedExecutor
+from graphrec.web.index_refresher import IndexRefresher
+from graphrec.web.pinned_index import PinnedIndexGraph, ServedGraph
+from graphrec.web.schemas import Health, Status
 
 
 @dataclass
-class State:
+class ServerState:
     access: Access
-    upkeep: Upkeep
-    reads: Lane = field(default_factory=lambda: Lane(READS_AT_ONCE, queues=True))
-    writes: Lane = field(default_factory=lambda: Lane(WRITES_AT_ONCE, queues=False))
-    reports: Lane = field(default_factory=lambda: Lane(1, queues=True))
+    refresher: IndexRefresher
+    reads: BoundedExecutor = field(default_factory=lambda: BoundedExecutor(READS_AT_ONCE, queues=True))
+    writes: BoundedExecutor = field(default_factory=lambda: BoundedExecutor(WRITES_AT_ONCE, queues=False))
+    reports: BoundedExecutor = field(default_factory=lambda: BoundedExecutor(1, queues=True))
     """Outcomes read every impression, and must not take the turns of a site's visitors."""
     _logged: str = ""
 
     @property
-    def reader(self) -> Reader:
-        return self.upkeep.reader
+    def reader(self) -> PinnedIndexGraph:
+        return self.refresher.reader
 
     @cached_property
     def writer(self) -> ServedGraph:
         """One for the server's whole life, since it groups the writes."""
-        return ServedGraph(self.upkeep.graph.store)
+        return ServedGraph(self.refresher.graph.store)
 
     def health(self) -> Health:
         return Health(
             status=self._status(),
-            index_age=self.upkeep.graph.home.age(),
-            checked_age=time.monotonic() - self.upkeep.checked,
-            rebuilding=self.upkeep.rebuilding,
+            index_age=self.refresher.graph.index_directory.age(),
+            checked_age=time.monotonic() - self.refresher.checked,
+            rebuilding=self.refresher.rebuilding,
             reads_waiting=len(self.reads),
             writes_waiting=len(self.writes),
         )
@@ -44,11 +44,11 @@ class State:
         """Tells the operator what a visitor is not told, once for a run of the same failure."""
         if str(error) != self._logged:
             self._logged = str(error)
-            self.upkeep.graph.progress.notice(f"A request failed: {error}")
+            self.refresher.graph.progress.notice(f"A request failed: {error}")
 
     def _status(self) -> Status:
-        if not self.upkeep.store_answers:
+        if not self.refresher.store_answers:
             return "unavailable"
         if self.reads.is_congested or self.writes.is_congested:
             return "busy"
-        return "stale" if self.upkeep.failing else "ok"
+        return "stale" if self.refresher.failing else "ok"

@@ -8,33 +8,33 @@ from fastapi import APIRouter, Request, Response
 from graphrec.client import Graph
 from graphrec.errors import EventError
 from graphrec.results import Feedback, Recorded
-from graphrec.web import messages
-from graphrec.web.state import State
+from graphrec.web import schemas
+from graphrec.web.state import ServerState
 
 
-def write_routes(state: State) -> APIRouter:
+def write_routes(state: ServerState) -> APIRouter:
     api, graph, in_turn = APIRouter(), state.writer, state.writes.run
 
-    @api.post("/events", openapi_extra={"requestBody": messages.EVENTS_BODY})
+    @api.post("/events", openapi_extra={"requestBody": schemas.EVENTS_BODY})
     async def events(request: Request) -> Recorded:
         """Stores all of the events or none. Once it has answered, they are safe."""
         body = await request.body()  # not as a parameter, which would be read before the token is checked
         return await in_turn(lambda: graph.record(_parsed(body)))
 
     @api.post("/feedback")
-    async def feedback(given: messages.Feedback) -> Feedback:
+    async def feedback(given: schemas.FeedbackRequest) -> Feedback:
         """Records it in the store, never on a live service. The next answer takes it into account."""
         return await in_turn(lambda: _feedback(graph, given))
 
-    @api.post("/undo", responses={409: {"model": messages.Problem, "description": "It has changed since."}})
-    async def undo(given: messages.Undo) -> messages.Undone:
+    @api.post("/undo", responses={409: {"model": schemas.Problem, "description": "It has changed since."}})
+    async def undo(given: schemas.Undo) -> schemas.Undone:
         """Puts back exactly what one feedback changed. Safe to retry."""
-        return messages.Undone(await in_turn(lambda: graph.undo(given.undo)))
+        return schemas.Undone(await in_turn(lambda: graph.undo(given.undo)))
 
     @api.post("/refresh", status_code=202, response_class=Response)
     async def refresh() -> None:
         """Starts bringing the index up to date. `health` shows when that has ended."""
-        state.upkeep.ask()
+        state.refresher.ask()
 
     return api
 
@@ -46,7 +46,7 @@ def _parsed(body: bytes) -> Any:
         raise EventError(f"The body is no JSON array of events: {error}.") from None
 
 
-def _feedback(graph: Graph, given: messages.Feedback) -> Feedback:
+def _feedback(graph: Graph, given: schemas.FeedbackRequest) -> Feedback:
     if not given.undo:
         return graph.feedback(given.action, given.user, given.other)
     if given.action == "unfollow":

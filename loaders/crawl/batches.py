@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 
-from graphrec.store.records import Kind
+from graphrec.store.records import RecordKind
 from graphrec.tables import TABLES, TIME, Batch
 
 from ..collecting import Lookup, removal, rows
@@ -44,7 +44,7 @@ def batches(
     yield from removal(
         "records",
         ["user", "subject", "kind"],
-        ((lists[name]["owner"], name, Kind.MEMBER) for name in whole_lists),
+        ((lists[name]["owner"], name, RecordKind.MEMBER) for name in whole_lists),
     )
     yield from bars.batches()
     if not opt_in:

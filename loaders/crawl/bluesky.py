@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from urllib.parse import unquote, urlsplit
 
-from graphrec.crawling import Crawl, CrawlOptions, Stored
+from graphrec.crawling import Crawl, CrawlOptions, StoreView
 from graphrec.errors import OptionError
 from graphrec.progress import Progress
-from graphrec.store.records import Kind
+from graphrec.store.records import RecordKind
 
 from ..consent import DECLARATION, LOGGED_IN_ONLY
 from . import bluesky_views as views
@@ -27,7 +27,7 @@ _RECORDS = {"blocks": "app.bsky.graph.block", "blocked lists": "app.bsky.graph.l
 _VISIBILITY = "app.bsky.actor.contentVisibilityDeclaration"
 
 
-def crawl(options: CrawlOptions, stored: Stored, progress: Progress) -> Crawl:
+def crawl(options: CrawlOptions, stored: StoreView, progress: Progress) -> Crawl:
     if options.servers:
         raise OptionError("Bluesky has one API address. Give it as --server URL, without a domain.")
     gate = Gate(options.addresses, Bluesky.requests_per_lane)
@@ -216,7 +216,8 @@ class Bluesky:
             accounts, whole = readable(items, lambda item: views.account(item["subject"]))
             page = page_of(accounts, _cursor(answer), whole)
         page.rows["records"], _ = readable(
-            items, lambda item: _record(owner, item, Kind.MEMBER, views.did(item["subject"]["did"]), uri)
+            items,
+            lambda item: _record(owner, item, RecordKind.MEMBER, views.did(item["subject"]["did"]), uri),
         )
         return page
 
@@ -224,8 +225,8 @@ class Bluesky:
         def record(entry: Json) -> Row:
             subject = entry["value"]["subject"]
             if kind == "blocks":
-                return _record(user, entry, Kind.BLOCK, views.did(subject))
-            return _record(user, entry, Kind.LIST_BLOCK, views.list_owner(subject), subject)
+                return _record(user, entry, RecordKind.BLOCK, views.did(subject))
+            return _record(user, entry, RecordKind.LIST_BLOCK, views.list_owner(subject), subject)
 
         answer = self._ask_repository(
             "listRecords", user, collection=_RECORDS[kind], limit=PAGE_SIZE, cursor=cursor

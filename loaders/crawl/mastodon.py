@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from httpx import Response
 
-from graphrec.crawling import Crawl, CrawlOptions, Stored
+from graphrec.crawling import Crawl, CrawlOptions, StoreView
 from graphrec.errors import OptionError
 from graphrec.progress import Progress
 
@@ -24,7 +24,7 @@ _PROFILE_LINK = re.compile(r"https?://([^/]+)/(?:@|users/)([^/]+)/?")
 _SERVER_ID = re.compile(r"[\w-]+")
 
 
-def crawl(options: CrawlOptions, stored: Stored, progress: Progress) -> Crawl:
+def crawl(options: CrawlOptions, stored: StoreView, progress: Progress) -> Crawl:
     if options.directory:
         raise OptionError("--directory is for Bluesky. Leave it out.")
     gate = Gate(options.addresses)

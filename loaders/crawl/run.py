@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing
 
-from graphrec.crawling import CrawlError, CrawlOptions, Stored
+from graphrec.crawling import CrawlError, CrawlOptions, StoreView
 from graphrec.progress import Progress
 from graphrec.tables import Batch
 
@@ -26,7 +26,7 @@ SERVERS_NAMED = 5
 
 class Run:
     def __init__(
-        self, service: Service, gate: Gate, options: CrawlOptions, stored: Stored, progress: Progress
+        self, service: Service, gate: Gate, options: CrawlOptions, stored: StoreView, progress: Progress
     ) -> None:
         self._service = service
         self._gate = gate

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from graphrec.reading import Job, ReadOptions, Source
-from graphrec.store.records import Kind
+from graphrec.store.records import RecordKind
 from graphrec.tables import Batch
 
 from ..collecting import checked_row, interactions
@@ -21,8 +21,8 @@ from .state import State
 _KINDS = ("commit", "identity", "account", "sync", "info")
 _LAGGING = ("desynchronized", "throttled")  # the relay's trouble, not the account's
 _PURPOSES = {
-    "app.bsky.graph.defs#curatelist": Kind.CURATED_LIST,
-    "app.bsky.graph.defs#referencelist": Kind.REFERENCE_LIST,
+    "app.bsky.graph.defs#curatelist": RecordKind.CURATED_LIST,
+    "app.bsky.graph.defs#referencelist": RecordKind.REFERENCE_LIST,
 }
 
 
@@ -113,29 +113,31 @@ def _follow(commit: Event, record: Json) -> Iterator[tuple[str, Row]]:
     )
 
 
-def _kept(commit: Event, kind: Kind, target: str, subject: str | None = None) -> Row:
+def _kept(commit: Event, kind: RecordKind, target: str, subject: str | None = None) -> Row:
     row = {"user": commit.did, "target": target, "key": commit.key, "kind": kind.value, "subject": subject}
     return checked_row("records", row | {"at": commit.created_at})
 
 
-def _about_list(commit: Event, kind: Kind, uri: Any) -> Row | None:
+def _about_list(commit: Event, kind: RecordKind, uri: Any) -> Row | None:
     owners, _ = readable([uri], views.list_owner)
     return _kept(commit, kind, owners[0], uri) if owners else None
 
 
 def _item(commit: Event, record: Json) -> Row | None:
-    row = _kept(commit, Kind.MEMBER, did(record["subject"]), record["list"])
+    row = _kept(commit, RecordKind.MEMBER, did(record["subject"]), record["list"])
     return row if _is_own_list(commit, record) else None
 
 
 def _list(commit: Event, record: Json) -> Row:
     """A list of unknown purpose may be one of people to avoid."""
-    kind = _PURPOSES.get(record.get("purpose", ""), Kind.MODERATION_LIST)
+    kind = _PURPOSES.get(record.get("purpose", ""), RecordKind.MODERATION_LIST)
     return _kept(commit, kind, commit.did, commit.uri) | _described(commit.uri, commit, record)
 
 
 def _pack(commit: Event, record: Json) -> Row | None:
-    row = _kept(commit, Kind.PACK, commit.did, record["list"]) | _described(record["list"], commit, record)
+    row = _kept(commit, RecordKind.PACK, commit.did, record["list"]) | _described(
+        record["list"], commit, record
+    )
     return row if _is_own_list(commit, record) else None
 
 
@@ -151,10 +153,10 @@ def _described(uri: str, commit: Event, record: Json) -> Row:
 
 _BULK = {"feed.post": _post, "feed.like": _reaction, "feed.repost": _reaction, "graph.follow": _follow}
 _KEPT: dict[str, Callable[[Event, Json], Row | None]] = {
-    "graph.block": lambda commit, record: _kept(commit, Kind.BLOCK, did(record["subject"])),
-    "graph.listblock": lambda commit, record: _about_list(commit, Kind.LIST_BLOCK, record["subject"]),
+    "graph.block": lambda commit, record: _kept(commit, RecordKind.BLOCK, did(record["subject"])),
+    "graph.listblock": lambda commit, record: _about_list(commit, RecordKind.LIST_BLOCK, record["subject"]),
     "graph.referencelistoptout": lambda commit, record: _about_list(
-        commit, Kind.LIST_OPT_OUT, record["subject"]
+        commit, RecordKind.LIST_OPT_OUT, record["subject"]
     ),
     "graph.list": _list,
     "graph.listitem": _item,

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphrec.store.records import Kind
+from graphrec.store.records import RecordKind
 from graphrec.tables import Batch
 
 from ..collecting import Lookup, ids, removal, rows
 from .events import Row
 from .state import State
 
-_LISTS = (Kind.CURATED_LIST, Kind.REFERENCE_LIST, Kind.MODERATION_LIST)
+_LISTS = (RecordKind.CURATED_LIST, RecordKind.REFERENCE_LIST, RecordKind.MODERATION_LIST)
 
 Key = tuple[str, str]
 
@@ -46,13 +46,13 @@ def batches(state: State, stored: Lookup, hidden: set[str]) -> Iterator[Batch]:
     } | new
     # Subscriptions to a deleted list stay, but it has no members left to block.
     emptied = {
-        key: row for key, row in now.items() if row["kind"] == Kind.MEMBER and row["subject"] in deleted
+        key: row for key, row in now.items() if row["kind"] == RecordKind.MEMBER and row["subject"] in deleted
     }
     kept = [row for key, row in now.items() if key not in emptied]
 
     yield from removal("records", ["user", "key"], undone.keys() | emptied.keys())
     yield from rows("records", (row for key, row in new.items() if key not in emptied))
-    ended = ((row["subject"], row["target"]) for row in undone.values() if row["kind"] == Kind.MEMBER)
+    ended = ((row["subject"], row["target"]) for row in undone.values() if row["kind"] == RecordKind.MEMBER)
     yield from removal("list_members", ["list", "user"], ended)
     known = set(stored("lists", ids(lists))["id"].to_pylist())
     yield from _curation(kept, known - deleted, hidden)
@@ -64,7 +64,7 @@ def _is_voided(record: Row, state: State) -> bool:
     sync = state.syncs.get(record["user"])
     return (
         sync is not None
-        and record["kind"] not in (Kind.BAR, Kind.OWN_BLOCK)
+        and record["kind"] not in (RecordKind.BAR, RecordKind.OWN_BLOCK)
         and (record["at"] or sync[0]) <= sync[0]
     )
 
@@ -75,9 +75,14 @@ def _curation(records: list[Row], known: set[str], hidden: set[str]) -> Iterator
     for record in records:
         by_kind[record["kind"]].append(record)
     moderating, curated = (
-        {row["subject"] for row in by_kind[kind]} for kind in (Kind.MODERATION_LIST, Kind.CURATED_LIST)
+        {row["subject"] for row in by_kind[kind]}
+        for kind in (RecordKind.MODERATION_LIST, RecordKind.CURATED_LIST)
     )
-    described = [*by_kind[Kind.CURATED_LIST], *by_kind[Kind.REFERENCE_LIST], *by_kind[Kind.PACK]]
+    described = [
+        *by_kind[RecordKind.CURATED_LIST],
+        *by_kind[RecordKind.REFERENCE_LIST],
+        *by_kind[RecordKind.PACK],
+    ]
     described = [
         row
         for row in described
@@ -86,11 +91,13 @@ def _curation(records: list[Row], known: set[str], hidden: set[str]) -> Iterator
     shown = (known | {row["subject"] for row in described}) - moderating
     # Bluesky honours these for the lists behind starter packs, not for lists that make a feed.
     opted_out = {
-        (row["subject"], row["user"]) for row in by_kind[Kind.LIST_OPT_OUT] if row["subject"] not in curated
+        (row["subject"], row["user"])
+        for row in by_kind[RecordKind.LIST_OPT_OUT]
+        if row["subject"] not in curated
     }
     members = (
         row
-        for row in by_kind[Kind.MEMBER]
+        for row in by_kind[RecordKind.MEMBER]
         if row["subject"] in shown and not {row["user"], row["target"]} & hidden
     )
     yield from rows("lists", (row["list"] for row in described))

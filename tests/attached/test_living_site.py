@@ -54,7 +54,7 @@ def link(server, a, kind, b):
 def test_what_the_site_just_wrote_to_neo4j_counts_with_the_old_index(site, neo4j_server):
     graph = site()
     assert suggested(graph) == ["4", "5", "6", "7"]
-    index = graph.home.held
+    index = graph.index_directory.held
     link(neo4j_server, 1, "KNOWS", 4)
     assert suggested(graph) == ["5", "6", "7"]
     link(neo4j_server, 5, "`HAS``BLOCKED`", 1)
@@ -65,7 +65,7 @@ def test_what_the_site_just_wrote_to_neo4j_counts_with_the_old_index(site, neo4j
     assert suggested(graph) == []
     neo4j_server.query("CREATE (:Person {uid: 1000})-[:INTO]->(:Topic {title: '#JAZZ'})")
     assert graph.profile("1000").facets["F6"] == ["jazz"]
-    assert graph.home.held is index
+    assert graph.index_directory.held is index
 
 
 def test_the_index_follows_neo4js_counts_up_and_down_across_processes(site, neo4j_server):
@@ -73,18 +73,21 @@ def test_the_index_follows_neo4js_counts_up_and_down_across_processes(site, neo4
     suggested(first)
     neo4j_server.query("MATCH (p:Person) WHERE 100 <= p.uid < 112 DELETE p")
     second = site()
-    assert (second.home.current().size, second.home.lag(second.store.ready())) == (CROWD - 1, 12)
+    assert (second.index_directory.current().size, second.index_directory.lag(second.store.ready())) == (
+        CROWD - 1,
+        12,
+    )
     neo4j_server.query("UNWIND range(1000, 1011) AS n CREATE (:Person {uid: n})")  # as many as before
-    assert "1011" in site().home.current().accounts.ids.all
+    assert "1011" in site().index_directory.current().accounts.ids.all
     suggested(first)
-    assert "100" not in first.home.held.accounts.ids.all
+    assert "100" not in first.index_directory.held.accounts.ids.all
 
 
 def test_an_edited_mapping_replaces_the_index_of_neo4j(site):
-    assert site().home.current().follows.nnz == 9
+    assert site().index_directory.current().follows.nnz == 9
     graph = site('mutual = ["KNOWS"]\n' + NAMES)
-    assert graph.home.current().follows.nnz == graph.stats()["follows"] == 18
-    assert len(list(graph.home.folder.glob("graphrec-index-*"))) == 1
+    assert graph.index_directory.current().follows.nnz == graph.stats()["follows"] == 18
+    assert len(list(graph.index_directory.folder.glob("graphrec-index-*"))) == 1
     assert suggested(graph, "7") == ["1", "4", "5", "6"]
 
 
@@ -237,7 +240,7 @@ def test_a_post_or_list_that_the_site_withdraws_from_neo4j_stops_counting_at_onc
     graph.batch(["1"], write=True, strategy="fof", source="tags")
     for typed in ("chemotherapy", "#oncology", "survivors"):
         assert ids(graph.search(typed, user="1")) == ["4", "5", "6"]
-    index = graph.home.held
+    index = graph.index_directory.held
     neo4j_server.query("MATCH (:Person {uid: 4})-->(x:Tweet|List) DETACH DELETE x")
     neo4j_server.query("MATCH (:Person {uid: 5})-->(x:Tweet|List) SET x.hidden = true")
     for typed in ("chemotherapy", "#oncology", "survivors"):
@@ -245,7 +248,7 @@ def test_a_post_or_list_that_the_site_withdraws_from_neo4j_stops_counting_at_onc
     assert [bool(each.shared) for each in graph.recommend("1", strategy="fof")] == [False, False, True, False]
     assert not any(terms for source in index.sources for terms in graph.profile("5", source).facets.values())
     assert not any(graph.profile("7", "tags").facets.values())
-    assert graph.home.held is index
+    assert graph.index_directory.held is index
     graph.index(strategy="fof")
     assert sorted(graph.store.rows("suggested")["suggestion"].to_pylist()) == ["6", "7"]
 

@@ -130,7 +130,7 @@ def test_neo4j_attached_exports_and_copies_what_a_load_can_read(pair, tmp_path, 
     def digest(name, fill):
         with graphrec.connect(tmp_path / name) as graph:
             fill(graph)
-            return graph.home.current().snapshot.digest()
+            return graph.index_directory.current().snapshot.digest()
 
     restored = digest("restored", lambda graph: graph.load(tmp_path / "export"))
     assert restored == loaded.index().snapshot.digest()

@@ -133,7 +133,9 @@ def test_a_function_is_a_strategy(full):
         return baselines.popular(request).take(np.zeros((1, 3), int))
 
     def ignoring_the_gate(request):
-        return baselines.popular(replace(request, gate=replace(request.gate, hidden=~request.gate.hidden)))
+        return baselines.popular(
+            replace(request, exclusions=replace(request.exclusions, hidden=~request.exclusions.hidden))
+        )
 
     with graphrec.connect(full) as graph:
         own, fof = graph.evaluate([mine, "fof"])

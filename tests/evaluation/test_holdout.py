@@ -11,8 +11,8 @@ from snapshots import quick_training  # noqa: F401
 
 import graphrec
 from graphrec.errors import NoQueryError
-from graphrec.evaluation import trials
-from graphrec.evaluation.plan import Plan
+from graphrec.evaluation import splits
+from graphrec.evaluation.options import EvaluationOptions
 from graphrec.matrices import sparse
 from graphrec.options import FEATURES, SOURCES, STRATEGIES, Options
 from graphrec.progress import SILENT
@@ -29,8 +29,10 @@ EVERY_WAY = [
 
 
 def trial_on(graph, **asked):
-    plan, rest = Plan.of(asked)
-    return trials.prepare(graph.store, graph.home.fresh().snapshot, plan, Options.of(**rest), SILENT)
+    plan, rest = EvaluationOptions.of(asked)
+    return splits.prepare(
+        graph.store, graph.index_directory.fresh().snapshot, plan, Options.of(**rest), SILENT
+    )
 
 
 def trial_of(folder, network, **asked):

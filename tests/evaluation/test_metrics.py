@@ -9,7 +9,7 @@ import pytest
 from ir_measures import AP, P, R, SetF, nDCG
 from scipy import stats
 
-from graphrec.evaluation import intervals, metrics
+from graphrec.evaluation import bootstrap, metrics
 from graphrec.matrices import sparse
 
 SIZE = 30
@@ -68,7 +68,7 @@ def test_tus_and_irs_agree_with_plain_sets(seed):
 def test_intervals_agree_with_scipy_and_skip_users_without_a_value():
     values = np.random.default_rng(0).exponential(size=400)
     per_user = {"x": np.append(values, [np.nan] * 50), "none": np.full(450, np.nan)}
-    found = intervals.summary(intervals.resampled_means(per_user, 1))
+    found = bootstrap.summary(bootstrap.resampled_means(per_user, 1))
     expected = stats.bootstrap((values,), np.mean, method="percentile", rng=1).confidence_interval
     assert found["x"] == pytest.approx(values.mean(), abs=1e-6)
     assert (found["x_low"], found["x_high"]) == pytest.approx(tuple(expected), abs=0.015)
@@ -76,8 +76,8 @@ def test_intervals_agree_with_scipy_and_skip_users_without_a_value():
 
 
 def test_reach_counts_each_account_once():
-    found = intervals.summary(
-        {"reach": intervals.resampled_reach(np.array([[0, 1], [1, 5], [7, -1]]), 10, 0)}
+    found = bootstrap.summary(
+        {"reach": bootstrap.resampled_reach(np.array([[0, 1], [1, 5], [7, -1]]), 10, 0)}
     )
     assert found["reach_low"] < found["reach"] == 0.4 < found["reach_high"]
 
@@ -86,5 +86,5 @@ def test_a_small_steady_gap_is_told_from_noise():
     rng = np.random.default_rng(0)
     best, noise = rng.random(200), rng.normal(0, 0.3, 200)
     rivals = {"best": best, "steady": best - 0.01, "noisy": best - 0.01 + noise - noise.mean()}
-    figures = intervals.resampled_means(rivals, 0)
-    assert [intervals.is_near(each, figures["best"]) for each in figures.values()] == [True, False, True]
+    figures = bootstrap.resampled_means(rivals, 0)
+    assert [bootstrap.is_near(each, figures["best"]) for each in figures.values()] == [True, False, True]

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from networks import follows, store
 
-from graphrec.evaluation import pairs
-from graphrec.evaluation.pairs import Fold, Pairs
+from graphrec.evaluation import pair_classification
+from graphrec.evaluation.pair_classification import Fold, Pairs
 from graphrec.options import Options
 
 
@@ -24,7 +24,7 @@ def test_precision_is_left_out_where_nothing_is_accepted():
         Fold(friends, first, np.array([1, 1, 0, 0, 1, 0, 1, 0], bool)),
         Fold(friends, popular((0, 1), (0, 1)), np.array([1, 0], bool)),
     ]
-    found = pairs.per_user(folds, 3, Options(features=("popularity",)))
+    found = pair_classification.per_user(folds, 3, Options(features=("popularity",)))
     assert found["precision"] == pytest.approx([1 / 3, np.nan, np.nan], nan_ok=True)
     assert list(found["recall"]) == [0.25, 0, 0]
     assert list(found["coverage"]) == [0.5, 0, 0]
@@ -35,8 +35,8 @@ def test_each_follow_is_tested_once_beside_one_unconnected_pair(embedded):
     users = [{"id": f"{n:02}", "posts": n} for n in range(50)]
     friends = set(range(1, 47, 2))
     store(embedded, users=users, follows=follows(f"00>{','.join(f'{n:02}' for n in friends)} 02>00 04>00"))
-    snapshot = embedded.home.fresh().snapshot
-    folds = list(pairs.make_folds(snapshot, np.array([0]), Options(), np.random.default_rng(0)))
+    snapshot = embedded.index_directory.fresh().snapshot
+    folds = list(pair_classification.make_folds(snapshot, np.array([0]), Options(), np.random.default_rng(0)))
     real, fake = Counter(), Counter()
     for fold in folds:
         tested = fold.tested.values["activity"]

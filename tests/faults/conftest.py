@@ -23,7 +23,7 @@ class Day:
 
 
 def _digest(graph):
-    return graph.home.fresh().snapshot.digest()
+    return graph.index_directory.fresh().snapshot.digest()
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,7 @@ from processes import Midway
 
 import graphrec
 from graphrec.errors import BusyError
-from graphrec.store import accounts, server
+from graphrec.store import accounts, neo4j_store
 from graphrec.store.base import Write
 from graphrec.tables import as_arrow, utc_now
 
@@ -27,7 +27,7 @@ def dismissal(a, b):
 
 def record(graph, *writes, users=(), **options):
     def work(transaction):
-        people = accounts.Accounts(transaction, [user["id"] for user in users])
+        people = accounts.AccountTable(transaction, [user["id"] for user in users])
         for user in users:
             if user["id"] not in people.rows:
                 people.admit(user["id"])
@@ -68,16 +68,16 @@ def test_a_recorded_opt_out_withdraws_suggestions_and_posts(graph):
 
 def test_withdrawn_posts_rule_out_the_index_even_beside_a_load(graph, db):
     store(graph, follows=follows("a>b b>c"), tweets=[{"id": "1", "author": "c", "text": "piano"}])
-    lineages = [graph.store.marker().lineage]
+    epochs = [graph.store.marker().epoch]
 
     def opt_out(user):
         record(graph, users=[{"id": user, "indexable": False}])
-        lineages.append(graph.store.marker().lineage)
+        epochs.append(graph.store.marker().epoch)
 
     opt_out("b")  # who has no posts
     with graphrec.connect(db, progress=Midway(lambda: opt_out("c"), "Preparing", rows=0)) as loader:
         store(loader, follows=follows("c>a"))
-    assert lineages[0] == lineages[1] != lineages[2] == graph.store.marker().lineage
+    assert epochs[0] == epochs[1] != epochs[2] == graph.store.marker().epoch
 
 
 def test_waiting_writes_end_at_their_deadline_and_hold_up_no_read(graph):
@@ -110,7 +110,7 @@ def test_another_process_is_refused_at_its_deadline(graph, db):
 
 @pytest.mark.parametrize("rows_per_transaction", [1, 100])
 def test_a_load_neither_holds_off_nor_undoes_what_is_recorded(graph, db, monkeypatch, rows_per_transaction):
-    monkeypatch.setattr(server, "ROWS_PER_TRANSACTION", rows_per_transaction)
+    monkeypatch.setattr(neo4j_store, "ROWS_PER_TRANSACTION", rows_per_transaction)
     store(graph, users=[{"id": "a", "bio": "old", "discoverable": True}], follows=follows("a>b"))
 
     def meanwhile():

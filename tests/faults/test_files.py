@@ -35,7 +35,7 @@ def test_results_on_a_full_disk_leave_the_earlier_ones(embedded, embedded_db, da
     graph, db = embedded, embedded_db
     graph.load(days[0].folder)
     graph.batch(strategy="fof")  # Numba writes its own cache now, while there is room
-    graph.home.erase()
+    graph.index_directory.erase()
     results = tmp_path / "results"
     results.mkdir()
     graph.export(results / "export")
@@ -101,7 +101,7 @@ def test_a_damaged_index_is_rebuilt(embedded, embedded_db):
     network, rng = random_network(4, guarded=False), random.Random(0)
     user = network["users"][0]["id"]
     store(graph, **network)
-    clean, files = answer(), contents(graph.home.folder)
+    clean, files = answer(), contents(graph.index_directory.folder)
     assert clean
     for _ in range(12):
         path = rng.choice(sorted(files))

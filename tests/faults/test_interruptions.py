@@ -11,7 +11,7 @@ from processes import Command, Midway
 import graphrec
 from graphrec.errors import StoreError
 from graphrec.progress import Progress
-from graphrec.store import embedded, server
+from graphrec.store import embedded, neo4j_store
 
 
 def interrupt():
@@ -30,7 +30,7 @@ def interrupted(db, rows=1):
 @pytest.fixture
 def site(neo4j_db, monkeypatch):
     """A Neo4j store in which two rows fill a transaction."""
-    monkeypatch.setattr(server, "ROWS_PER_TRANSACTION", 2)
+    monkeypatch.setattr(neo4j_store, "ROWS_PER_TRANSACTION", 2)
     with graphrec.connect(neo4j_db, progress=Midway()) as graph:
         store(graph, follows=follows("a>b b>c,d,e,f"))
         yield graph
@@ -114,8 +114,8 @@ def test_feedback_and_forget_work_after_an_interrupted_load_and_leave_it_unfinis
 @pytest.mark.slow
 @pytest.mark.parametrize("fault", ["kill", "full disk"])
 def test_neo4j_failing_in_mid_load(neo4j_db, neo4j_server, days, fault, monkeypatch):
-    monkeypatch.setattr(server, "ROWS_PER_TRANSACTION", 100)
-    monkeypatch.setattr(server, "LOCK_WAIT_SECONDS", 2)  # also how long a commit is retried
+    monkeypatch.setattr(neo4j_store, "ROWS_PER_TRANSACTION", 100)
+    monkeypatch.setattr(neo4j_store, "LOCK_WAIT_SECONDS", 2)  # also how long a commit is retried
 
     def fill_disk():
         resource.prlimit(neo4j_server._process.pid, resource.RLIMIT_FSIZE, (1, 1))
@@ -123,7 +123,7 @@ def test_neo4j_failing_in_mid_load(neo4j_db, neo4j_server, days, fault, monkeypa
     act = {"kill": neo4j_server.kill, "full disk": fill_disk}[fault]
     with graphrec.connect(neo4j_db, progress=Progress()) as graph:
         graph.load(days[0].folder)
-        graph.progress = Midway(act, rows=server.ROWS_PER_TRANSACTION)
+        graph.progress = Midway(act, rows=neo4j_store.ROWS_PER_TRANSACTION)
         try:
             with pytest.raises(StoreError, match=r"^[^\n]*run this again\.$"):
                 graph.load(days[1].folder, sync=True, yes=True)
@@ -140,7 +140,7 @@ def test_neo4j_failing_in_mid_load(neo4j_db, neo4j_server, days, fault, monkeypa
 def test_a_second_load_is_refused_after_a_wait_and_readers_and_feedback_go_on(graph, db, monkeypatch):
     store(graph, follows=follows("a>b b>c"))
     with graph.store.writing(), graphrec.connect(db) as second, ThreadPoolExecutor() as thread:
-        for engine in (embedded, server):
+        for engine in (embedded, neo4j_store):
             monkeypatch.setattr(engine, "LOCK_WAIT_SECONDS", 0.5)
         with pytest.raises(StoreError, match="Another graphrec is writing"):
             thread.submit(store, second, follows=follows("a>c")).result()

@@ -49,9 +49,9 @@ class Site:
 
     def index(self, run):
         clean = self.graph.batch(**STRATEGY)
-        self.graph.home.erase()
+        self.graph.index_directory.erase()
         run("index", "--strategy", "facet", "--db", self.db)
-        parts = len(list(self.graph.home.folder.glob("*/*/part.json")))
+        parts = len(list(self.graph.index_directory.folder.glob("*/*/part.json")))
         assert self.graph.batch(**STRATEGY).equals(clean)
         assert self.today.is_in(self.graph)
         return "some parts saved" if parts else "nothing saved"
@@ -114,5 +114,5 @@ def test_nothing_is_lost_and_a_rerun_gives_the_clean_result(graph, db, days, tmp
         outcomes[step.__name__, outcome] += 1
         print(f"kill {outcomes.total()}: {step.__name__}, {outcome}", flush=True)
     graph.export(tmp_path / "export")
-    assert not [*tmp_path.rglob(".graphrec-*/*"), *graph.home.folder.rglob(".graphrec-*/*")]
+    assert not [*tmp_path.rglob(".graphrec-*/*"), *graph.index_directory.folder.rglob(".graphrec-*/*")]
     assert not list(tmp_path.rglob("*.draft"))

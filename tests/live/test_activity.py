@@ -51,7 +51,10 @@ def test_whoever_follows_interacts_or_edits_is_awake_at_once(ladder, ranked):
             {"type": "shown", "user": "c05", "other": "f1"},
         ]
     )
-    assert (ids(ladder.recommend("me", 4, strategy="fof")), ladder.home.held) == ([*ranked[:3], "c08"], index)
+    assert (ids(ladder.recommend("me", 4, strategy="fof")), ladder.index_directory.held) == (
+        [*ranked[:3], "c08"],
+        index,
+    )
     assert ladder.why("me", "c01", strategy="fof").rank == 1
     store(ladder, follows=[{"follower": "c06", "followee": "f1", "since": day(-1)}])
     found = ladder.batch(["me"], 5, strategy="fof")["suggestion"].to_pylist()

@@ -129,4 +129,4 @@ def test_staff_picks_lead_for_visitors_and_newcomers_and_pass_the_gate(graph):
 def test_a_new_staff_pick_needs_no_new_index(ladder):
     index = ladder.index()
     store(ladder, users=[{"id": "c24", "featured": True}])
-    assert (ladder.recommend()[0].id, ladder.home.held) == ("c24", index)
+    assert (ladder.recommend()[0].id, ladder.index_directory.held) == ("c24", index)

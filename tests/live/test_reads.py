@@ -44,7 +44,7 @@ def test_a_current_index_spares_the_embedded_store_reads_but_changes_no_answer(g
     other = next(row["followee"] for row in links if row["follower"] == friend and row["followee"] != user)
     graph.record([{"type": change, "user": friend, "other": other}])
     assert both_ways() == ["person", "friends_of_friends", "fingerprints", "finalists"]
-    assert graph.home.held is index
+    assert graph.index_directory.held is index
 
 
 @pytest.mark.parametrize(("leavers", "reads"), [(2, 1), (7, 2)])
@@ -53,7 +53,7 @@ def test_the_list_stays_full_when_finalists_opt_out(ladder, ranked, statements, 
     store(ladder, users=[{"id": name, "discoverable": False} for name in ranked[:leavers]])
     assert ids(ladder.recommend("me", 4, strategy="fof")) == ranked[leavers : leavers + 4]
     assert statements.count("finalists") == reads
-    assert ladder.home.held is index
+    assert ladder.index_directory.held is index
 
 
 def test_a_reason_has_the_present_handles_and_tags(ladder):
@@ -62,7 +62,7 @@ def test_a_reason_has_the_present_handles_and_tags(ladder):
     store(ladder, users=[{"id": "f24", "handle": "renamed"}])
     ladder.write(batches({"user_tags": tagged(me="jazz folk", c24="jazz")}), sync=True, yes=True)
     last = ladder.recommend("me", 24, strategy="fof")[-1]
-    assert (last.reason, ladder.home.held) == ("followed by renamed; shares #jazz", index)
+    assert (last.reason, ladder.index_directory.held) == ("followed by renamed; shares #jazz", index)
 
 
 def test_an_id_wins_over_a_handle_and_a_shared_handle_is_refused(graph):

@@ -20,7 +20,7 @@ def trainings(monkeypatch):
     made, trained = [], training.trained
 
     def counted(index):
-        if "ranker" not in index.parts and not index.shelf.load("ranker"):
+        if "ranker" not in index.parts and not index.cache.load("ranker"):
             made.append(index)
         return trained(index)
 
@@ -30,14 +30,14 @@ def trainings(monkeypatch):
 
 def test_a_newcomer_is_answered_from_the_old_index_in_any_process(ladder, db, cli):
     index = ladder.index()
-    kept = sorted(ladder.home.folder.glob("graphrec-index-*"))
+    kept = sorted(ladder.index_directory.folder.glob("graphrec-index-*"))
     store(ladder, follows=follows("new>f1,f2,f3"))
     first = ladder.recommend("new")[0]
-    assert (first.id, first.friends_following, ladder.home.held) == ("c01", 3, index)
+    assert (first.id, first.friends_following, ladder.index_directory.held) == ("c01", 3, index)
     printed = cli("recommend", "new", "--db", db)
     assert "followed by f1, f2 and 1 more" in printed.out
     assert "behind by 4 changed rows" in printed.err
-    assert sorted(ladder.home.folder.glob("graphrec-index-*")) == kept
+    assert sorted(ladder.index_directory.folder.glob("graphrec-index-*")) == kept
 
 
 def test_index_gives_the_fresh_result_to_every_client(ladder, db):
@@ -53,13 +53,13 @@ def test_matrices_are_refreshed_sooner_than_the_model(ladder, trainings):
     index = ladder.index()  # of 49 users and 324 follows
     store(ladder, follows=joiners(9))
     ladder.recommend("me")
-    assert (ladder.home.held, len(trainings)) == (index, 1)
+    assert (ladder.index_directory.held, len(trainings)) == (index, 1)
     store(ladder, follows=joiners(1, "tenth"))
     ladder.recommend("me")
-    assert (ladder.home.held.size, len(trainings)) == (59, 1)
+    assert (ladder.index_directory.held.size, len(trainings)) == (59, 1)
     store(ladder, follows=joiners(30, "later"))
     ladder.recommend("me")
-    assert (ladder.home.held.size, len(trainings)) == (89, 2)
+    assert (ladder.index_directory.held.size, len(trainings)) == (89, 2)
 
 
 def test_index_trains_again_after_a_refresh(ladder, trainings):
@@ -85,7 +85,7 @@ def test_feedback_and_a_sign_up_need_no_new_index(ladder):
     ladder.dismiss("me", "c02")
     ladder.record([{"type": "follow", "user": "new", "other": name} for name in ("f1", "f2", "f3")])
     assert ids(ladder.recommend("me", 1, strategy="fof")) == ["c03"]
-    assert (ladder.recommend("new")[0].id, ladder.home.held) == ("c01", index)
+    assert (ladder.recommend("new")[0].id, ladder.index_directory.held) == ("c01", index)
 
 
 def test_an_account_that_is_let_back_in_needs_no_new_index(ladder, statements):
@@ -106,7 +106,7 @@ def test_an_account_that_is_let_back_in_needs_no_new_index(ladder, statements):
     assert "c01" in ids(ladder.search("jazz"))
     assert statements.count("readmitted") == 1
     send(barred=True)
-    assert (ids(ladder.recommend("me", 1, strategy="fof")), ladder.home.held) == (["c05"], index)
+    assert (ids(ladder.recommend("me", 1, strategy="fof")), ladder.index_directory.held) == (["c05"], index)
 
 
 @pytest.mark.parametrize("flag", ["private", "hides_follows"])
@@ -115,4 +115,4 @@ def test_like_draws_nothing_from_an_account_that_has_just_closed(ladder, flag):
     assert any("you like" in each.reason for each in ladder.recommend(like="f3"))
     ladder.record([{"type": "user", "user": "f3", flag: True}])
     assert {each.reason for each in ladder.recommend(like="f3")} == {"popular in this network"}
-    assert ladder.home.held is index
+    assert ladder.index_directory.held is index

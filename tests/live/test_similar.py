@@ -46,7 +46,7 @@ def test_nothing_hidden_shows(town):
 def test_an_account_newer_than_the_index_has_its_like(ladder):
     index = ladder.index()
     store(ladder, follows=follows("f24>fresh"))
-    assert (ladder.similar("fresh")[0].id, ladder.home.held) == ("c24", index)
+    assert (ladder.similar("fresh")[0].id, ladder.index_directory.held) == ("c24", index)
 
 
 def test_like_needs_no_user_and_the_command_agrees(town, cli, db):

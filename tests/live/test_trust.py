@@ -41,7 +41,7 @@ def suggested(graph, user, **options):
 
 def behind_the_index(graph, **network):
     """Writes as another client of the database would: the index does not hear of it."""
-    with mock.patch.object(loading, "token", return_value=graph.store.marker().lineage):
+    with mock.patch.object(loading, "token", return_value=graph.store.marker().epoch):
         loading.write(graph.store, batches(network), SILENT, keeps_revision=True)
 
 
@@ -72,11 +72,11 @@ def test_no_barred_account_appears_even_if_the_bar_is_newer_than_the_index(graph
             found = ids(suggested(graph, asking, **options))
             assert len(found) == len(set(found))
             assert set(found) <= after.eligible(asking), options
-    assert graph.home.held is index
+    assert graph.index_directory.held is index
     assert len(graph.recommend(user, 5)) == 5
     assert not set(ids(suggested(graph, user, bots=True, dormant=True, like=best[1]))) & {*best[:8], best[9]}
     eligible = {name: after.eligible(name) for name in after.users}
-    graph.home.fresh = cache(graph.home.fresh)  # one snapshot serves every batch
+    graph.index_directory.fresh = cache(graph.index_directory.fresh)  # one snapshot serves every batch
     for options in WAYS:
         for row in graph.batch(k=MORE_THAN_THE_POOL, **options).select(["user", "suggestion"]).to_pylist():
             assert row["suggestion"] in eligible[row["user"]], options
@@ -217,7 +217,7 @@ def test_a_forgotten_person_is_nowhere_and_stays_gone(graph, tmp_path):
     store(graph, **network)
     graph.batch(write=True)
     graph.forget("secretname")
-    assert not any(graph.home.folder.rglob("*.arrow"))
+    assert not any(graph.index_directory.folder.rglob("*.arrow"))
     assert store(graph, **network).forgotten
     store(graph, list_members=network["list_members"])
     with pytest.raises(UnknownUserError):
@@ -225,7 +225,9 @@ def test_a_forgotten_person_is_nowhere_and_stays_gone(graph, tmp_path):
     graph.export(tmp_path / "export", "jsonl")
     shown = [str(graph.batch().to_pylist()).encode(), str(graph.recommend("me")).encode()]
     shown += [
-        path.read_bytes() for top in (tmp_path / "export", graph.home.folder) for path in top.rglob("*.*")
+        path.read_bytes()
+        for top in (tmp_path / "export", graph.index_directory.folder)
+        for path in top.rglob("*.*")
     ]
     assert not any(b"secret" in content or b"id-4711" in content for content in shown)
     assert graph.stats()["follows"] == 2

@@ -17,7 +17,7 @@ def reasons(found):
 def test_a_deleted_post_finds_nobody_and_is_named_nowhere(ladder):
     store(ladder, tweets=timelines(me=ILL, c01=[*ILL, "rowing"], c02=ILL[:2], c03=ILL))
     ladder.search("chemotherapy")
-    index = ladder.home.held
+    index = ladder.index_directory.held
     assert "also posts about chemotherapy" in ladder.why("me", "c01", strategy="fof").reason
     ladder.write(batches({"tweets": timelines(me=ILL, c02=ILL[:2], c03=ILL[:1])}), sync=True, yes=True)
     assert ids(ladder.search("chemotherapy", user="me")) == ["c02", "c03"]
@@ -30,18 +30,18 @@ def test_a_deleted_post_finds_nobody_and_is_named_nowhere(ladder):
     assert "chemo" in ladder.why("me", "c02", strategy="fof").reason
     ladder.write(batches({"tweets": timelines(c02=ILL[:2], c03=ILL[:1])}), sync=True, yes=True)
     assert "chemo" not in reasons(ladder.recommend("me", strategy="fof"))
-    assert ladder.home.held is index
+    assert ladder.index_directory.held is index
 
 
 def test_a_bio_counts_for_the_words_that_it_still_has(ladder):
     store(ladder, users=[{"id": name, "bio": "chemotherapy and rowing"} for name in ("c01", "c02")])
     ladder.search("rowing")
-    index = ladder.home.held
+    index = ladder.index_directory.held
     ladder.record(
         [{"type": "user", "user": "c01", "bio": None}, {"type": "user", "user": "c02", "bio": "Rowing!"}]
     )
     assert (ids(ladder.search("chemotherapy")), ids(ladder.search("rowing"))) == ([], ["c02"])
-    assert ladder.home.held is index
+    assert ladder.index_directory.held is index
 
 
 def test_an_edit_that_keeps_a_posts_length_counts_too(ladder):

@@ -9,7 +9,7 @@ import pytest
 
 from graphrec.errors import BusyError, StoreError, UnknownUserError
 from graphrec.recording import recorder, writing
-from graphrec.recording.grouping import Call, Groups
+from graphrec.recording.group_commit import Call, Groups
 from graphrec.results import Recorded
 
 from .happenings import events, pairs

@@ -10,7 +10,7 @@ from processes import Midway
 import graphrec
 from graphrec.errors import InputError, OptionError
 from graphrec.results import Recorded
-from graphrec.store import server
+from graphrec.store import neo4j_store
 from graphrec.tables import utc_now
 
 from .happenings import ago, event, events, pairs, rows
@@ -148,7 +148,7 @@ def test_a_blocked_domain_ends_a_newcomers_follow(embedded):
 
 @pytest.mark.parametrize("rows_per_transaction", [1, 100])
 def test_events_that_arrive_during_a_sync_win_too(graph, db, monkeypatch, rows_per_transaction):
-    monkeypatch.setattr(server, "ROWS_PER_TRANSACTION", rows_per_transaction)
+    monkeypatch.setattr(neo4j_store, "ROWS_PER_TRANSACTION", rows_per_transaction)
     store(graph, users=users("a b c d back", bio="old"), follows=follows("a>b"), blocks=ties("a>d"))
     news = [*events("a follow b, c block a, a block d"), event("a user", bio="newest"), event("back user")]
     with graphrec.connect(db, progress=Midway(lambda: graph.record(news), "Preparing", rows=0)) as loader:

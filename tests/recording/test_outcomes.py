@@ -11,7 +11,7 @@ from networks import store
 from scipy.stats import binomtest
 
 from graphrec.errors import OptionError
-from graphrec.recording import intervals
+from graphrec.recording import confidence_intervals
 
 from .happenings import ago, event, events
 
@@ -63,7 +63,7 @@ def test_clicks_and_follows_are_credited_to_one_impression(graph):
 
 
 def one_each(hits, total):
-    return intervals.rate((np.arange(total) < hits).astype(int), np.ones(total, int))
+    return confidence_intervals.rate((np.arange(total) < hits).astype(int), np.ones(total, int))
 
 
 def test_with_one_impression_each_the_interval_is_wilsons():
@@ -72,7 +72,7 @@ def test_with_one_impression_each_the_interval_is_wilsons():
         assert astuple(one_each(hits, total))[1:] == pytest.approx(wilson, abs=1e-6)
     # 0.8 (0.6918 to 0.8770) less 0.6 (0.4905 to 0.7004):
     # down by hypot(0.1082, 0.1004), up by hypot(0.0770, 0.1095).
-    gap = intervals.difference(one_each(56, 70), one_each(48, 80))
+    gap = confidence_intervals.difference(one_each(56, 70), one_each(48, 80))
     assert astuple(gap) == pytest.approx((0.2, 0.0524, 0.3339), abs=1e-4)
 
 
@@ -81,9 +81,9 @@ def test_two_equal_variants_seldom_look_different_though_some_people_click_every
 
     def variant():
         shown = rng.integers(1, 60, 200)
-        return intervals.rate(rng.binomial(shown, rng.beta(0.3, 2.7, 200)), shown)
+        return confidence_intervals.rate(rng.binomial(shown, rng.beta(0.3, 2.7, 200)), shown)
 
-    gaps = [intervals.difference(variant(), variant()) for _ in range(600)]
+    gaps = [confidence_intervals.difference(variant(), variant()) for _ in range(600)]
     assert 0.92 < np.mean([gap.low <= 0 <= gap.high for gap in gaps]) < 0.98
 
 

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from graphrec.recording import lines
+from graphrec.recording import jsonl
 
 from .happenings import event, pairs
 
@@ -17,7 +17,7 @@ GOOD = json.dumps(event("a follow é"), ensure_ascii=False)
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_as_editors_save_it(encoding, tmp_path):
     (tmp_path / "events").write_bytes(f"{GOOD}\r\n\r\n{GOOD}".encode(encoding))
-    assert list(lines.from_file(tmp_path / "events")) == [[event("a follow é")] * 2]
+    assert list(jsonl.from_file(tmp_path / "events")) == [[event("a follow é")] * 2]
 
 
 def test_a_long_file_is_stored_and_can_be_sent_again(cli, embedded, embedded_db, tmp_path):
@@ -37,7 +37,7 @@ def test_a_long_file_is_stored_and_can_be_sent_again(cli, embedded, embedded_db,
         (b"[" * 100_000, "not JSON"),
         (b"[{}]", "holds a list"),
         (b'{"type": "user", "user": "\xe9"}', "not UTF-8"),
-        (b"1" * (lines.MAX_LINE + 5), "longer than"),
+        (b"1" * (jsonl.MAX_LINE + 5), "longer than"),
     ],
     ids=lambda value: value[:12],
 )
@@ -65,7 +65,7 @@ def test_standard_input_stops_at_a_bad_line_and_says_what_is_stored(cli, embedde
 def test_a_stream_is_stored_without_waiting_for_its_end():
     out, into = os.pipe()
     with open(out, "rb") as stream, open(into, "wb", buffering=0) as feed:  # noqa: PTH123
-        calls = lines.from_stream(stream, "pipe")
+        calls = jsonl.from_stream(stream, "pipe")
         feed.write(f"{GOOD}\n".encode())
         assert next(calls) == [event("a follow é")]
         feed.close()

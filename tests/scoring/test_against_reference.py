@@ -80,7 +80,7 @@ def test_all_facet_and_profile_strategies(embedded, source):
     network = random_network(3, size=20)
     embedded.write(batches(network))
     reference = Reference(network)
-    embedded.home.fresh = cache(embedded.home.fresh)  # one snapshot serves every batch
+    embedded.index_directory.fresh = cache(embedded.index_directory.fresh)  # one snapshot serves every batch
 
     def check(documents, asked, **options):
         found = scores_by_user(embedded.batch(k=EVERYONE, source=source, **options))
@@ -143,7 +143,7 @@ def test_the_ensemble_sums_reciprocal_positions_in_six_lists(embedded):
 def test_recommend_equals_batch(graph):
     network = random_network(6)
     graph.write(batches(network))
-    graph.home.fresh = cache(graph.home.fresh)
+    graph.index_directory.fresh = cache(graph.index_directory.fresh)
     users = [row["id"] for row in network["users"]][:12]
     for options in (
         *({"strategy": name, "text": "bax dex" * (name == "search")} for name in STRATEGIES),

@@ -6,7 +6,7 @@ import numpy as np
 from networks import store
 from snapshots import day, hits, index_of, lists
 
-from graphrec.ranker import lessons, training
+from graphrec.ranker import training, training_examples
 
 
 def talking(seed):
@@ -47,6 +47,6 @@ def test_the_weight_of_a_follow_is_hidden_with_it():
     ties = [(a, b, day(n % 10)) for n, (a, b) in enumerate(talking(1))]
     weights = [{"user": a, "target": b, "count": 3} for a, b, _ in ties]
     index, rng = index_of(ties, weights), np.random.default_rng(0)
-    then = lessons.until(index.snapshot, np.datetime64(day(5), "us"))
-    for seen in (then, lessons.by_hiding(index, np.arange(2), rng).index.snapshot):
+    then = training_examples.until(index.snapshot, np.datetime64(day(5), "us"))
+    for seen in (then, training_examples.by_hiding(index, np.arange(2), rng).index.snapshot):
         assert len(seen.interactions) == seen.ties["follows"].nnz < len(ties)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from graphrec.matrices import kernels, products, sparse
-from graphrec.ranker import network
+from graphrec.ranker import neural_network
 
 
 @pytest.fixture(params=range(8))
@@ -102,7 +102,7 @@ def plain_scores(layers, inputs):
 def test_the_networks_forward_pass(rng):
     layers = [rng.normal(0, 0.3, shape).astype(np.float32) for shape in ((11, 8), (9, 4), (5, 1))]
     inputs = dense(rng, 300, 10, 0.5)
-    scores = network.Networks(*(layer[None] for layer in layers)).score(inputs.T.copy())
+    scores = neural_network.Networks(*(layer[None] for layer in layers)).score(inputs.T.copy())
     assert scores == pytest.approx(plain_scores(layers, inputs), abs=1e-5)
 
 
@@ -118,7 +118,7 @@ def test_the_gradients_are_the_slopes_of_the_loss(rng):
             total -= np.log(own / (own + rivals)).sum() / len(own) ** 0.7
         return total
 
-    for layer, slopes in zip(layers, network.gradients(layers, inputs, followed, lists), strict=True):
+    for layer, slopes in zip(layers, neural_network.gradients(layers, inputs, followed, lists), strict=True):
         for place, slope in np.ndenumerate(slopes):
             before = loss()
             layer[place] += 1e-7
@@ -128,5 +128,5 @@ def test_the_gradients_are_the_slopes_of_the_loss(rng):
 
 def test_the_networks_input_is_scaled_by_each_users_best_stranger():
     table = np.float32([[1, 2, 3, 4], [16, 1, 0.0625, 64], [0, 0, 0, 0]])
-    network.arrange(table, 1, np.array([False, True, True, True]), np.int32([0, 3, 3, 4]))
+    neural_network.arrange(table, 1, np.array([False, True, True, True]), np.int32([0, 3, 3, 4]))
     assert table == pytest.approx(np.array([[1, 2, 3, 4], [2, 1, 0.5, 8**0.5], [2, 1, 0.0625, 1]]))

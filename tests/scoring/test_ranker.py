@@ -9,7 +9,7 @@ from networks import batches, random_network
 from snapshots import day, hits, index_of, lists, pairs, people
 
 import graphrec
-from graphrec.index import hiding
+from graphrec.index import holdout
 from graphrec.matrices import sparse
 from graphrec.options import Options
 from graphrec.ranker import training
@@ -131,11 +131,11 @@ def test_a_simulated_newcomer_has_what_a_real_one_would():
     ).snapshot
     snapshot.terms["tags"].data[:] = range(1, 9)
     follows, new = snapshot.ties["follows"], np.array([3])
-    first = hiding.some_follows(follows, new, np.array([2]), np.random.default_rng(0))
-    holdout = hiding.hide(snapshot, sparse.emptied(follows), new, first, mutual=False)
-    visible = holdout.visible
+    first = holdout.some_follows(follows, new, np.array([2]), np.random.default_rng(0))
+    held_out = holdout.hide(snapshot, sparse.emptied(follows), new, first, mutual=False)
+    visible = held_out.visible
     assert sparse.row_sizes(visible.ties["follows"]).tolist() == [1, 0, 0, 2]
-    assert sparse.row_sizes(holdout.hidden).tolist() == [0, 0, 0, 1]
+    assert sparse.row_sizes(held_out.hidden).tolist() == [0, 0, 0, 1]
     assert visible.terms["tags"].toarray()[3].tolist() == [0, 0, 0, 1, 1, 1, 1, 1]
     assert visible.terms["lists"].nnz == 0 and visible.interactions.others.tolist() == [2]
     assert [visible.accounts[name][3].as_py() for name in ("followers", "following")] == [0, 2]

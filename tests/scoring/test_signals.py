@@ -9,7 +9,7 @@ from snapshots import day, index_of, pairs, people
 from graphrec.index.dates import MOMENT, Timeline, ticks
 from graphrec.options import Options
 from graphrec.ranker import recency, signals
-from graphrec.ranker.circles import Circles
+from graphrec.ranker.candidate_sources import CandidateSources
 from graphrec.recommending import flow
 from graphrec.strategies.ranking import Ground
 
@@ -18,7 +18,7 @@ FOLLOWS = pairs("me>a a>x,y peer>a me>b b>x fan>me peer>z fan>w x>a")
 
 
 def sheet_of(index, dated=False):
-    circles = Circles(flow.request_for(people(index, "me"), Options(), 10), dated)
+    circles = CandidateSources(flow.request_for(people(index, "me"), Options(), 10), dated)
     return signals.measure(circles, circles.candidates())
 
 

@@ -10,9 +10,9 @@ from snapshots import day, hits, index_of, people
 
 from graphrec.index.dates import Dated
 from graphrec.options import Options
-from graphrec.profiles.given import Given
-from graphrec.ranker import lessons, signals, training
-from graphrec.ranker.circles import Circles
+from graphrec.profiles.overrides import OverriddenNeighbourhoods
+from graphrec.ranker import signals, training, training_examples
+from graphrec.ranker.candidate_sources import CandidateSources
 from graphrec.recommending import flow
 
 GROUPS, SIZE, DAYS = 4, 50, 100
@@ -47,7 +47,9 @@ def test_a_user_newer_than_the_index_gets_what_their_group_follows_now(index):
     chosen = index.accounts.ids.find(["80", "85", "88"])
     friends = Dated.of(np.zeros(3, int), chosen, np.full(3, np.datetime64(day(500), "us")), (1, index.size))
     circles = {"friends": friends, "followers": friends.keep(np.zeros(3, bool))}
-    found = flow.rank(Given(index, people(index, "unknown"), circles, {}), Options(k=3)).row(0)
+    found = flow.rank(
+        OverriddenNeighbourhoods(index, people(index, "unknown"), circles, {}), Options(k=3)
+    ).row(0)
     assert set(index.accounts.ids.at(found)) <= {str(n) for n in range(89, 96)}
 
 
@@ -72,7 +74,9 @@ def test_it_learns_by_time_where_the_dates_allow(date_of, by_time):
 @pytest.mark.parametrize("column", [0, 1])
 def test_an_import_in_order_of_follower_or_followee_offers_no_moment_to_learn_from(column):
     ordered = sorted(PAST, key=lambda tie: tie[column])
-    assert not lessons.moments(index_of([(a, b, day(n / 86400)) for n, (a, b, _) in enumerate(ordered)]), 30)
+    assert not training_examples.moments(
+        index_of([(a, b, day(n / 86400)) for n, (a, b, _) in enumerate(ordered)]), 30
+    )
 
 
 def test_nothing_after_a_training_cut_reaches_its_signals():
@@ -86,10 +90,12 @@ def test_nothing_after_a_training_cut_reaches_its_signals():
         users = [user | {"last_active": day(rng.choice([-400, 70]))} for user in users]
         words = [(user, rng.choice("abc")) for user in everyone]
         index = index_of(past + later, talk, users, tweets=words, tags=words)
-        lesson = lessons.by_time(
+        lesson = training_examples.by_time(
             index, *np.array([cut, day(70)], "datetime64[us]"), 999, np.random.default_rng(0)
         )
-        circles = Circles(flow.request_for(people(lesson.index, *everyone), Options(), 10), dated=True)
+        circles = CandidateSources(
+            flow.request_for(people(lesson.index, *everyone), Options(), 10), dated=True
+        )
         sheet = signals.measure(circles, circles.candidates())
         return lesson.wanted.indices, sheet.accounts, sheet.table(sheet.columns)
 

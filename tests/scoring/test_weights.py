@@ -8,7 +8,7 @@ import pytest
 from networks import follows, ids, store, tagged
 
 from graphrec.results import FeatureWeight
-from graphrec.strategies import weights
+from graphrec.strategies import feature_weights
 
 # followers, following, posts
 FRIENDS = {
@@ -132,7 +132,7 @@ def test_many_users_at_once_are_weighed_as_plain_loops_would(seed):
     rng = random.Random(seed)
     pairs = [(rng.randrange(20), rng.choice([np.nan, *range(12)])) for _ in range(80)]
     owners, values = (np.array(column) for column in zip(*pairs, strict=True))
-    found = weights.weigh_each(values, owners, 21, (4, 9), 0.5)
+    found = feature_weights.weigh_each(values, owners, 21, (4, 9), 0.5)
     for user in range(21):
         known = [value for owner, value in pairs if owner == user and not np.isnan(value)]
         within = [value for value in known if 4 <= value <= 9]

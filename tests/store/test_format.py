@@ -18,7 +18,7 @@ from processes import Command
 
 import graphrec
 from graphrec.demo import generate
-from graphrec.store import embedded, server
+from graphrec.store import embedded, neo4j_store
 
 HERE = Path(__file__).parent
 
@@ -32,7 +32,7 @@ def expected(tmp_path_factory):
     with graphrec.connect(folder / "new") as graph:
         graph.load(folder / "tables")
         assert all(stored(graph)[file.stem] for file in (folder / "tables").iterdir())
-        return folder, stored(graph), graph.home.fresh().snapshot.digest(), graph.stats()
+        return folder, stored(graph), graph.index_directory.fresh().snapshot.digest(), graph.stats()
 
 
 @pytest.fixture
@@ -51,7 +51,7 @@ def old_neo4j(neo4j_db, neo4j_server):
 def assert_whole(db, expected):
     with graphrec.connect(db) as old:
         assert (old.stats(), stored(old)) == (expected[3], expected[1])
-        assert old.home.fresh().snapshot.digest() == expected[2]
+        assert old.index_directory.fresh().snapshot.digest() == expected[2]
         assert (old.store.marker().format, old.store.marker().demo) == (3, False)
         user = stored(old)["users"][0]
         assert old.find(user["handle"].upper()) == user["id"]
@@ -77,13 +77,13 @@ def test_a_read_only_folder_opens_whole_and_is_left_alone(old_embedded, expected
     )
     with graphrec.connect(folder) as old:
         assert (old.stats(), stored(old)) == (expected[3], expected[1])
-        assert old.home.fresh().snapshot.digest() == expected[2]
+        assert old.index_directory.fresh().snapshot.digest() == expected[2]
         assert old.export(tmp_path / "export")["users"] == 29
-        copy, lineage = old.home.folder.parent, old.store.marker().lineage
+        copy, epoch = old.index_directory.folder.parent, old.store.marker().epoch
     assert not copy.exists() and not (folder / "index").exists()
     assert (folder / embedded.GRAPH_FILE).read_bytes() == before
     with graphrec.connect(folder) as again:
-        assert again.store.marker().lineage == lineage
+        assert again.store.marker().epoch == epoch
 
 
 def put_old(request, db, file, dump):
@@ -100,7 +100,7 @@ def upgrade_with_kills(db, monkeypatch):
     if "://" not in db:
         assert Command("stats", "--db", db, dies_at_swap=True).wait() == 9
         return None
-    commit = server.Neo4jStore._commit
+    commit = neo4j_store.Neo4jStore._commit
     allowed = 0
     while True:
         left = iter(range(allowed))
@@ -111,7 +111,7 @@ def upgrade_with_kills(db, monkeypatch):
             commit(*arguments)
 
         with monkeypatch.context() as patched, graphrec.connect(db) as graph:
-            patched.setattr(server.Neo4jStore, "_commit", dying)
+            patched.setattr(neo4j_store.Neo4jStore, "_commit", dying)
             try:
                 graph.store.marker()
                 return allowed
@@ -128,7 +128,7 @@ def test_a_store_of_format_2_opens_whole(request, db, tmp_path):
         for file in (tmp_path / "tables").iterdir():
             assert stored(old, file.stem)[file.stem] == pq.read_table(file).to_pylist() != []
         assert (old.stats(), stored(old)) == (new.stats(), stored(new))
-        assert old.home.fresh().snapshot.digest() == new.home.fresh().snapshot.digest()
+        assert old.index_directory.fresh().snapshot.digest() == new.index_directory.fresh().snapshot.digest()
         assert store(old, interactions=[{"user": "new", "target": "newer"}]).changes == 3
         assert old.record([{"type": "request", "user": "new", "other": "newer"}]).stored
 

@@ -127,7 +127,9 @@ def test_sync_gives_what_a_fresh_load_would_and_keeps_dismissals(graph, tmp_path
         fresh.write(batches(new | {"dismissals": old["dismissals"]}))
         assert facts(graph) == facts(fresh)
         assert graph.stats() | {"history": 0} == fresh.stats() | {"history": 0}
-        assert graph.home.fresh().snapshot.digest() == fresh.home.fresh().snapshot.digest()
+        assert (
+            graph.index_directory.fresh().snapshot.digest() == fresh.index_directory.fresh().snapshot.digest()
+        )
 
 
 def test_sync_asks_before_deleting_much_and_a_dry_run_only_tells(embedded):
@@ -189,4 +191,7 @@ def test_export_and_load_move_everything_between_the_stores(embedded, neo4j_db, 
             destination.load(tmp_path / format)
             assert stored(destination) == original
             assert destination.stats() == embedded.stats()
-            assert destination.home.fresh().snapshot.digest() == embedded.home.fresh().snapshot.digest()
+            assert (
+                destination.index_directory.fresh().snapshot.digest()
+                == embedded.index_directory.fresh().snapshot.digest()
+            )

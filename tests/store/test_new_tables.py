@@ -61,4 +61,4 @@ def test_the_marker_counts_changes_and_tells_of_removals(graph):
     second = graph.store.marker()
     graph.write([removal("users", id="b")])
     assert [first.changes, second.changes, graph.store.marker().changes] == [3, 4, 6]
-    assert first.lineage == second.lineage != graph.store.marker().lineage
+    assert first.epoch == second.epoch != graph.store.marker().epoch

@@ -15,8 +15,8 @@ from playwright.sync_api import sync_playwright
 
 from graphrec.web import server
 from graphrec.web.access import Access
-from graphrec.web.state import State
-from graphrec.web.upkeep import Upkeep
+from graphrec.web.index_refresher import IndexRefresher
+from graphrec.web.state import ServerState
 
 PATIENCE = 120
 QUIET_FLAGS = [
@@ -44,8 +44,8 @@ def client_for(link):
 @contextmanager
 def served(graph, every=3600, **access):
     """Gives a client, with the server's state as its `state`."""
-    state, started = State(Access(**access), Upkeep(graph, every)), Future()
-    with server.bound("127.0.0.1", 0) as listener, state.upkeep.running(), ThreadPoolExecutor(1) as thread:
+    state, started = ServerState(Access(**access), IndexRefresher(graph, every)), Future()
+    with server.bound("127.0.0.1", 0) as listener, state.refresher.running(), ThreadPoolExecutor(1) as thread:
         running = thread.submit(server.run, state, listener, started.set_result)
         wait([started, running], return_when=FIRST_COMPLETED)
         listening = (started if started.done() else running).result()

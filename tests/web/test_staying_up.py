@@ -12,7 +12,7 @@ from web.town import settle
 
 import graphrec
 from graphrec.progress import Progress
-from graphrec.web import lanes, upkeep
+from graphrec.web import executors, index_refresher
 
 QUEUED = 60
 DISMISS = {"user": "ann", "other": "cy", "action": "dismiss"}
@@ -61,11 +61,11 @@ def test_writes_behind_a_lock_share_one_deadline_and_hold_up_no_read(graph, db):
 
 
 def test_a_full_lane_of_writes_refuses_at_once_and_reads_go_on(embedded, embedded_db, monkeypatch):
-    monkeypatch.setattr("graphrec.web.state.WRITES_AT_ONCE", lanes.READS_AT_ONCE)
-    with served(settle(embedded)) as api, ThreadPoolExecutor(lanes.READS_AT_ONCE) as pool:
+    monkeypatch.setattr("graphrec.web.state.WRITES_AT_ONCE", executors.READS_AT_ONCE)
+    with served(settle(embedded)) as api, ThreadPoolExecutor(executors.READS_AT_ONCE) as pool:
         with locked(embedded_db):
             waiting = [
-                pool.submit(api.post, "/api/feedback", json=DISMISS) for _ in range(lanes.READS_AT_ONCE)
+                pool.submit(api.post, "/api/feedback", json=DISMISS) for _ in range(executors.READS_AT_ONCE)
             ]
             eventually(lambda: get(api, "health")["writes_waiting"] == len(waiting))
             refused = api.post("/api/feedback", json=DISMISS)
@@ -95,7 +95,7 @@ def test_the_operator_is_told_where_a_store_failed_and_a_visitor_is_not(embedded
 
 
 def test_health_knows_of_a_store_that_hangs(embedded, monkeypatch):
-    monkeypatch.setattr(upkeep, "SILENT_SECONDS", 1)
+    monkeypatch.setattr(index_refresher, "SILENT_SECONDS", 1)
     with served(settle(embedded), every=0.1) as api:
         free, marker = threading.Event(), embedded.store.marker
         monkeypatch.setattr(embedded.store, "marker", lambda: free.wait(PATIENCE) and marker())
@@ -117,7 +117,7 @@ class Killing(Progress):
 
 
 def test_after_a_killed_neo4j_load_it_answers_as_stale_and_takes_writes(neo4j_db, monkeypatch):
-    monkeypatch.setattr("graphrec.store.server.ROWS_PER_TRANSACTION", 2)
+    monkeypatch.setattr("graphrec.store.neo4j_store.ROWS_PER_TRANSACTION", 2)
     late = follows("late>f1,f2,f3,cy,dee")
     with graphrec.connect(neo4j_db) as graph, served(settle(graph), every=0.2) as api:
         with graphrec.connect(neo4j_db, progress=Killing()) as loader, pytest.raises(KeyboardInterrupt):

@@ -68,8 +68,8 @@ def test_refresh_on_request_renews_the_index(embedded):
 
 
 def test_enough_events_renew_the_index_unasked_and_old_impressions_expire(embedded, monkeypatch):
-    monkeypatch.setattr("graphrec.web.upkeep.LOOK_SECONDS", 0.1)
-    monkeypatch.setattr("graphrec.web.upkeep.REST", 0)
+    monkeypatch.setattr("graphrec.web.index_refresher.LOOK_SECONDS", 0.1)
+    monkeypatch.setattr("graphrec.web.index_refresher.REST", 0)
     store(settle(embedded), impressions=[{"user": "ann", "target": "cy", "at": datetime(2020, 1, 1)}])
     assert len(embedded.store.rows("impressions")) == 1
     with served(embedded) as api:

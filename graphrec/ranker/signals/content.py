@@ -3,11 +3,11 @@
 import numpy as np
 
 from graphrec.matrices import products, sparse
-from graphrec.ranker.signals.sheet import Sheet
+from graphrec.ranker.signals.features import Features
 from graphrec.strategies.ranking import Ground
 
 
-def add(sheet: Sheet) -> None:
+def add(sheet: Features) -> None:
     c, accounts = sheet.circles, sheet.accounts
     for source, space in c.term_spaces.items():
         query, peers, starts = c.term_queries[source], c.term_peers[source], space.vectors.indptr

@@ -9,19 +9,19 @@ from graphrec.index.dates import faded
 from graphrec.matrices import products, sparse
 from graphrec.matrices.sparse import Array, Matrix
 from graphrec.ranker import recency, spaces
-from graphrec.ranker.signals.sheet import FOLLOWS_THE_USER, Sheet
+from graphrec.ranker.signals.features import FOLLOWS_THE_USER, Features
 from graphrec.strategies.ranking import Ground
 
 POPULAR = 10  # followers
 _INSTANT = 1e-3  # on a logarithmic scale, ages below this are much alike
 
 
-def add(sheet: Sheet) -> None:
+def add(sheet: Features) -> None:
     _pace(sheet)
     _walks(sheet)
 
 
-def _pace(sheet: Sheet) -> None:
+def _pace(sheet: Features) -> None:
     c, index = sheet.circles, sheet.index
     theirs = {name: values[sheet.accounts] for name, values in recency.index_pace(index).items()}
     sheet.facts |= {f"candidate's {name}": values for name, values in _scaled(theirs).items()}
@@ -51,7 +51,7 @@ def _scaled(pace: Mapping[str, Array]) -> dict[str, Array]:
     return {name: np.log(values + (_INSTANT if "age" in name else 0.1)) for name, values in pace.items()}
 
 
-def _walks(sheet: Sheet) -> None:
+def _walks(sheet: Features) -> None:
     c, index = sheet.circles, sheet.index
     recent = {side: faded(ages, recency.HALF_LIVES["recent"]) for side, ages in c.ages.items()}
     shared_out = 1 / np.sqrt(index.friend_counts[c.friends.indices] + 1)
@@ -77,8 +77,8 @@ def _walks(sheet: Sheet) -> None:
     sheet.walk("followed with friends", c.friends, together, None, **ways)
 
 
-def _fading(sheet: Sheet, name: str, left: Matrix, side: str, **ways: Array) -> None:
-    """As `Sheet.walk` along follows, with the second step at each of the fades too."""
+def _fading(sheet: Features, name: str, left: Matrix, side: str, **ways: Array) -> None:
+    """As `Features.walk` along follows, with the second step at each of the fades too."""
     index = sheet.index
     right = index.outward if side == "friends" else index.inward
     sums = products.sums_at(left, right, sheet.candidates, list(ways.values()), recency.fades(index, side))

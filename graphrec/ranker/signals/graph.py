@@ -5,21 +5,21 @@ import numpy as np
 from graphrec.matrices import products, sparse
 from graphrec.matrices.sparse import cube
 from graphrec.ranker import spaces
-from graphrec.ranker.signals.sheet import FOLLOWS_THE_USER, Sheet
+from graphrec.ranker.signals.features import FOLLOWS_THE_USER, Features
 from graphrec.strategies.ranking import Ground
 
 LIKELY = 20
 """How many of the peers' favourites stand in for follows that are yet to be made."""
 
 
-def add(sheet: Sheet) -> None:
+def add(sheet: Features) -> None:
     _standing(sheet)
     _two_hops(sheet)
     _peers(sheet)
     _further(sheet)
 
 
-def _standing(sheet: Sheet) -> None:
+def _standing(sheet: Features) -> None:
     c, traits = sheet.circles, spaces.traits(sheet.index)
     friends, followers, mutual = map(sparse.row_sizes, (c.friends, c.followers, c.mutual))
     sheet.facts[FOLLOWS_THE_USER] = sheet.at(c.followers)
@@ -33,7 +33,7 @@ def _standing(sheet: Sheet) -> None:
     sheet.facts["fame beside friends'"] = sheet.facts["candidate's followers"] - fame[sheet.users]
 
 
-def _two_hops(sheet: Sheet) -> None:
+def _two_hops(sheet: Features) -> None:
     c, index = sheet.circles, sheet.index
     counts = sheet.at(c.people.fof)
     sheet.strength("friends of friends", counts, Ground.NEARBY)
@@ -52,7 +52,7 @@ def _two_hops(sheet: Sheet) -> None:
             sheet.walk(f"{side} {step}", circle, links, Ground.NEARBY, count=count, **ways)
 
 
-def _peers(sheet: Sheet) -> None:
+def _peers(sheet: Features) -> None:
     c, index = sheet.circles, sheet.index
     peers, close = c.taste_peers, c.close_peers.data
     # The cosine favours peers who follow few. Rescaled, it is the share of the user's follows they have.
@@ -69,7 +69,7 @@ def _peers(sheet: Sheet) -> None:
     sheet.walk("same audience", query, c.audience.postings, Ground.SAME_FOLLOWERS, cosine=query.data)
 
 
-def _further(sheet: Sheet) -> None:
+def _further(sheet: Features) -> None:
     c, index = sheet.circles, sheet.index
     together = spaces.followed_together(index)
     rare = 1 / np.sqrt(index.follower_counts[c.friends.indices] + 1)

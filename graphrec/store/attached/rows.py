@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphrec.store import links
+from graphrec.store import derived_links
 from graphrec.store.base import Columns, Reader
 from graphrec.tables import TABLES, TEXT, TEXTS, Table
 from graphrec.text import normalise_tag
@@ -30,7 +30,7 @@ Term = tuple[str, str, float]
 def tidied(table: Table, rows: pa.Table) -> pa.Table:
     cleaned = {}
     if "tag" in rows.column_names:
-        cleaned["tag"] = links.map_distinct(rows["tag"], lambda tag: normalise_tag(tag) or None, TEXT)
+        cleaned["tag"] = derived_links.map_distinct(rows["tag"], lambda tag: normalise_tag(tag) or None, TEXT)
     if "tags" in rows.column_names:
         tags = (sorted({*map(normalise_tag, cell or ())} - {""}) or None for cell in rows["tags"].to_pylist())
         cleaned["tags"] = pa.array(tags, TEXTS)
@@ -66,16 +66,16 @@ def _tags(store: Reader, users: pa.Table) -> Iterator[Term]:
     declared = store.rows("user_tags", users["id"].combine_chunks())
     weights = pc.max_element_wise(declared["weight"].fill_null(1.0), 0.0)
     yield from _zipped(declared["user"], declared["tag"], weights)
-    for user, tags in _zipped(users["id"], links.with_derived("users", users)["bio_tags"]):
+    for user, tags in _zipped(users["id"], derived_links.with_derived("users", users)["bio_tags"]):
         yield from ((user, tag, 1) for tag in tags or ())
     for _, posts in _timelines(store, users):
-        for user, tags in _zipped(posts["author"], links.with_derived("tweets", posts)["all_tags"]):
+        for user, tags in _zipped(posts["author"], derived_links.with_derived("tweets", posts)["all_tags"]):
             yield from ((user, tag["name"], 1) for tag in tags)
 
 
 def _words(store: Reader, users: pa.Table) -> Iterator[Term]:
     for authors, posts in _timelines(store, users):
-        for user, words in _zipped(*links.top_words(authors, posts).columns):
+        for user, words in _zipped(*derived_links.top_words(authors, posts).columns):
             yield from ((user, word["name"], word["count"]) for word in words)
 
 
@@ -84,7 +84,7 @@ def _list_terms(store: Reader, users: pa.Table) -> Iterator[Term]:
         "attached/terms/lists", TABLES["list_members"].columns, users["id"].combine_chunks()
     )
     lists = store.rows("lists", pc.unique(members["list"]))
-    lent = dict(_zipped(lists["id"], links.with_derived("lists", lists)["terms"]))
+    lent = dict(_zipped(lists["id"], derived_links.with_derived("lists", lists)["terms"]))
     for name, user in _zipped(*members.columns):
         yield from ((user, term, 1) for term in lent.get(name, ()))
 

@@ -17,13 +17,13 @@ import pyarrow.compute as pc
 
 from graphrec.errors import InputError, StoreError
 from graphrec.progress import Advance
-from graphrec.store import suggestions
+from graphrec.store import stale_suggestions
+from graphrec.store.attached.change_counter import ChangeCounter
 from graphrec.store.attached.checking import checked
 from graphrec.store.attached.filling import filled, filled_write
 from graphrec.store.attached.rows import everyones_terms, tidied
 from graphrec.store.attached.schema import Schema
 from graphrec.store.attached.site import WRITABLE, Site
-from graphrec.store.attached.tally import Tally
 from graphrec.store.base import (
     LOCK_WAIT_SECONDS,
     Change,
@@ -125,7 +125,7 @@ class AttachedStore(_SiteReader, Store):
         """The revision stays the same, as it does through events."""
         with self._tally.turn:
             counts = self.read("attached/schema/counts", {"counts": pa.list_(COUNT)})["counts"][0].as_py()
-            return Marker(revision=self._lineage, lineage=self._lineage, changes=self._tally.changes(counts))
+            return Marker(revision=self._epoch, epoch=self._epoch, changes=self._tally.changes(counts))
 
     def tables(self, advance: Advance) -> Iterable[tuple[str, pa.Table]]:
         """One after another: graphrec cannot hold up the site's writes."""
@@ -185,7 +185,7 @@ class AttachedStore(_SiteReader, Store):
 
     def catch_up(self) -> None:
         if not self.refusal("suggested"):
-            suggestions.sweep(self)
+            stale_suggestions.sweep(self)
 
     def is_being_written(self) -> bool:
         return False
@@ -201,12 +201,12 @@ class AttachedStore(_SiteReader, Store):
         return str(self.read_text(statement("neo4j/database/identity"), {"id": TEXT})["id"][0].as_py())
 
     @cached_property
-    def _lineage(self) -> str:
+    def _epoch(self) -> str:
         return hashlib.sha256(f"{self._identity} {self._given.digest()}".encode()).hexdigest()[:32]
 
     @cached_property
-    def _tally(self) -> Tally:
-        return Tally(self.index_home / "tally.json", self._lineage)
+    def _tally(self) -> ChangeCounter:
+        return ChangeCounter(self.index_home / "tally.json", self._epoch)
 
 
 class _Transaction(_SiteReader, Transaction):

@@ -7,7 +7,7 @@ from dataclasses import fields
 
 from graphrec.errors import InputError, UnclearError
 from graphrec.reading import ReadOptions
-from graphrec.reading.sentences import in_words
+from graphrec.reading.row_preview import in_words
 from graphrec.tables import Table
 
 from ...lines import show

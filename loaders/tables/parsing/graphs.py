@@ -12,7 +12,7 @@ import pyarrow as pa
 from graphrec.errors import InputError
 from graphrec.extras import require
 from graphrec.reading import Job, ReadOptions, Source
-from graphrec.reading.weights import as_counts
+from graphrec.reading.edge_weights import as_counts
 from graphrec.tables import TABLES
 
 from ...json_records import check_nesting

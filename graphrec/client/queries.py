@@ -1,0 +1,169 @@
+"""The verbs that suggest."""
+
+from collections.abc import Callable, Generator, Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+from graphrec.client.administration import Administration
+from graphrec.errors import OptionError, UnknownUserError
+from graphrec.files import output
+from graphrec.options import Options
+from graphrec.profiles import reads
+from graphrec.recommending import lookup
+from graphrec.results import Explanation, Profile, Suggestions
+from graphrec.store import Store
+from graphrec.tables import TABLES
+
+# Writing needs DuckDB and scoring needs Numba. Each is slow to import, so a verb imports its own.
+if TYPE_CHECKING:
+    from graphrec.evaluation.contenders import Named
+    from graphrec.evaluation.results import Evaluation
+    from graphrec.index import Index
+    from graphrec.profiles.live import LiveNeighbourhood
+    from graphrec.recommending.readmission import Readmission
+
+Answer = TypeVar("Answer")
+
+
+class Queries(Administration):
+    _readmission: "Readmission | None" = None
+
+    def index(self, **options: Any) -> "Index":
+        """Brings the index up to date, with the parts that these options need."""
+        from graphrec.profiles.neighbourhoods import Neighbourhoods
+        from graphrec.recommending import flow
+
+        chosen = self._options(options)
+        return self.index_directory.fresh(
+            lambda index: flow.suggest(Neighbourhoods(index, np.arange(index.size)[:1]), chosen)
+        )
+
+    def recommend(self, user: str | None = None, k: int = 10, **options: Any) -> Suggestions:
+        """With no user, for a visitor, who has only `interests` or `like` to go on."""
+        from graphrec.recommending import single_user
+
+        return self._live(user, {"k": k, **options}, single_user.recommend)
+
+    def search(self, text: str, k: int = 10, user: str | None = None, **options: Any) -> Suggestions:
+        """Accounts for typed interests. With a user, none that this user follows or must not see."""
+        return self.recommend(user, k, strategy="search", text=text, **options)
+
+    def similar(self, account: str, k: int = 10, user: str | None = None, **options: Any) -> Suggestions:
+        """Accounts like this one, for its profile page. A user brings nothing but their gate."""
+        from graphrec.recommending import similar_accounts
+
+        model = self.find(account)
+        return self._live(
+            user,
+            {"k": k, **options},
+            lambda store, viewer, chosen: similar_accounts.similar(store, viewer, model, chosen),
+        )
+
+    def profile(self, user: str, source: str | None = None, **options: Any) -> Profile:
+        from graphrec.recommending import single_user
+
+        return self._live(user, {"source": source, **options}, single_user.profile)
+
+    def why(self, user: str, other: str, **options: Any) -> Explanation:
+        from graphrec.recommending import single_user
+
+        account = self.find(other)
+        return self._live(
+            user, options, lambda store, asker, chosen: single_user.why(store, asker, account, chosen)
+        )
+
+    def batch(
+        self, users: Iterable[str] | None = None, k: int = 10, *, write: bool = False, **options: Any
+    ) -> pa.Table:
+        """Suggestions for these users, or for everyone. `write` stores them in place of the last run's."""
+        schema = output.BATCH_SCHEMA
+        blocks = (block.select(schema.names) for block in self.blocks(users, k, write=write, **options))
+        return pa.concat_tables([schema.empty_table(), *blocks])
+
+    def blocks(
+        self,
+        users: Iterable[str] | None = None,
+        k: int = 10,
+        *,
+        write: bool = False,
+        scheduler: str | None = None,
+        **options: Any,
+    ) -> Generator[pa.Table, None, None]:
+        """As `batch`, a block of users at a time, with the evidence. `write` acts after the last one.
+
+        `scheduler` is the address of a Dask cluster to run on.
+        """
+        from graphrec.recommending.batch import workers
+
+        chosen = self._options({"k": k, **options})
+        if write:
+            self.store.permit("suggested")
+        with workers(scheduler) as suggest_for:
+            index = self.index_directory.fresh()
+            asked = [users] if isinstance(users, str) else users
+            named = None if asked is None else dict.fromkeys(lookup.find_users(index.accounts, asked))
+            if write and named == {}:
+                raise OptionError("No user is named, so --write would only delete the stored suggestions.")
+            rows = np.arange(index.size) if named is None else index.accounts.ids.find(named)
+            kept = []
+            for block in suggest_for(index, rows, lookup.resolved(chosen, index.accounts), self.progress):
+                if write:
+                    kept.append(block.select(TABLES["suggested"].columns))
+                yield block
+            if write:
+                self._store_suggestions(kept, None if named is None else list(named))
+
+    def evaluate(self, strategy: "Named | Iterable[Named] | None" = None, **options: Any) -> "Evaluation":
+        """Measures strategies, by name or as functions. `options` are those of the command."""
+        from graphrec.evaluation.run import evaluate
+
+        return evaluate(self.index_directory, strategy, **options)
+
+    def _options(self, asked: dict[str, Any]) -> Options:
+        options = Options.of(**asked)
+        for name in options.unused:
+            self.progress.notice(f"--{name} has no effect with --strategy {options.strategy}.")
+        return replace(options, like=tuple(map(self.find, options.like)))
+
+    def _live(
+        self,
+        user: str | None,
+        asked: dict[str, Any],
+        answer: "Callable[[Store, LiveNeighbourhood, Options], Answer]",
+    ) -> Answer:
+        from graphrec.profiles.live import LiveNeighbourhood
+
+        options, person = self._options(asked), self._person(user)
+        index = self._with_live_gate(self._index_in_use(person.stamp), person)
+        return answer(self.store, LiveNeighbourhood(index, person), lookup.resolved(options, index.accounts))
+
+    def _with_live_gate(self, index: "Index", person: reads.LiveUser) -> "Index":
+        from graphrec.recommending.readmission import Readmission
+
+        stamp, known = person.stamp, self._readmission
+        if known is None or known.index is not index:
+            known = self._readmission = Readmission(index)
+        # An attached graph's flags are set by another client, so its stamp says nothing of them.
+        if stamp is None or self.store.is_attached or index.is_current(stamp):
+            return index
+        return known.opened(self.store, stamp)
+
+    def _person(self, user: str | None) -> reads.LiveUser:
+        """The first read. A name that the index knows as an id needs no looking up."""
+        self._check_store()
+        if user is None:
+            return reads.person(self.store, reads.VISITOR)
+        held = self.index_directory.held
+        if held and held.accounts.ids.find([str(user)])[0] >= 0:
+            person = reads.person(self.store, str(user))
+            if person.exists:
+                return person
+        if not (person := reads.person(self.store, self.find(user))).exists:
+            raise UnknownUserError("This user was deleted a moment ago.")
+        return person
+
+    def _index_in_use(self, stamp: object = None) -> "Index":
+        return self.index_directory.current(stamp)

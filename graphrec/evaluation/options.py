@@ -1,0 +1,83 @@
+"""What can be asked of `evaluate`. Light to import: the CLI's help is built from it."""
+
+from dataclasses import dataclass, fields
+from datetime import UTC, date, datetime
+from typing import Any
+
+from graphrec.errors import OptionError
+from graphrec.options import choose
+
+# Each protocol, with what its figures measure.
+PROTOCOLS = {
+    "holdout": "recovery of hidden follows",
+    "thesis": "recovery of known follows, not the quality of new suggestions",
+    "fof": "overlap with friends of friends, not the quality of new suggestions",
+    "pairs": "how well the filter tells hidden follows from random pairs",
+}
+SPLITS = ("random", "date")
+GRIDS = ("facets", "profiles")
+
+
+@dataclass(frozen=True)
+class EvaluationOptions:
+    protocol: str = "holdout"
+    split: str | None = None
+    """By default `date`, where that leaves enough users to test."""
+    after: datetime | None = None
+    """By default the moment after which the newest fifth of the dated follows were made."""
+    newcomers: bool = False
+    sample: int = 1000
+    """0 for everyone."""
+    seed: int = 0
+    grid: tuple[str, ...] = ()
+    ablation: bool = False
+
+    @classmethod
+    def of(cls, asked: dict[str, Any]) -> tuple["EvaluationOptions", dict[str, Any]]:
+        """From options as typed, with None for "not given". Also returns those that are no part of a plan."""
+        rest = {name: value for name, value in asked.items() if value is not None}
+        given = {field.name: rest.pop(field.name) for field in fields(cls) if field.name in rest}
+        for name in given.keys() & {"protocol", "split"}:
+            given[name] = str(given[name]).lower()
+        grids = given.get("grid", ())
+        given["grid"] = tuple(dict.fromkeys(map(str.lower, [grids] if isinstance(grids, str) else grids)))
+        if "after" in given:
+            given["after"] = _moment(given["after"])
+            given.setdefault("split", "date")
+        return cls(**given), rest
+
+    def __post_init__(self) -> None:
+        choose("protocol", self.protocol, PROTOCOLS)
+        choose("split", self.split or SPLITS[0], SPLITS)
+        for grid in self.grid:
+            choose("grid", grid, GRIDS)
+        for name in ("sample", "seed"):
+            if not isinstance(value := getattr(self, name), int) or value < 0:
+                raise OptionError(f"--{name} must be a whole number, at least 0, not {value}.")
+        if self.after and self.split != "date":
+            raise OptionError("--after is the date of --split date. Leave out --after or --split random.")
+        if self.protocol != "holdout" and (self.split == "date" or self.newcomers or self.ablation):
+            raise OptionError(
+                "--split date, --after, --newcomers and --ablation need --protocol holdout, "
+                f"not {self.protocol}."
+            )
+
+    @property
+    def k(self) -> int:
+        """Unless another is asked for. The thesis measured at 20."""
+        return 10 if self.protocol == "holdout" else 20
+
+    @property
+    def headline(self) -> str:
+        """The metric that strategies are ranked by."""
+        return {"holdout": "ndcg", "pairs": "f_measure"}.get(self.protocol, "precision")
+
+
+def _moment(typed: str | date) -> datetime:
+    try:
+        moment = datetime.fromisoformat(str(typed).strip())
+        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+    except (ValueError, OverflowError):
+        raise OptionError(
+            f"--after `{typed}` is not a date. Write it like 2024-03-31 or 2024-03-31T18:00:00Z."
+        ) from None

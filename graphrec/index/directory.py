@@ -1,0 +1,197 @@
+"""The folder that holds a store's index, and its rebuilding."""
+
+import hashlib
+import os
+import shutil
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from graphrec.errors import StoreError
+from graphrec.files.scratch import sweep
+from graphrec.index.core import Index
+from graphrec.index.part_cache import CachedPart, PartCache
+from graphrec.index.snapshot import Snapshot, packed, take_snapshot, unpacked
+from graphrec.index.versions import PREFIX, IndexVersion, needs_refresh, needs_training, versions
+from graphrec.progress import Progress
+from graphrec.store import Store
+from graphrec.store.base import Marker
+
+LAYOUT = 10  # raise it when the content of any part changes, and old indexes are rebuilt
+_NOTE = "also-in-"
+_MODEL = "ranker"
+_TRIES = 3
+
+Prepare = Callable[[Index], object]
+
+
+def _nothing(index: Index) -> None:
+    pass
+
+
+class IndexDirectory:
+    """Each index is a folder, named after its `IndexVersion`."""
+
+    def __init__(self, store: Store, folder: Path | None, progress: Progress) -> None:
+        self.store, self.progress = store, progress
+        self._chosen = folder
+        self.held: Index | None = None
+        self._edition: IndexVersion | None = None
+        self._since = 0.0
+        self._stamp: object = None
+        self._turn = threading.RLock()
+
+    @property
+    def folder(self) -> Path:
+        return self._chosen or self.store.index_home
+
+    def current(self, stamp: object = None) -> Index:
+        """The newest index, refreshed first only if much has changed. Small changes are read live.
+
+        The store is not looked at while `stamp`, which stands for its state, stays the same.
+        """
+        if self.held is not None and stamp is not None and stamp == self._stamp and self._is_kept():
+            return self.held
+        with self._turn:
+            marker = self.store.ready()
+            was_behind = self.lag(marker) and self._stamp is not None
+            index = self._newest(marker, _nothing)
+            if index is None or self._is_due(index, marker):
+                index = self._rebuilt(_nothing, keeps_model=True)
+            elif (lag := self.lag(marker)) and not was_behind:
+                self.progress.notice(
+                    f"The index is behind by {lag:,} changed {'row' if lag == 1 else 'rows'}, so the newest "
+                    "accounts and posts may be missing. `graphrec index` takes them in."
+                )
+            self._stamp = stamp
+            return index
+
+    def refresh(self, prepare: Prepare, force: bool = False) -> Index:
+        """For a server's own thread. The index held so far stays in use until `prepare` has run."""
+        with self._turn:
+            marker = self.store.ready()
+            index = self._newest(marker, prepare)
+            if index is None or force or self._is_due(index, marker):
+                return self._rebuilt(prepare, keeps_model=True)
+            return index
+
+    def fresh(self, prepare: Prepare = _nothing) -> Index:
+        """An index of the store as it is now, model included. Its parts are kept if nothing has changed."""
+        with self._turn:
+            return self._rebuilt(prepare, keeps_model=False)
+
+    def lag(self, marker: Marker) -> int:
+        """How many rows have changed since the held index was read."""
+        return 0 if self._edition is None else marker.changes - self._edition.changes
+
+    def age(self) -> float | None:
+        """Seconds since the held index was read from the store."""
+        return None if self.held is None else time.time() - self._since
+
+    def erase(self) -> None:
+        """Removes the store's indexes wherever they were put, and the drafts of killed runs."""
+        with self._turn:
+            noted = (Path(os.fsdecode(note.read_bytes())) for note in self.store.index_home.glob(f"{_NOTE}*"))
+            for folder in {self.folder, self.store.index_home, *filter(Path.is_absolute, noted)}:
+                self._remove(folder)
+            sweep()
+
+    def _is_kept(self) -> bool:
+        """False once the held index has been erased, or replaced by another process."""
+        return self._edition is not None and (self.folder / self._edition.name).exists()
+
+    def _is_due(self, index: Index, marker: Marker) -> bool:
+        return not marker.loading and needs_refresh(self.lag(marker), index)
+
+    def _newest(self, marker: Marker, prepare: Prepare) -> Index | None:
+        """The held index, or else one of this store that another process has left."""
+        if self._edition and self._edition.describes(marker) and self._is_kept():
+            return self.held
+        for version in versions(self.folder, LAYOUT, marker):
+            cache = PartCache(self.folder / version.name)
+            if part := cache.load("snapshot"):
+                index = Index(unpacked(part), cache, self.progress)
+                prepare(index)
+                return self._hold(version, index)
+        return None
+
+    def _rebuilt(self, prepare: Prepare, keeps_model: bool) -> Index:
+        try:
+            self.store.catch_up()
+        except StoreError as error:  # a login that only reads can still answer
+            self.progress.notice(f"Stale stored suggestions were not withdrawn: {error}")
+        marker, snapshot = self._read()
+        version = IndexVersion(LAYOUT, marker.epoch, marker.changes, marker.changes, snapshot.digest())
+        model = None
+        if keeps_model and not (self.folder / version.name).exists():
+            version, model = self._with_last_model(version, marker)
+        if self.held is not None and version == self._edition and self._is_kept():
+            index = self.held
+        else:
+            index = Index(snapshot, self._shelf(version), self.progress)
+            index.part("snapshot", lambda: packed(snapshot))
+            if model:
+                index.part(_MODEL, lambda: model)
+            if self.store.stored().epoch == marker.epoch:
+                self._remove(self.folder, keep=version.name)
+            else:  # it may hold someone who was forgotten a moment ago
+                shutil.rmtree(self.folder / version.name, ignore_errors=True)
+        prepare(index)
+        return self._hold(version, index)
+
+    def _with_last_model(
+        self, version: IndexVersion, marker: Marker
+    ) -> tuple[IndexVersion, CachedPart | None]:
+        last, index = self._edition, self.held
+        if last is None or index is None or index.cache is None or not last.describes(marker):
+            return version, None
+        if needs_training(marker.changes - last.learned, index) or not (model := index.cache.load(_MODEL)):
+            return version, None
+        return replace(version, learned=last.learned), model
+
+    def _shelf(self, version: IndexVersion) -> PartCache:
+        try:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (self.folder / version.name).mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            raise StoreError(f"Cannot keep the index in {self.folder}: {error}. Pass --index-dir.") from None
+        self._note_folder()
+        return PartCache(self.folder / version.name)
+
+    def _read(self) -> tuple[Marker, Snapshot]:
+        """Starts again if a load ends meanwhile."""
+        for _ in range(_TRIES):
+            if (marker := self.store.ready()).loading:
+                break
+            self.store.verify()
+            with self.store.for_bulk_reading() as store:
+                snapshot = take_snapshot(store, self.progress)
+            if (now := self.store.ready()).revision == marker.revision and not now.loading:
+                return marker, snapshot
+        raise StoreError(f"A load into {self.store.name} is running. Try again when it ends.")
+
+    def _note_folder(self) -> None:
+        """So that `erase` finds an index that --index-dir has put elsewhere."""
+        if self._chosen:
+            place = os.fsencode(self._chosen)
+            with suppress(OSError):
+                self.store.index_home.mkdir(mode=0o700, parents=True, exist_ok=True)
+                (self.store.index_home / f"{_NOTE}{hashlib.sha256(place).hexdigest()[:16]}").write_bytes(
+                    place
+                )
+
+    def _hold(self, version: IndexVersion, index: Index) -> Index:
+        self._since = time.time()
+        with suppress(OSError):
+            self._since = (self.folder / version.name / "snapshot" / "part.json").stat().st_mtime
+        self.held, self._edition, index.changes = index, version, version.changes
+        return index
+
+    @staticmethod
+    def _remove(folder: Path, keep: str = "") -> None:
+        for place in folder.glob(f"{PREFIX}*"):
+            if place.name != keep:
+                shutil.rmtree(place, ignore_errors=True)

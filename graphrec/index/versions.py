@@ -1,0 +1,59 @@
+"""Which state of its store an index is of, and the two rules for when that is too old."""
+
+from collections.abc import Iterator
+from dataclasses import astuple, dataclass
+from pathlib import Path
+
+from graphrec.index.core import Index
+from graphrec.store.base import Marker
+
+PREFIX = "graphrec-index-"
+REFRESH_SHARE = 0.02
+RETRAIN_SHARE = 0.2
+FEW_ROWS = 20
+TINY_GRAPH = 200
+"""Reading a graph of fewer rows takes no longer than an answer, so its index is always current."""
+
+
+@dataclass(frozen=True)
+class IndexVersion:
+    layout: int
+    epoch: str
+    changes: int
+    """The store's count of changed rows when it was read."""
+    learned: int
+    """The same count for the graph that the model was trained on."""
+    digest: str
+
+    @property
+    def name(self) -> str:
+        return PREFIX + "-".join(map(str, astuple(self)))
+
+    def describes(self, marker: Marker) -> bool:
+        """Whether it is of this store, now or earlier. A restored backup has fewer changes."""
+        return self.epoch == marker.epoch and self.changes <= marker.changes
+
+
+def versions(folder: Path, layout: int, marker: Marker) -> Iterator[IndexVersion]:
+    """Those of this store in a folder, newest first."""
+    found = []
+    for place in folder.glob(f"{PREFIX}{layout}-{marker.epoch}-*-*-*"):
+        changes, learned, digest = place.name.rsplit("-", 3)[1:]
+        if changes.isdecimal() and learned.isdecimal():
+            found.append(IndexVersion(layout, marker.epoch, int(changes), int(learned), digest))
+    found.sort(key=lambda version: (version.changes, version.learned), reverse=True)
+    return (version for version in found if version.describes(marker))
+
+
+def needs_refresh(changed: int, index: Index) -> bool:
+    rows = _rows(index)
+    return changed >= (1 if rows < TINY_GRAPH else max(FEW_ROWS, REFRESH_SHARE * rows))
+
+
+def needs_training(changed: int, index: Index) -> bool:
+    return changed >= RETRAIN_SHARE * _rows(index)
+
+
+def _rows(index: Index) -> int:
+    terms = sum(terms.nnz for terms in index.snapshot.terms.values())
+    return int(index.size + index.follows.nnz + len(index.snapshot.interactions) + terms)

@@ -1,0 +1,62 @@
+"""The present text of the few accounts whose text has changed since the index was made."""
+
+from collections import Counter
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import pyarrow as pa
+
+from graphrec.index import Index
+from graphrec.index.corpus import read_fingerprints, read_posts
+from graphrec.store import Store
+from graphrec.tables import TEXT
+from graphrec.text import words_in
+
+
+@dataclass(frozen=True)
+class Text:
+    fingerprint: int
+    words: Counter[str]
+    """How many posts have each."""
+    terms: dict[str, dict[str, float]]
+    """By source. Only of an attached graph: in graphrec's own, links show them."""
+
+
+_known: WeakKeyDictionary[Index, dict[str, Text]] = WeakKeyDictionary()
+
+
+def changed(store: Store, index: Index, ids: list[str]) -> dict[str, Text]:
+    """One read, and more only for an account that has changed since it was last met."""
+    places, known = index.accounts.ids.find(ids), _known.setdefault(index, {})
+    now = read_fingerprints(store, pa.array(ids, TEXT)).tolist()
+    differing = {
+        id: fingerprint
+        for id, at, fingerprint in zip(ids, places.tolist(), now, strict=True)
+        if at >= 0 and fingerprint != index.snapshot.fingerprints[at]
+    }
+    found = {id: met for id, new in differing.items() if (met := known.get(id)) and met.fingerprint == new}
+    found |= _read(store, index, {id: new for id, new in differing.items() if id not in found})
+    known |= found
+    return found
+
+
+def _read(store: Store, index: Index, fingerprints: dict[str, int]) -> dict[str, Text]:
+    if not fingerprints:
+        return {}
+    ids, terms = pa.array(fingerprints.keys(), TEXT), {}
+    if store.is_attached:
+        from graphrec.store.attached.rows import terms_of
+
+        users = store.rows("users", ids)
+        terms = {source: terms_of(store, source, users) for source in index.sources}
+    posts: list[list[str]] = [[] for _ in fingerprints]
+    for author, post in zip(
+        *read_posts(store, ids, ids).select(["account", "text"]).to_pydict().values(), strict=True
+    ):
+        posts[author].append(post)
+    return {
+        id: Text(
+            fingerprint, words_in(own), {source: dict(held.get(id, {})) for source, held in terms.items()}
+        )
+        for (id, fingerprint), own in zip(fingerprints.items(), posts, strict=True)
+    }

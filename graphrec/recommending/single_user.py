@@ -1,0 +1,116 @@
+"""Answers about one user, from their live neighbourhood."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from graphrec.errors import NoQueryError
+from graphrec.index import Index
+from graphrec.index.accounts import Vocabulary
+from graphrec.matrices import sparse
+from graphrec.options import FACETS, FEATURES, SOURCES, Options
+from graphrec.profiles import reads
+from graphrec.profiles.facets import TermSets
+from graphrec.profiles.live import LiveNeighbourhood, counted_row
+from graphrec.profiles.reads import CARD, Counts
+from graphrec.recommending import deleted_text, flow, live, reasons, reranking
+from graphrec.results import Explanation, Profile, Suggestion, Suggestions
+from graphrec.store import Store
+from graphrec.strategies import eligibility, feature_weights
+from graphrec.strategies.ranking import Ranking, chosen_source
+
+WHY_DEPTH = 100
+
+
+def recommend(store: Store, user: LiveNeighbourhood, options: Options) -> Suggestions:
+    options, skipped = _without_closed_models(store, user.index, options), 0
+    if seen := reranking.earlier_pages(user.person, options):
+        options, skipped = replace(options, offset=0, exclude=options.exclude + seen), options.offset
+    rows = flow.page(user, live.shortlist(store, user, options, options.offset + options.k), options)
+    if not len(rows):
+        _check_query(user, options)
+    return as_suggestions(user, reranking.numbered_from(rows, skipped))
+
+
+def as_suggestions(user: LiveNeighbourhood, table: pa.Table) -> Suggestions:
+    rows = table.drop_columns("user").to_pylist()
+    found = user.index.accounts.ids.find(row["suggestion"] for row in rows)
+    cards = user.accounts_now(found).table.select(CARD).to_pylist()
+    return Suggestions(
+        Suggestion(id=row.pop("suggestion"), **row, **card) for row, card in zip(rows, cards, strict=True)
+    )
+
+
+def profile(store: Store, user: LiveNeighbourhood, options: Options) -> Profile:
+    person, sources = user.person, user.index.sources
+    source = options.source or next(iter(sources), SOURCES[0])
+    sets = live.read_term_sets(store, user, source)
+    facets = _facets_in_words(user.own_counts(source), sets["friends"], sets["followers"])
+    every = replace(options, features=FEATURES, source=source if source in sources else None)
+    own = feature_weights.user_weights(user, 0, feature_weights.feature_values(user, 0, every), every)
+    handle, name = person.names("user")
+    friends, followers = (len(set(person.names(side))) for side in ("friends", "followers"))
+    return Profile(person.id, handle, name, source, friends, followers, facets, own)
+
+
+def why(store: Store, user: LiveNeighbourhood, other: str, options: Options) -> Explanation:
+    account = user.index.accounts.ids.find([other])
+    if account[0] < 0:
+        return Explanation(other, False, None, "this account is newer than the index")
+    live.read_finalists(store, user, account, options)
+    causes = [
+        cause for cause, tie in eligibility.barring_ties(user, options) if account[0] in sparse.row(tie, 0)
+    ]
+    now = user.accounts_now(account)
+    for known, at in ((now, 0), (user.index.accounts, account[0])):
+        causes += [cause for cause, flags in eligibility.hiding_flags(known, options) if flags[at]]
+    if causes:
+        return Explanation(other, False, None, eligibility.cause_to_give(causes, now.hides_follows[0]))
+    if options.filter and feature_weights.rejected(user, options)[0, account[0]]:
+        return Explanation(other, False, None, "the feature-weight filter turns it down")
+    depth = max(options.k, WHY_DEPTH)
+    ranking = live.shortlist(store, user, options, depth)
+    places = np.flatnonzero(ranking.row(0)[:depth] == account[0])
+    if not len(places):
+        user.withdrawn |= deleted_text.matched_in_vain(user, account, options)
+        alone = reasons.explained(user, Ranking.alone(account), options)
+        return Explanation(other, True, None, alone["reason"][0].as_py())
+    rank = int(places[0]) + 1
+    # With those above it, since reasons vary down a list.
+    return Explanation(
+        other, True, rank, reasons.explained(user, ranking.first(rank), options)["reason"][-1].as_py()
+    )
+
+
+def _without_closed_models(store: Store, index: Index, options: Options) -> Options:
+    """`like` is answered from the index, which may not know that an account has closed since."""
+    found = reads.cards(store, options.like)
+    closed = tuple(
+        account
+        for (account, now), at in zip(found.items(), index.accounts.ids.find(found), strict=True)
+        if now.is_unavailable
+        or (now.profile["hides_follows"] and at >= 0 and not index.accounts.hides_follows[at])
+    )
+    if not closed:
+        return options
+    like = tuple(reads.NOBODY if account in closed else account for account in options.like)
+    return replace(options, like=like, exclude=options.exclude + closed)
+
+
+def _facets_in_words(*sides: Counts) -> dict[str, list[str]]:
+    """Each with its most frequent term first. Not by the index's terms, which may be older."""
+    names = Vocabulary(pa.array(sorted(set().union(*sides)), pa.string()))
+    sets = TermSets(*(counted_row(side, names) for side in sides))
+    rows = {name: sets.facets([name]) for name in FACETS}
+    return {name: names.at(row.indices[np.argsort(-row.data, kind="stable")]) for name, row in rows.items()}
+
+
+def _check_query(user: LiveNeighbourhood, options: Options) -> None:
+    """Where there is no answer because there was nothing to ask with, says so."""
+    if options.strategy == "facet":
+        source = chosen_source(user.index, options)
+        filled = [name for name in FACETS if user.terms(source).facets([name]).nnz]
+        if options.facet not in filled:
+            advice = f"--facet {' or '.join(filled)}, or " if filled else ""
+            raise NoQueryError(f"This user's {options.facet} has no {source}. Try {advice}--strategy auto.")

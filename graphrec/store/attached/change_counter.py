@@ -1,0 +1,35 @@
+"""How much a site's graph has changed, where no marker node says."""
+
+import json
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from graphrec.errors import OutputError
+from graphrec.files.output import replacing
+
+
+class ChangeCounter:
+    """Adds up how far each count has moved, up or down. A file beside the index shares the sum."""
+
+    def __init__(self, file: Path, epoch: str) -> None:
+        self._file, self._epoch = file, epoch
+        self._changes = 0
+        self._counts: list[int] = []
+        self.turn = threading.Lock()
+        """Hold it from counting to `changes`, or two looks that cross would count a change thrice."""
+
+    def changes(self, counts: list[int]) -> int:
+        with suppress(OSError, ValueError):
+            epoch, changes, kept = json.loads(self._file.read_bytes())
+            if epoch == self._epoch and changes >= self._changes:
+                self._changes, self._counts = changes, kept
+        if counts != self._counts:
+            before = self._counts or [0] * len(counts)
+            self._changes += sum(abs(now - then) for now, then in zip(counts, before, strict=True))
+            self._counts = counts
+            with suppress(OSError, OutputError):  # the next process then starts from the counts themselves
+                self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                with replacing(self._file) as draft:
+                    draft.write_text(json.dumps([self._epoch, self._changes, counts]))
+        return self._changes

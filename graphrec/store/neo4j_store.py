@@ -1,0 +1,275 @@
+"""The Neo4j store, through the official driver.
+
+A load holds the loaders' lock from its first read to its last write. Each of its transactions, and each
+direct write, also locks the marker, so a direct write waits for one transaction of a load at most.
+"""
+
+import hashlib
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import neo4j
+import platformdirs
+import pyarrow as pa
+from neo4j import exceptions
+
+from graphrec.errors import StoreError
+from graphrec.progress import Advance
+from graphrec.store.base import (
+    FORMAT_VERSION,
+    LOCK_WAIT_SECONDS,
+    MARKER,
+    Change,
+    Columns,
+    Marker,
+    Result,
+    Store,
+    Transaction,
+    Write,
+    deadline_in,
+    seconds_until,
+    token,
+)
+from graphrec.store.bolt import Bolt, driver_for, native, sendable
+from graphrec.store.consistent_export import read_at_one_moment
+from graphrec.store.statements import script, statement
+from graphrec.store.upgrade import upgrade
+from graphrec.tables import TEXT, TEXTS
+
+ROWS_PER_TRANSACTION = 10_000
+
+
+class _Transaction(Transaction):
+    engine = "neo4j"
+
+    def __init__(self, bolt: Bolt, managed: neo4j.ManagedTransaction) -> None:
+        self._bolt, self._managed = bolt, managed
+
+    def read_text(self, text: str, columns: Columns, /, **parameters: object) -> pa.Table:
+        return self._bolt.as_table(list(self._managed.run(text, sendable(parameters))), columns)
+
+    def query(self, name: str, /, **parameters: object) -> list[tuple[Any, ...]]:
+        return [tuple(map(native, row)) for row in self._managed.run(statement(name), sendable(parameters))]
+
+    def run(self, name: str, /, **parameters: object) -> None:
+        self._managed.run(statement(f"neo4j/{name}"), sendable(parameters)).consume()
+
+
+class _NotReadyError(Exception):
+    """The store has to be created or upgraded first."""
+
+
+class Neo4jStore(Store):
+    engine = "neo4j"
+    is_atomic = False
+
+    def __init__(self, driver: neo4j.Driver, name: str, database: str | None, owns_driver: bool) -> None:
+        self.name = name
+        self._bolt, self._owns_driver = Bolt(driver, name, database), owns_driver
+        self._writer = ""
+        self._recording = threading.Lock()
+
+    @classmethod
+    def at(cls, address: str, auth: tuple[str, str] | None, database: str | None) -> "Neo4jStore":
+        driver = driver_for(address, auth)
+        return cls(driver, address, database or os.environ.get("NEO4J_DATABASE"), owns_driver=True)
+
+    @cached_property
+    def index_home(self) -> Path:
+        """One for each database, however its address is spelt, so that `forget` finds the index."""
+        identity = self.read("neo4j/database/identity", {"id": TEXT})["id"][0].as_py()
+        return platformdirs.user_cache_path("graphrec") / hashlib.sha256(identity.encode()).hexdigest()[:16]
+
+    def read_text(self, text: str, columns: Columns, /, **parameters: object) -> pa.Table:
+        return self._bolt.read(text, columns, parameters)
+
+    def marker(self) -> Marker | None:
+        if (marker := self._found_marker()) is None:
+            labels = self.read("neo4j/database/labels", {"label": TEXT})["label"].to_pylist()
+            # Read again: those may be the nodes of a first load that has just begun.
+            if (marker := self._found_marker()) is None and labels:
+                raise StoreError(
+                    f"{self.name} has {', '.join(labels)} nodes that graphrec did not write, so it is "
+                    "left alone. To read it in place by a mapping, run `graphrec attach` on that address."
+                )
+        if marker and marker.format < FORMAT_VERSION:
+            self._upgrade()
+            return self._found_marker()
+        return marker
+
+    def foreign(self, table: str) -> pa.Array:
+        return self.read(f"neo4j/foreign/{table}", {"id": TEXT})["id"].combine_chunks().drop_null()
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        if self.marker() is None:
+            self._run_script("schema")
+        with self._locked():
+            yield
+
+    def apply(self, change: Change, advance: Advance) -> None:
+        writes = change.writes
+        # As many as fit share the last transaction, which makes a small load all or nothing.
+        cut = next(at for at in range(len(writes) + 1) if sum(map(len, writes[at:])) <= ROWS_PER_TRANSACTION)
+        with self._bolt.errors():
+            self._apply_in_steps(writes[:cut], change.during, advance)
+            try:
+                self._commit(writes[cut:], change.during, change.after, change.changes)
+                advance(sum(map(len, writes[cut:])))
+            except MemoryError:
+                self._apply_in_steps(writes[cut:], change.during, advance)
+                self._commit((), change.during, change.after, change.changes)
+
+    def record(
+        self,
+        work: Callable[[Transaction], Result],
+        *,
+        users: Iterable[str] = (),
+        changes: int = 0,
+        deadline: float | None = None,
+    ) -> Result:
+        until, concerned = deadline_in(LOCK_WAIT_SECONDS, deadline), list(set(users))
+
+        def locked(managed: neo4j.ManagedTransaction) -> Result:
+            transaction = _Transaction(self._bolt, managed)
+            found = transaction.query("neo4j/marker/record", users=concerned, changes=changes)
+            if not found or found[0][0] != FORMAT_VERSION:
+                raise _NotReadyError
+            transaction.marker = _marker(found[0])
+            return work(transaction)
+
+        def attempt() -> Result:
+            left = seconds_until(until)
+            with self._bolt.errors(), self._bolt.session(max_transaction_retry_time=left) as session:
+                return session.execute_write(neo4j.unit_of_work(timeout=left)(locked))
+
+        # Waiting here, and not on the server, leaves the driver's connections to the readers.
+        if not self._recording.acquire(timeout=seconds_until(until)):
+            raise self._busy()
+        try:
+            with suppress(_NotReadyError):
+                return attempt()
+            if self.marker() is None:
+                with self.writing():
+                    if self.marker() is None:
+                        self.apply(Change((), Marker(), Marker()), lambda rows: None)
+            until = deadline_in(LOCK_WAIT_SECONDS)  # making the store was no waiting
+            return attempt()
+        finally:
+            self._recording.release()
+
+    def tables(self, advance: Advance) -> Iterable[tuple[str, pa.Table]]:
+        return read_at_one_moment(self, advance).items()
+
+    def is_being_written(self) -> bool:
+        with self._bolt.errors(), self._bolt.session() as session:
+            return bool(list(session.run(statement("neo4j/locks/writers"))))
+
+    def close(self) -> None:
+        if self._owns_driver:
+            self._bolt.driver.close()
+
+    def _found_marker(self) -> Marker | None:
+        rows = self.read("neo4j/marker/read", MARKER | {"unfinished": TEXTS}).to_pylist()
+        if rows:
+            self._refuse_newer(rows[0]["format"])
+        return _marker(list(rows[0].values())) if rows else None
+
+    def _upgrade(self) -> None:
+        """The marker changes last, and every step before it can run again."""
+        self._run_script("schema")
+        with self._locked():
+            if (old := self._found_marker()) and old.format < FORMAT_VERSION:
+                if old.format == 1:
+                    self._run_script("upgrade/to_2")
+
+                def apply(write: Write) -> None:
+                    self._apply_in_batches(write, ROWS_PER_TRANSACTION, old, lambda rows: None)
+
+                self._commit((), old, upgrade(self, old, apply))
+
+    def _run_script(self, name: str) -> None:
+        with self._bolt.errors(), self._bolt.session() as session:
+            for text in script(f"neo4j/{name}"):
+                session.run(text).consume()
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        lock = statement("neo4j/locks/take")
+        with self._bolt.errors(), self._bolt.session() as session:
+            # A lock that is waited for has no time limit of its own, so try it under one first.
+            session.run(neo4j.Query(lock, timeout=LOCK_WAIT_SECONDS)).consume()
+            # The server frees the lock when the connection ends, so a killed load leaves none behind.
+            holder = session.begin_transaction(metadata={"graphrec": "writer"}, timeout=0)
+            try:
+                holder.run(lock).consume()
+                self._claim()
+                yield
+            finally:
+                with suppress(exceptions.DriverError, exceptions.Neo4jError):
+                    holder.close()
+
+    def _claim(self) -> None:
+        """Waits out a killed writer's last commit, and bars a writer whose lock broke with its connection."""
+        self._writer = token()
+        with self._bolt.session() as session:
+            session.run(statement("neo4j/locks/claim"), writer=self._writer).consume()
+
+    def _apply_in_steps(self, writes: Sequence[Write], during: Marker, advance: Advance) -> None:
+        if writes:
+            self._commit((), during, during)
+        for write in writes:
+            self._apply_in_batches(write, ROWS_PER_TRANSACTION, during, advance)
+
+    def _apply_in_batches(self, write: Write, size: int, seen: Marker, advance: Advance) -> None:
+        for start in range(0, len(write), size):
+            batch = write if write.rows is None else replace(write, rows=write.rows.slice(start, size))
+            try:
+                self._commit([batch], seen)
+                advance(len(batch))
+            except MemoryError:
+                if len(batch) == 1:
+                    raise StoreError(f"{self.name} ran out of memory. Give Neo4j a larger heap.") from None
+                self._apply_in_batches(batch, len(batch) // 2, seen, advance)
+
+    def _commit(
+        self, writes: Sequence[Write], seen: Marker, marker: Marker | None = None, changes: int = 0
+    ) -> None:
+        writer = self._writer
+        # Made ready outside the lock, which leaves direct writes a gap between two transactions.
+        parameters = [sendable({} if write.rows is None else {"rows": write.rows}) for write in writes]
+
+        def work(managed: neo4j.ManagedTransaction) -> None:
+            transaction = _Transaction(self._bolt, managed)
+            try:
+                claimant, recorded = next(iter(transaction.query("neo4j/locks/claimant")), (None, 0))
+                if claimant != writer:
+                    raise StoreError(f"Another graphrec took over {self.name}. Run this again when it ends.")
+                for write, sent in zip(writes, parameters, strict=True):
+                    if write.rebase and recorded != seen.recorded:
+                        for each in write.rebased(transaction):
+                            transaction.write(each)
+                    else:
+                        for name in write.statements:
+                            managed.run(statement(f"neo4j/{name}"), sent).consume()
+                if marker:
+                    renews = marker.epoch != seen.epoch
+                    transaction.run("marker/write", **asdict(marker) | {"changes": changes}, renews=renews)
+            except exceptions.TransientError as error:
+                # Classed as transient, so the driver would retry the same oversized batch.
+                if "Memory" in (error.code or ""):
+                    raise MemoryError from error
+                raise
+
+        with self._bolt.session(max_transaction_retry_time=LOCK_WAIT_SECONDS) as session:
+            session.execute_write(work)
+
+
+def _marker(values: Sequence[Any]) -> Marker:
+    return Marker(**dict(zip(MARKER, values, strict=False)), unfinished=tuple(values[-1] or ()))

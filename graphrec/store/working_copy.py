@@ -1,0 +1,94 @@
+"""A copy of the embedded store's file, while it is being changed."""
+
+import shutil
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, cast
+
+import ladybug
+import pyarrow as pa
+
+from graphrec.store import checksum
+from graphrec.store.base import Columns, Marker, Transaction, memory_share
+from graphrec.store.statements import script, statement
+
+MAX_STORE_BYTES = 2**38  # the engine reserves this much address space
+
+Execute = Callable[[str, dict[str, Any], Callable[[ladybug.QueryResult], Any]], Any]
+
+
+def open_database(file: Path, read_only: bool = False) -> ladybug.Database:
+    share = memory_share()
+    return ladybug.Database(
+        file,
+        read_only=read_only,
+        max_db_size=min(share or MAX_STORE_BYTES, MAX_STORE_BYTES),
+        buffer_pool_size=share or 0,
+    )
+
+
+def as_table(result: ladybug.QueryResult, columns: Columns) -> pa.Table:
+    schema = pa.schema(columns)
+    return result.get_as_arrow(100_000).cast(schema) if result.has_next() else schema.empty_table()
+
+
+class WorkingCopy(Transaction):
+    """The file is copied at the first write. Until then `on_original` answers."""
+
+    engine = "embedded"
+
+    def __init__(self, file: Path, marker: Marker, on_original: Execute, copy: Callable[[], bool]) -> None:
+        """`copy` makes `file`, or says False if the store is new."""
+        self.file, self.marker = file, marker
+        self._on_original, self._copy = on_original, copy
+        self._opened = ExitStack()
+        self._connection: ladybug.Connection | None = None
+
+    @property
+    def is_changed(self) -> bool:
+        return self._connection is not None
+
+    def read_text(self, text: str, columns: Columns, /, **parameters: object) -> pa.Table:
+        return self._execute(text, parameters, lambda result: as_table(result, columns))
+
+    def query(self, name: str, /, **parameters: object) -> list[tuple[Any, ...]]:
+        return [tuple(row) for row in self._execute(statement(name), parameters, lambda r: r.get_all())]
+
+    def run(self, name: str, /, **parameters: object) -> None:
+        self._begun().execute(statement(f"embedded/{name}"), parameters)
+
+    def run_script(self, name: str) -> None:
+        for text in script(f"embedded/{name}"):
+            self._begun().execute(text)
+
+    def mark(self, marker: Marker, changes: int = 0, renews: bool = False) -> None:
+        kept = {name: getattr(marker, name) for name in ("format", "revision", "epoch", "demo", "synced")}
+        self.run("marker/write", **kept, changes=changes, renews=renews)
+
+    def finish(self) -> None:
+        self._begun().execute("COMMIT")
+        self._begun().execute("CHECKPOINT")  # everything into the one file
+        self._opened.close()
+        checksum.seal(self.file)
+
+    def close(self) -> None:
+        self._opened.close()
+        shutil.rmtree(self.file.parent, ignore_errors=True)
+
+    def _execute(self, text: str, parameters: dict[str, Any], take: Callable[..., Any]) -> Any:
+        if self._connection is None:
+            return self._on_original(text, parameters, take)
+        with cast(ladybug.QueryResult, self._connection.execute(text, parameters)) as result:
+            return take(result)
+
+    def _begun(self) -> ladybug.Connection:
+        if self._connection is None:
+            self.file.parent.mkdir(mode=0o700)
+            is_new = not self._copy()
+            database = self._opened.enter_context(open_database(self.file))
+            self._connection = self._opened.enter_context(ladybug.Connection(database))
+            self._connection.execute("BEGIN TRANSACTION")
+            if is_new:
+                self.run_script("schema")
+        return self._connection

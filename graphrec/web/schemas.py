@@ -1,0 +1,170 @@
+"""What the API takes and gives, beyond the library's own results. OpenAPI is made from these."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from fastapi import Depends
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from graphrec import options
+from graphrec.results import Profile
+from graphrec.tables import MAX_ID_LENGTH
+
+MAX_K = 100
+MAX_TYPED = 1_000
+MAX_LIKED = 20
+MAX_SKIPPED = 1_000
+
+Account = Annotated[str, Field(min_length=1, max_length=MAX_ID_LENGTH, description="An id or a handle.")]
+Source = Annotated[str | None, Field(description=f"One of {', '.join(options.SOURCES)}.")]
+Status = Literal["ok", "stale", "busy", "unavailable"]
+
+
+async def _offered(
+    login: Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))],
+) -> str:
+    return login.credentials if login else ""
+
+
+Token = Annotated[str, Depends(_offered)]
+
+
+class Asked(BaseModel):
+    model_config = ConfigDict(extra="forbid")  # a mistyped option must not be passed over
+
+
+class Listing(Asked):
+    user: Account | None = None
+    k: int = Field(10, ge=1, le=MAX_K)
+    offset: int = Field(0, ge=0, le=MAX_SKIPPED, description="How many to pass over, for paging.")
+    exclude: list[str] = Field([], max_length=MAX_SKIPPED, description="Accounts, repeated or with commas.")
+    source: Source = None
+    strangers: bool | None = Field(None, description="Leave out the user's followers.")
+    bots: bool | None = Field(None, description="Let bots in.")
+    dormant: bool | None = Field(None, description="Let in accounts that have been silent for six months.")
+    diversity: float | None = Field(None, description="From 0 to 1.")
+
+    @field_validator("exclude")
+    @classmethod
+    def _also_split(cls, names: list[str]) -> list[str]:
+        """The whole stays too, since an id may hold a comma."""
+        return [*names, *(part.strip() for name in names if "," in name for part in name.split(","))]
+
+
+class SuggestionsAsked(Listing):
+    strategy: str | None = Field(None, description=f"One of {', '.join(options.STRATEGIES)}.")
+    facet: str | None = Field(None, description="F1 to F7. Implies the strategy `facet`.")
+    region: str | None = Field(None, description=f"One of {', '.join(options.REGIONS)}.")
+    niche: bool | None = Field(None, description="Favour small accounts.")
+    interests: str | None = Field(None, max_length=MAX_TYPED, description="Words to go on.")
+    like: list[Account] = Field([], max_length=MAX_LIKED, description="Accounts to find more of.")
+
+
+class SearchAsked(Listing):
+    q: str = Field(max_length=MAX_TYPED, description="Interests, such as: jazz cycling.")
+
+
+class SimilarAsked(Listing):
+    account: Account
+
+
+class PeopleAsked(Asked):
+    q: str = Field("", max_length=MAX_ID_LENGTH, description="Parts of a handle, name or id, in any order.")
+    k: int = Field(8, ge=1, le=MAX_K)
+    offset: int = Field(0, ge=0, le=2**31)
+
+
+class ProfileAsked(Asked):
+    user: Account
+    source: Source = None
+    terms: int = Field(50, ge=0, description="How many terms of each facet to give.")
+
+
+class PathsAsked(SuggestionsAsked):
+    user: Account
+    other: Account
+    k: int = Field(MAX_K, ge=1, le=MAX_K, description="How far down the suggestions `other` may stand.")
+
+
+class FeedbackRequest(Asked):
+    model_config = ConfigDict(coerce_numbers_to_str=True)  # a site's ids are often numbers, as in events
+
+    user: Account
+    other: Account
+    action: Literal["follow", "unfollow", "dismiss"]
+    undo: bool = Field(False, description="Does the opposite, whatever was there before. /api/undo is exact.")
+
+
+class OutcomesAsked(Asked):
+    days: int = Field(options.IMPRESSION_DAYS, description="How many days, up to today.")
+    label: str | None = Field(None, max_length=MAX_TYPED, description="Only the impressions with this label.")
+
+
+# The library checks events. This only describes them.
+_EVENT = {
+    "type": "object",
+    "required": ["type", "user"],
+    "description": "A `user` event also takes any column of `users`.",
+    "properties": {
+        "type": {"enum": options.EVENT_TYPES},
+        "user": {"type": "string", "description": "An id."},
+        "other": {"type": "string", "description": "An id. Every type but `user` needs it."},
+        "at": {"type": "string", "format": "date-time", "description": "By default, now."},
+        "id": {"type": "string", "description": "Makes a retry harmless."},
+        "kind": {"type": "string", "description": "Of an `interaction`, such as `reply`."},
+        "position": {"type": "integer", "description": "Of `shown` and `click`: the place in the list."},
+        "label": {"type": "string", "description": "Of `shown` and `click`: the box or the variant."},
+    },
+}
+EVENTS_BODY = {
+    "required": True,
+    "content": {
+        "application/json": {"schema": {"type": "array", "maxItems": options.MAX_EVENTS, "items": _EVENT}}
+    },
+}
+
+
+class Undo(Asked):
+    undo: str = Field(description="As the feedback's answer gave it.")
+
+
+@dataclass(frozen=True)
+class Undone:
+    changed: bool
+
+
+@dataclass(frozen=True)
+class ProfilePage(Profile):
+    bio: str | None
+    url: str | None
+    facet_sizes: dict[str, int]
+
+
+@dataclass(frozen=True)
+class NetworkSummary:
+    users: int
+    follows: int
+    sources: list[str]
+    interests: list[str]
+    can_write: bool
+
+
+class Health(BaseModel):
+    status: Status = Field(
+        description="`stale`: the index cannot be refreshed. `busy`: requests wait long, or writes are "
+        "refused. `unavailable`: the store does not answer."
+    )
+    index_age: float | None = Field(description="Seconds since the index was made.")
+    checked_age: float = Field(description="Seconds since the index was last known to equal the store.")
+    rebuilding: bool
+    reads_waiting: int
+    writes_waiting: int
+
+
+@dataclass(frozen=True)
+class Problem:
+    error: str
+    index: int | None = None
+    """Of a bad event: its place in the array, from 0."""
+    field: str | None = None
