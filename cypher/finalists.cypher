@@ -1,35 +1,35 @@
 // The last read of an answer: the present state of the accounts in $ids, the user's friends who follow each
 // openly, and the terms of those in $tags, $lists and $tweets. OPTIONAL spares the embedded engine a scan.
-UNWIND $ids AS id
+<<unwind("$ids", "id", "c:User")>>
 MATCH (c:User {id: id}) WHERE c.departed IS NULL
 RETURN id, 'card' AS kind, [c.handle, c.name, c.url, c.bio] AS names,
     [c.bot, c.discoverable, c.suspended, c.private, c.hides_follows] AS flags
 UNION ALL
-UNWIND $ids AS id
+<<unwind("$ids", "id", "c:User")>>
 MATCH (c:User {id: id})
 OPTIONAL MATCH (:User {id: $id})-[:FOLLOWS]->(f:User)-[:FOLLOWS]->(c)
 WHERE NOT coalesce(f.hides_follows, false)
 RETURN id, 'connectors' AS kind, collect(f.id) AS names, [false] AS flags
 UNION ALL
-UNWIND $tags AS id
+<<unwind("$tags", "id", "c:User")>>
 MATCH (c:User {id: id})
 OPTIONAL MATCH (c)-[:TAGGED|BIO_TAGS]->(t:Tag)
 RETURN id, 'tags' AS kind, collect(t.name) AS names, [false] AS flags
 UNION ALL
-UNWIND $tags AS id
+<<unwind("$tags", "id", "c:User")>>
 MATCH (c:User {id: id})
 OPTIONAL MATCH (c)-[:POSTS]->(:Tweet)-[:TAGS]->(t:Tag)
 RETURN id, 'tags' AS kind, collect(DISTINCT t.name) AS names, [false] AS flags
 UNION ALL
 // A list lends nothing if its owner is private or suspended, or has a block with the member.
-UNWIND $lists AS id
+<<unwind("$lists", "id", "c:User")>>
 MATCH (c:User {id: id})
 OPTIONAL MATCH (c)-[:MEMBER_OF]->(l:List)-[:LENDS]->(t:Term)
 WHERE NOT EXISTS { MATCH (l)<-[:OWNS]-(o:User) WHERE o.private OR o.suspended }
     AND NOT EXISTS { MATCH (l)<-[:OWNS]-(:User)-[:BLOCKS]-(c) }
 RETURN id, 'lists' AS kind, collect(DISTINCT t.name) AS names, [false] AS flags
 UNION ALL
-UNWIND $tweets AS id
+<<unwind("$tweets", "id", "c:User")>>
 MATCH (c:User {id: id})
 OPTIONAL MATCH (c)-[:USES]->(t:Term)
 RETURN id, 'tweets' AS kind, collect(t.name) AS names, [false] AS flags

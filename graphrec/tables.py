@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from typing import Any
 
 import pyarrow as pa
 
@@ -33,6 +34,12 @@ class Table:
     also_required: tuple[str, ...] = ()
     told_apart_by: tuple[str, ...] = ()
     """Where a key has many rows, the columns in which they differ. These may be empty."""
+    type: str = ""
+    """The relationship type, if each row is a relationship between the two users of its key."""
+    event: str = ""
+    """The event that adds a row, if the table is one of `TIES`. With `un` in front, it ends the row."""
+    outlives_account: bool = False
+    """Whether its rows stay when a sync removes one of their accounts."""
 
     @property
     def identity(self) -> tuple[str, ...]:
@@ -47,13 +54,22 @@ class Table:
         return tuple(column for column in self.columns if column not in self.identity)
 
     @property
+    def properties(self) -> tuple[str, ...]:
+        return tuple(column for column in self.columns if column not in self.key)
+
+    @property
     def schema(self) -> pa.Schema:
         return pa.schema(self.columns)
 
 
-def _between_users(name: str, apart: tuple[str, ...] = (), /, **columns: pa.DataType) -> Table:
+def _between_users(name: str, type: str, properties: dict[str, pa.DataType], **more: Any) -> Table:
     pair = ("user", "target")
-    return Table(name, pair, dict.fromkeys(pair, TEXT) | columns, pair, told_apart_by=apart)
+    return Table(name, pair, dict.fromkeys(pair, TEXT) | properties, pair, type=type, **more)
+
+
+def _exclusion(name: str, type: str, event: str) -> Table:
+    """A user's decision that an account is not to be suggested to them."""
+    return _between_users(name, type, {"at": TIME}, event=event, outlives_account=True)
 
 
 _ALL = (
@@ -72,6 +88,8 @@ _ALL = (
         ("follower", "followee"),
         {"follower": TEXT, "followee": TEXT, "since": TIME, "key": TEXT},
         people=("follower", "followee"),
+        type="FOLLOWS",
+        event="follow",
     ),
     Table(
         "tweets",
@@ -88,40 +106,70 @@ _ALL = (
         people=("owner",),
     ),
     Table("list_members", ("list", "user"), {"list": TEXT, "user": TEXT}, people=("user",)),
-    *(_between_users(name, at=TIME) for name in ("blocks", "mutes", "dismissals", "unfollows")),
-    _between_users("requests", at=TIME),
-    _between_users("interactions", ("kind", "at"), kind=TEXT, at=TIME, count=COUNT, key=TEXT),
+    _exclusion("blocks", "BLOCKS", event="block"),
+    _exclusion("mutes", "MUTES", event="mute"),
+    _exclusion("dismissals", "DISMISSED", event="dismiss"),
+    _between_users("unfollows", "UNFOLLOWED", {"at": TIME}),
+    _between_users("requests", "REQUESTED", {"at": TIME}, event="request"),
     _between_users(
-        "impressions", ("at", "position", "label"), at=TIME, position=COUNT, label=TEXT, clicked=FLAG
+        "interactions",
+        "INTERACTED",
+        {"kind": TEXT, "at": TIME, "count": COUNT, "key": TEXT},
+        told_apart_by=("kind", "at"),
+    ),
+    _between_users(
+        "impressions",
+        "SHOWN",
+        {"at": TIME, "position": COUNT, "label": TEXT, "clicked": FLAG},
+        told_apart_by=("at", "position", "label"),
     ),
     Table(
         "suggested",
         ("user", "suggestion"),
         {"user": TEXT, "suggestion": TEXT, "rank": COUNT, "score": NUMBER, "reason": TEXT, "via": TEXTS},
         people=("user", "suggestion"),
+        type="SUGGESTED",
     ),
     Table("forgotten", ("hash",), {"hash": TEXT}),
     # Accounts that a sync removed. Their blocks, mutes, dismissals and opt-outs wait for their return.
     Table("departed", ("id",), {"id": TEXT}, people=("id",)),
     # A service's own records, so that a later event can undo one by its key.
-    _between_users("records", ("key",), key=TEXT, kind=TEXT, subject=TEXT, at=TIME),
+    _between_users(
+        "records",
+        "RECORDED",
+        {"key": TEXT, "kind": TEXT, "subject": TEXT, "at": TIME},
+        told_apart_by=("key",),
+    ),
     # Digests of the ids of recent events, which make a retry harmless.
     Table("event_ids", ("event",), {"event": TEXT, "at": TIME}),
     # What events said and when, so that nothing older overrules them. See `store/history.py`.
     _between_users(
         "history",
-        ("kind", "at", "holds", "loaded", "key"),
-        **{"kind": TEXT, "at": TIME, "holds": FLAG, "loaded": FLAG},
-        **{"key": TEXT, "since": TIME, "number": COUNT},
+        "HISTORY",
+        {
+            "kind": TEXT,
+            "at": TIME,
+            "holds": FLAG,
+            "loaded": FLAG,
+            "key": TEXT,
+            "since": TIME,
+            "number": COUNT,
+        },
+        told_apart_by=("kind", "at", "holds", "loaded", "key"),
     ),
 )
 TABLES = {table.name: table for table in _ALL}
+RELATIONSHIPS = {table.name: table for table in _ALL if table.type}
 BOOKKEEPING = ("departed", "records", "event_ids", "history")
 """Tables that graphrec fills for itself. Only an export has a file of one."""
-LASTING = ("blocks", "mutes", "dismissals")
+LASTING = tuple(table.name for table in _ALL if table.outlives_account)
 """Tables whose rows outlive an account that a sync removes."""
 TIES = (*LASTING, "follows", "requests", "unfollows")
 """Tables with at most one row from a user to another. A tie comes before those that it can end."""
+TIE_EVENTS = {table.event: table.name for table in _ALL if table.event}
+"""The table of each event that begins a tie."""
+CASCADING = tuple(name for name in RELATIONSHIPS if name not in (*LASTING, "history"))
+"""The relationships that go with a removed account."""
 RECORDABLE = (*TIES, "interactions", "impressions", "suggested")
 """The rows between users that a direct write can change."""
 

@@ -9,7 +9,7 @@ WHERE NOT coalesce(f.private, false) AND NOT coalesce(f.suspended, false)
     AND COUNT { MATCH (f)-[:FOLLOWS]->(:User) } <= 5000
 MATCH (f)-[:FOLLOWS]->(c:User)
 WITH u, c, count(DISTINCT f) AS friends, collect(DISTINCT coalesce(f.handle, f.id)) AS via
-WHERE c <> u AND NOT EXISTS { MATCH (u)-[:FOLLOWS|MUTES|DISMISSED|UNFOLLOWED]->(c) }
+WHERE c <> u AND NOT EXISTS { MATCH (u)-[:FOLLOWS|REQUESTED|MUTES|DISMISSED|UNFOLLOWED]->(c) }
     AND NOT EXISTS { MATCH (u)-[:BLOCKS]-(c) }
     AND coalesce(c.discoverable, true) AND NOT coalesce(c.private, false)
     AND NOT coalesce(c.suspended, false) AND NOT coalesce(c.bot, false)

@@ -6,5 +6,5 @@ MERGE (n:User {id: id}) ON CREATE SET n.departed = true;
 // name: prune
 // Deletes the removed accounts that nothing hangs on.
 MATCH (n:User)
-WHERE n.departed AND NOT EXISTS { MATCH (n)-[:BLOCKS|MUTES|DISMISSED|HISTORY]-(:User) }
+WHERE n.departed AND NOT EXISTS { MATCH (n)-[:<<types(LASTING)>>|HISTORY]-(:User) }
 DETACH DELETE n;

@@ -15,7 +15,7 @@ MATCH (e:GraphrecEvent) WHERE e.id IN $ids
 RETURN 'event' AS kind, e.id AS a, '' AS b, CAST(NULL AS TIMESTAMP) AS at, '' AS text,
     0 AS number, false AS flag, '' AS detail, CAST(NULL AS TIMESTAMP) AS since, false AS loaded
 UNION ALL
-MATCH (u:User)-[r:FOLLOWS|REQUESTED|UNFOLLOWED|BLOCKS|MUTES|DISMISSED]->(o:User)
+MATCH (u:User)-[r:<<types(TIES)>>]->(o:User)
 WHERE u.id IN $tied AND o.id IN $tied
 RETURN label(r) AS kind, u.id AS a, o.id AS b, coalesce(r.since, r.at) AS at, r.key AS text,
     0 AS number, false AS flag, '' AS detail, CAST(NULL AS TIMESTAMP) AS since, false AS loaded
@@ -50,36 +50,3 @@ MATCH (u:User)-[r:SHOWN]->(:User)
 WHERE r.at IS NULL OR r.at >= $since
 RETURN u.id AS user, CAST(CAST(r.at AS DATE) AS STRING) AS day, r.position AS position, r.label AS label,
     count(*) AS impressions, count(CASE WHEN r.clicked THEN 1 END) AS clicks, 0 AS follows;
-
-// name: old_impressions
-// How many impressions have expired.
-MATCH (:User)-[r:SHOWN]->(:User) WHERE r.at < $before
-RETURN count(*) AS total;
-
-// name: expire_impressions
-// Deletes some of them.
-MATCH (:User)-[r:SHOWN]->(:User) WHERE r.at < $before
-WITH r LIMIT $limit
-DELETE r;
-
-// name: old_clicks
-// How many clicks in the history have expired.
-MATCH (:User)-[r:HISTORY]->(:User) WHERE r.at < $before AND r.kind = 'click'
-RETURN count(*) AS total;
-
-// name: expire_clicks
-// Deletes some of them.
-MATCH (:User)-[r:HISTORY]->(:User) WHERE r.at < $before AND r.kind = 'click'
-WITH r LIMIT $limit
-DELETE r;
-
-// name: old_ids
-// How many event ids have expired.
-MATCH (e:GraphrecEvent) WHERE e.at < $before
-RETURN count(*) AS total;
-
-// name: expire_ids
-// Deletes some of them.
-MATCH (e:GraphrecEvent) WHERE e.at < $before
-WITH e LIMIT $limit
-DELETE e;

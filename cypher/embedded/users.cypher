@@ -1,20 +1,12 @@
 // name: create
 // Adds User nodes that are known to be new.
-COPY User FROM (
-    LOAD FROM $rows
-    RETURN id, handle, name, bio, location, language, followers, following, posts, last_active, url, bot,
-        discoverable, suspended, private, hides_follows, follows_complete, featured, indexable, CAST(NULL AS BOOLEAN)
-);
+COPY User FROM (LOAD FROM $rows RETURN id, <<each(TABLES.users.properties, "#")>>, CAST(NULL AS BOOLEAN));
 
 // name: set
 // Replaces the values of stored User nodes, and brings back those that had departed.
 LOAD FROM $rows
 MATCH (n:User {id: id})
-SET n.handle = handle, n.name = name, n.bio = bio, n.location = location, n.language = language,
-    n.followers = followers, n.following = following, n.posts = posts, n.last_active = last_active,
-    n.url = url, n.bot = bot, n.discoverable = discoverable, n.suspended = suspended, n.private = private,
-    n.hides_follows = hides_follows, n.follows_complete = follows_complete, n.featured = featured, n.indexable = indexable,
-    n.departed = NULL;
+SET <<each(TABLES.users.properties, "n.# = #")>>, n.departed = NULL;
 
 // name: link_handle
 // Joins users to their folded handles.
@@ -65,34 +57,31 @@ MATCH (n:User {id: id})-[r:TAGGED|BIO_TAGS|USES|MEMBER_OF]->(o:Tag:Term:List)
 DELETE r;
 
 // name: unlink_ties_out
-// Deletes all but the blocks, mutes, dismissals and history by these users.
+// Deletes the relationships from these users that go with an account.
 LOAD FROM $rows
-MATCH (n:User {id: id})-[r:FOLLOWS|REQUESTED|UNFOLLOWED|SUGGESTED|INTERACTED|SHOWN|RECORDED]->(o:User)
+MATCH (n:User {id: id})-[r:<<types(CASCADING)>>]->(o:User)
 DELETE r;
 
 // name: unlink_ties_in
-// Deletes all but the blocks, mutes, dismissals and history of these users.
+// Deletes the relationships to these users that go with an account.
 LOAD FROM $rows
-MATCH (n:User {id: id})<-[r:FOLLOWS|REQUESTED|UNFOLLOWED|SUGGESTED|INTERACTED|SHOWN|RECORDED]-(o:User)
+MATCH (n:User {id: id})<-[r:<<types(CASCADING)>>]-(o:User)
 DELETE r;
 
 // name: unlink_exclusions_out
-// Deletes the blocks, mutes, dismissals and history by these users.
+// Deletes the exclusions and history from these users.
 LOAD FROM $rows
-MATCH (n:User {id: id})-[r:BLOCKS|MUTES|DISMISSED|HISTORY]->(o:User)
+MATCH (n:User {id: id})-[r:<<types(LASTING)>>|HISTORY]->(o:User)
 DELETE r;
 
 // name: unlink_exclusions_in
-// Deletes the blocks, mutes, dismissals and history of these users.
+// Deletes the exclusions and history to these users.
 LOAD FROM $rows
-MATCH (n:User {id: id})<-[r:BLOCKS|MUTES|DISMISSED|HISTORY]-(o:User)
+MATCH (n:User {id: id})<-[r:<<types(LASTING)>>|HISTORY]-(o:User)
 DELETE r;
 
 // name: depart
 // Leaves only the id. `prune` in departed.cypher takes the node, unless something still hangs on it.
 LOAD FROM $rows
 MATCH (n:User {id: id})
-SET n.departed = true, n.handle = NULL, n.name = NULL, n.bio = NULL, n.location = NULL, n.language = NULL,
-    n.followers = NULL, n.following = NULL, n.posts = NULL, n.last_active = NULL, n.url = NULL,
-    n.bot = NULL, n.discoverable = NULL, n.suspended = NULL, n.private = NULL, n.hides_follows = NULL,
-    n.follows_complete = NULL, n.featured = NULL, n.indexable = NULL;
+SET n.departed = true, <<each(TABLES.users.properties, "n.# = NULL")>>;

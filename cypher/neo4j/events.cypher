@@ -18,7 +18,7 @@ UNION ALL
 UNWIND range(0, size($lists.tied_users) - 1) AS pair
 MATCH (u:User {id: $lists.tied_users[pair]}), (o:User {id: $lists.tied_others[pair]})
 WITH DISTINCT u, o
-MATCH (u)-[r:FOLLOWS|REQUESTED|UNFOLLOWED|BLOCKS|MUTES|DISMISSED]-(o)
+MATCH (u)-[r:<<types(TIES)>>]-(o)
 RETURN type(r) AS kind, startNode(r).id AS a, endNode(r).id AS b, coalesce(r.since, r.at) AS at,
     r.key AS text, null AS number, null AS flag, null AS detail, null AS since, null AS loaded
 UNION ALL
@@ -62,49 +62,15 @@ RETURN type(r) AS kind, u.id AS a, o.id AS b, r.at AS at, r.key AS text, coalesc
     r.holds AS flag, r.kind AS detail, r.since AS since, r.loaded AS loaded;
 
 // name: add
-// Adds new rows to the tables that events write most, in one round trip. A row is a list of the table's
+// Adds new rows to the tables between users and to `event_ids`, in one round trip. A row is a list of the table's
 // columns, and a time is ISO text, which the driver sends much faster.
+<% for name in RELATIONSHIPS %>
 CALL {
-    UNWIND $lists.follows AS row
+    UNWIND $lists.<<name>> AS row
     MATCH (a:User {id: row[0]}), (b:User {id: row[1]})
-    CREATE (a)-[:FOLLOWS {since: datetime(row[2]), key: row[3]}]->(b)
+    CREATE (a)-[:<<TABLES[name].type>> {<<by_position(TABLES[name])>>}]->(b)
 }
-CALL {
-    UNWIND $lists.unfollows AS row
-    MATCH (a:User {id: row[0]}), (b:User {id: row[1]})
-    CREATE (a)-[:UNFOLLOWED {at: datetime(row[2])}]->(b)
-}
-CALL {
-    UNWIND $lists.blocks AS row
-    MATCH (a:User {id: row[0]}), (b:User {id: row[1]})
-    CREATE (a)-[:BLOCKS {at: datetime(row[2])}]->(b)
-}
-CALL {
-    UNWIND $lists.mutes AS row
-    MATCH (a:User {id: row[0]}), (b:User {id: row[1]})
-    CREATE (a)-[:MUTES {at: datetime(row[2])}]->(b)
-}
-CALL {
-    UNWIND $lists.dismissals AS row
-    MATCH (a:User {id: row[0]}), (b:User {id: row[1]})
-    CREATE (a)-[:DISMISSED {at: datetime(row[2])}]->(b)
-}
-CALL {
-    UNWIND $lists.interactions AS row
-    MATCH (a:User {id: row[0]}), (b:User {id: row[1]})
-    CREATE (a)-[:INTERACTED {kind: row[2], at: datetime(row[3]), count: row[4], key: row[5]}]->(b)
-}
-CALL {
-    UNWIND $lists.history AS row
-    MATCH (a:User {id: row[0]}), (b:User {id: row[1]})
-    CREATE (a)-[:HISTORY {kind: row[2], at: datetime(row[3]), holds: row[4], loaded: row[5], key: row[6],
-        since: datetime(row[7]), number: row[8]}]->(b)
-}
-CALL {
-    UNWIND $lists.impressions AS row
-    MATCH (a:User {id: row[0]}), (b:User {id: row[1]})
-    CREATE (a)-[:SHOWN {at: datetime(row[2]), position: row[3], label: row[4], clicked: row[5]}]->(b)
-}
+<% endfor %>
 UNWIND $lists.event_ids AS row
 CREATE (:GraphrecEvent {id: row[0], at: datetime(row[1])});
 
@@ -114,36 +80,3 @@ MATCH (u:User)-[r:SHOWN]->(:User)
 WHERE coalesce(r.at >= $since, true)
 RETURN u.id AS user, toString(date(r.at)) AS day, r.position AS position, r.label AS label,
     count(*) AS impressions, count(CASE WHEN r.clicked THEN 1 END) AS clicks, 0 AS follows;
-
-// name: old_impressions
-// How many impressions have expired.
-MATCH (:User)-[r:SHOWN]->(:User) WHERE r.at < $before
-RETURN count(r) AS total;
-
-// name: expire_impressions
-// Deletes some of them.
-MATCH (:User)-[r:SHOWN]->(:User) WHERE r.at < $before
-WITH r LIMIT $limit
-DELETE r;
-
-// name: old_clicks
-// How many clicks in the history have expired.
-MATCH (:User)-[r:HISTORY]->(:User) WHERE r.at < $before AND r.kind = 'click'
-RETURN count(r) AS total;
-
-// name: expire_clicks
-// Deletes some of them.
-MATCH (:User)-[r:HISTORY]->(:User) WHERE r.at < $before AND r.kind = 'click'
-WITH r LIMIT $limit
-DELETE r;
-
-// name: old_ids
-// How many event ids have expired.
-MATCH (e:GraphrecEvent) WHERE e.at < $before
-RETURN count(e) AS total;
-
-// name: expire_ids
-// Deletes some of them.
-MATCH (e:GraphrecEvent) WHERE e.at < $before
-WITH e LIMIT $limit
-DELETE e;

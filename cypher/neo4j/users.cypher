@@ -2,25 +2,13 @@
 // Adds User nodes.
 UNWIND $rows AS row
 MERGE (n:User {id: row.id}) ON CREATE SET n.graphrec = true
-SET n.handle = row.handle, n.name = row.name, n.bio = row.bio, n.location = row.location,
-    n.language = row.language, n.followers = row.followers, n.following = row.following,
-    n.posts = row.posts, n.last_active = row.last_active, n.url = row.url, n.bot = row.bot,
-    n.discoverable = row.discoverable, n.suspended = row.suspended, n.private = row.private,
-    n.hides_follows = row.hides_follows, n.follows_complete = row.follows_complete,
-    n.featured = row.featured,
-    n.indexable = row.indexable, n.departed = null;
+SET <<each(TABLES.users.properties, "n.# = row.#")>>, n.departed = null;
 
 // name: set
 // Replaces the values of stored User nodes, and brings back those that had departed.
 UNWIND $rows AS row
 MATCH (n:User {id: row.id})
-SET n.handle = row.handle, n.name = row.name, n.bio = row.bio, n.location = row.location,
-    n.language = row.language, n.followers = row.followers, n.following = row.following,
-    n.posts = row.posts, n.last_active = row.last_active, n.url = row.url, n.bot = row.bot,
-    n.discoverable = row.discoverable, n.suspended = row.suspended, n.private = row.private,
-    n.hides_follows = row.hides_follows, n.follows_complete = row.follows_complete,
-    n.featured = row.featured,
-    n.indexable = row.indexable, n.departed = null;
+SET <<each(TABLES.users.properties, "n.# = row.#")>>, n.departed = null;
 
 // name: link_handle
 // Joins users to their folded handles.
@@ -90,34 +78,31 @@ MATCH (:User {id: row.id})-[r:TAGGED|BIO_TAGS|USES|MEMBER_OF]->(:Tag|Term|List)
 DELETE r;
 
 // name: unlink_ties_out
-// Deletes all but the blocks, mutes, dismissals and history by these users.
+// Deletes the relationships from these users that go with an account.
 UNWIND $rows AS row
-MATCH (:User {id: row.id})-[r:FOLLOWS|REQUESTED|UNFOLLOWED|SUGGESTED|INTERACTED|SHOWN|RECORDED]->(:User)
+MATCH (:User {id: row.id})-[r:<<types(CASCADING)>>]->(:User)
 DELETE r;
 
 // name: unlink_ties_in
-// Deletes all but the blocks, mutes, dismissals and history of these users.
+// Deletes the relationships to these users that go with an account.
 UNWIND $rows AS row
-MATCH (:User {id: row.id})<-[r:FOLLOWS|REQUESTED|UNFOLLOWED|SUGGESTED|INTERACTED|SHOWN|RECORDED]-(:User)
+MATCH (:User {id: row.id})<-[r:<<types(CASCADING)>>]-(:User)
 DELETE r;
 
 // name: unlink_exclusions_out
-// Deletes the blocks, mutes, dismissals and history by these users.
+// Deletes the exclusions and history from these users.
 UNWIND $rows AS row
-MATCH (:User {id: row.id})-[r:BLOCKS|MUTES|DISMISSED|HISTORY]->(:User)
+MATCH (:User {id: row.id})-[r:<<types(LASTING)>>|HISTORY]->(:User)
 DELETE r;
 
 // name: unlink_exclusions_in
-// Deletes the blocks, mutes, dismissals and history of these users.
+// Deletes the exclusions and history to these users.
 UNWIND $rows AS row
-MATCH (:User {id: row.id})<-[r:BLOCKS|MUTES|DISMISSED|HISTORY]-(:User)
+MATCH (:User {id: row.id})<-[r:<<types(LASTING)>>|HISTORY]-(:User)
 DELETE r;
 
 // name: depart
 // Leaves only the id. `prune` in departed.cypher takes the node, unless something still hangs on it.
 UNWIND $rows AS row
 MATCH (n:User {id: row.id})
-SET n.departed = true, n.handle = null, n.name = null, n.bio = null, n.location = null, n.language = null,
-    n.followers = null, n.following = null, n.posts = null, n.last_active = null, n.url = null,
-    n.bot = null, n.discoverable = null, n.suspended = null, n.private = null, n.hides_follows = null,
-    n.follows_complete = null, n.featured = null, n.indexable = null;
+SET n.departed = true, <<each(TABLES.users.properties, "n.# = null")>>;

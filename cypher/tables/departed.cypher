@@ -1,5 +1,5 @@
-// Those of these removed accounts whose blocks, mutes, dismissals or history are kept.
-UNWIND $ids AS wanted
-MATCH (u:User {id: wanted})-[:BLOCKS|MUTES|DISMISSED|HISTORY]-(:User)
+// Those of these removed accounts whose exclusions or history are kept.
+<<unwind("$ids", "wanted", "u:User")>>
+MATCH (u:User {id: wanted})-[:<<types(LASTING)>>|HISTORY]-(:User)
 WHERE u.departed = true
 RETURN DISTINCT u.id AS id

@@ -10,8 +10,8 @@ MATCH (n:User)
 WHERE n.departed = true
 RETURN n.id AS id;
 
-// name: people
-// Both together.
+// name: user_nodes
+// Both of those.
 MATCH (n:User)
 RETURN n.id AS id;
 

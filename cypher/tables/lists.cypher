@@ -1,5 +1,5 @@
 // The `lists` rows with these ids.
-UNWIND $ids AS wanted
+<<unwind("$ids", "wanted", "l:List")>>
 MATCH (l:List {id: wanted})
 WHERE l.departed IS NULL
 OPTIONAL MATCH (l)<-[:OWNS]-(u:User)

@@ -1,4 +1,4 @@
 // The lists that these users own.
-UNWIND $ids AS wanted
+<<unwind("$ids", "wanted", "u:User")>>
 MATCH (u:User {id: wanted})-[:OWNS]->(l:List)
 RETURN l.id AS id, u.id AS owner

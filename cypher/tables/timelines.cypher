@@ -1,5 +1,5 @@
 // Every tweet by these users, with the tags that were listed beside its text.
-UNWIND $ids AS wanted
+<<unwind("$ids", "wanted", "u:User")>>
 MATCH (u:User {id: wanted})-[:POSTS]->(t:Tweet)
 OPTIONAL MATCH (t)-[r:TAGS]->(tag:Tag) WHERE coalesce(r.listed, true)
 RETURN t.id AS id, u.id AS author, t.text AS text, t.created_at AS created_at, t.language AS language,

@@ -1,5 +1,5 @@
 // The `tweets` rows with these ids. `tags` leaves out those that stand only in the text.
-UNWIND $ids AS wanted
+<<unwind("$ids", "wanted", "t:Tweet")>>
 MATCH (t:Tweet {id: wanted})<-[:POSTS]-(u:User)
 OPTIONAL MATCH (t)-[r:TAGS]->(tag:Tag) WHERE coalesce(r.listed, true)
 RETURN t.id AS id, u.id AS author, t.text AS text, t.created_at AS created_at, t.language AS language,

@@ -10,7 +10,7 @@ import pyarrow as pa
 from graphrec.client.connection import Connection, PathLike
 from graphrec.errors import OptionError, SharedHandleError, StoreError, UnknownUserError
 from graphrec.files import output
-from graphrec.recording.events import moment
+from graphrec.recording.event_fields import moment
 from graphrec.recording.expiry import with_dated_impressions
 from graphrec.store.history import AsOf
 from graphrec.tables import BOOKKEEPING, TABLES, TEXT, Batch, Removal, Rows, as_arrow, utc_now
@@ -137,7 +137,7 @@ class Administration(Connection):
                 raise UnknownUserError(f"{question}, so nothing was changed.", str(user))
         names = [person] if is_known else _spellings(user)
         if self.store.marker():
-            others = self.store.read("tables/people", {"id": TEXT}, ids=names)["id"].to_pylist()
+            others = self.store.read("tables/user_nodes", {"id": TEXT}, ids=names)["id"].to_pylist()
             names = [name for name in names if name == person or name not in others]
             owned = self.store.read("tables/lists_of", {"id": TEXT, "owner": TEXT}, ids=[person])
             names += (f"list {each}" for each in owned["id"].to_pylist())
@@ -166,7 +166,7 @@ class Administration(Connection):
         except SharedHandleError:
             raise
         except UnknownUserError:
-            return name, bool(len(self.store.read("tables/people", {"id": TEXT}, ids=[name])))
+            return name, bool(len(self.store.read("tables/user_nodes", {"id": TEXT}, ids=[name])))
 
     def _store_suggestions(self, blocks: list[pa.Table], users: list[str] | None) -> None:
         """In place of what is stored for these users; None is everyone."""

@@ -146,8 +146,8 @@ class Queries(Administration):
         stamp, known = person.stamp, self._readmission
         if known is None or known.index is not index:
             known = self._readmission = Readmission(index)
-        # An attached graph's flags are set by another client, so its stamp says nothing of them.
-        if stamp is None or self.store.is_attached or index.is_current(stamp):
+        # Without a count of changes, nothing tells when a flag may have been lifted.
+        if stamp is None or stamp[1] is None or index.is_current(stamp):
             return index
         return known.opened(self.store, stamp)
 

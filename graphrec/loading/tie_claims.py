@@ -73,12 +73,15 @@ def find_contested(s: Staging, store: Reader | None, is_firm: bool, overtaken: p
             )
     if store:
         people = 'SELECT "user" FROM claims WHERE {0} UNION SELECT target FROM claims WHERE {0}'
-        s.keep("eventful", store.read_by_id("tables/eventful", _PAIRS, s.column(people.format("differs"))))
+        s.keep(
+            "with_history",
+            store.read_by_id("tables/with_history", _PAIRS, s.column(people.format("differs"))),
+        )
         barring = "differs AND holds AND kind IN ('blocks', 'requests')"
         follows = store.rows("follows", s.column(people.format(barring)))
         s.keep("followed", follows.select([0, 1]).rename_columns(list(_PAIRS)))
         ends = '(least("user", target), greatest("user", target))'
-        pairs.append(f"FROM claims WHERE differs AND {ends} IN (SELECT {ends} FROM eventful)")
+        pairs.append(f"FROM claims WHERE differs AND {ends} IN (SELECT {ends} FROM with_history)")
         pairs.append(f"FROM claims WHERE {barring} AND {ends} IN (SELECT {ends} FROM followed)")
         if "history" in s.present:
             pairs.append(f"FROM history_added WHERE kind IN {TIES}")

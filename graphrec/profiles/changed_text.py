@@ -43,12 +43,9 @@ def changed(store: Store, index: Index, ids: list[str]) -> dict[str, Text]:
 def _read(store: Store, index: Index, fingerprints: dict[str, int]) -> dict[str, Text]:
     if not fingerprints:
         return {}
-    ids, terms = pa.array(fingerprints.keys(), TEXT), {}
-    if store.is_attached:
-        from graphrec.store.attached.rows import terms_of
-
-        users = store.rows("users", ids)
-        terms = {source: terms_of(store, source, users) for source in index.sources}
+    ids = pa.array(fingerprints.keys(), TEXT)
+    found = {source: store.unlinked_terms(source, ids) for source in index.sources}
+    terms = {source: held for source, held in found.items() if held is not None}
     posts: list[list[str]] = [[] for _ in fingerprints]
     for author, post in zip(
         *read_posts(store, ids, ids).select(["account", "text"]).to_pydict().values(), strict=True

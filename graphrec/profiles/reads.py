@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from graphrec.index.impressions import REMEMBERED
 from graphrec.options import SOURCES
-from graphrec.store import Store
+from graphrec.store import Store, consent
 from graphrec.tables import COUNT, FLAG, NUMBER, TEXT, TEXTS, TIME, utc_now
 
 NOBODY = VISITOR = ""
@@ -38,9 +38,9 @@ class Group(NamedTuple):
 class LiveUser:
     id: str
     groups: Mapping[str, list[Group]]
-    """By the kinds of `cypher/person.cypher`."""
+    """By the kinds of `cypher/live_user.cypher`."""
     has_all_terms: bool = True
-    """Those of an attached graph are in the index alone, but for the tags that it links to."""
+    """As `Store.has_term_links`. Where it is false, terms come from the index."""
     counts_all_changes: bool = False
     """As `Store.counts_all_changes`."""
 
@@ -50,7 +50,7 @@ class LiveUser:
 
     @property
     def stamp(self) -> tuple[str | None, float | None] | None:
-        """The store's revision and its count of changes, at the time of reading."""
+        """The store's revision and its count of changes at the read. An attached graph has no count."""
         return next(((group.detail, group.n) for group in self.of("store")), None)
 
     def of(self, kind: str) -> list[Group]:
@@ -87,17 +87,16 @@ class Finalist:
 
     @property
     def is_unavailable(self) -> bool:
-        state = self.profile
-        return bool(state.get("private") or state.get("suspended") or state.get("discoverable") is False)
+        return consent.is_unavailable(self.profile)
 
 
 def person(store: Store, user: str) -> LiveUser:
     groups: dict[str, list[Group]] = {}
-    rows = store.read("person", _PERSON, id=user, undated=_UNDATED, shown_since=utc_now() - REMEMBERED)
+    rows = store.read("live_user", _PERSON, id=user, undated=_UNDATED, shown_since=utc_now() - REMEMBERED)
     for kind, *rest in _rows(rows):
         if (group := Group(*rest)).names:
             groups.setdefault(kind, []).append(group)
-    return LiveUser(user, groups, not store.is_attached, store.counts_all_changes)
+    return LiveUser(user, groups, store.has_term_links, store.counts_all_changes)
 
 
 def friends_of_friends(store: Store, friends: list[str], limit: int) -> Counts:

@@ -37,7 +37,7 @@ def read_circle(store: Store, user: LiveNeighbourhood, options: Options) -> None
 
 def read_term_sets(store: Store, user: LiveNeighbourhood, source: str) -> dict[str, reads.Counts]:
     circles = {side: user.circle_ids(side) for side in ("friends", "followers")}
-    if store.is_attached:
+    if not user.person.has_all_terms:
         read_texts(store, user, list({user.person.id, *circles["friends"], *circles["followers"]}))
         return {side: user.indexed_counts(source, ids) for side, ids in circles.items()}
     return reads.term_sets(store, source, circles)
@@ -46,8 +46,7 @@ def read_term_sets(store: Store, user: LiveNeighbourhood, source: str) -> dict[s
 def read_texts(store: Store, user: LiveNeighbourhood, ids: list[str]) -> None:
     """One more read, where an account may have lost text that no link of graphrec's stands for."""
     index = user.index
-    may_differ = store.is_attached or not index.is_current(user.person.stamp)
-    if ids and may_differ and index.has_fingerprints:
+    if ids and index.has_fingerprints and not index.is_current(user.person.stamp):
         user.learn_texts(changed_text.changed(store, index, ids))
 
 
@@ -60,7 +59,7 @@ def read_finalists(store: Store, user: LiveNeighbourhood, accounts: Array, optio
     read_texts(store, user, index.accounts.ids.at(accounts))
     shared_only = options.strategy not in (*_BY_TERM_SETS, "search") and not options.interests
     terms_of = {}
-    for source in () if store.is_attached else index.sources:
+    for source in index.sources if user.person.has_all_terms else ():
         if source == "tweets" and options.strategy not in _BY_TERM_SETS:
             continue  # other reasons name no top words
         terms = index.snapshot.terms[source]

@@ -2,24 +2,18 @@
 
 import hashlib
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from itertools import islice
-from numbers import Integral, Real
 from typing import Any
 
 from graphrec.errors import EventError
-from graphrec.options import EVENT_TYPES, MAX_EVENTS
+from graphrec.options import MAX_EVENTS
+from graphrec.recording.event_fields import FIELDS, MAX_NAME
 from graphrec.store.history import TICK
-from graphrec.tables import COUNT, FLAG, MAX_ID_LENGTH, TABLES, TEXT, TIME, utc_now
-from graphrec.text.ids import canonical
+from graphrec.tables import utc_now
 
-MAX_TEXT = 100_000
-MAX_NAME = 100
-MAX_NUMBER = 10**12
-CLOCK_LEAD = timedelta(days=1)
-EPOCH = datetime(1970, 1, 1)
 WATCHING = ("interaction", "shown", "click")
 
 
@@ -81,21 +75,21 @@ def _event(record: Any, index: int, now: datetime) -> Event:
     if not isinstance(record, Mapping):
         raise EventError(f"{_shown(record)} is no object with a `type` and a `user`.", index)
     kind = record.get("type")
-    if not isinstance(kind, str) or kind not in _FIELDS:
+    if not isinstance(kind, str) or kind not in FIELDS:
         cause = "`type` is missing" if kind is None else f"`type` {_shown(kind)} is unknown"
-        raise EventError(f"{cause}. Choose from: {', '.join(EVENT_TYPES)}.", index, "type")
-    fields = _FIELDS[kind]
+        raise EventError(f"{cause}. Choose from: {', '.join(FIELDS)}.", index, "type")
+    fields = FIELDS[kind]
     values: dict[str, Any] = {}
     for name, value in record.items():
         if name not in fields:
             cause = f"`{kind}` has no field {_shown(name)}. It takes: {', '.join(fields)}."
             raise EventError(cause, index, str(name)[:MAX_NAME].encode(errors="replace").decode())
         try:
-            values[name] = None if value is None else fields[name](value)
+            values[name] = None if value is None else fields[name].read(value)
         except ValueError as error:
             raise EventError(f"`{name}` {error}, not {_shown(value)}.", index, name) from None
-    for name in ("user",) if kind == "user" else ("user", "other"):
-        if values.get(name) is None:
+    for name in fields:
+        if fields[name].is_required and values.get(name) is None:
             raise EventError(f"`{kind}` needs `{name}`, an account's id.", index, name)
 
     del values["type"]
@@ -116,83 +110,3 @@ def _shown(value: object) -> str:
     if isinstance(value, Mapping | list):
         return "a list" if isinstance(value, list) else "an object"
     return "such a number" if isinstance(value, int) and abs(value) > 10**40 else repr(value)[:40]
-
-
-def _text(limit: int) -> Callable[[Any], str | None]:
-    def read(value: Any) -> str | None:
-        if not isinstance(value, str) or len(value) > limit:
-            raise ValueError(f"must be text of up to {limit:,} characters")
-        if "\0" in value:
-            raise ValueError("must be text without a NUL")
-        # JSON can spell half an emoji, as a site that cuts a bio short does. UTF-8 cannot hold it.
-        whole = (
-            value if value.isascii() else value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        )
-        return whole or None
-
-    return read
-
-
-def account_id(value: Any) -> str:
-    is_text = isinstance(value, str) and len(value) <= MAX_TEXT and "\0" not in value
-    if is_text and (value.isascii() or value.encode(errors="replace").decode() == value):
-        spelt = canonical(value)
-        if spelt.strip() and len(spelt) <= MAX_ID_LENGTH:
-            return spelt
-    if isinstance(value, Integral) and not isinstance(value, bool) and abs(int(value)) < 10**100:
-        return str(value)
-    raise ValueError(f"must be a whole number, or text of 1 to {MAX_ID_LENGTH} characters")
-
-
-def _number(least: int) -> Callable[[Any], int]:
-    def read(value: Any) -> int:
-        if isinstance(value, str) and value.isdecimal() and len(value) < 20:
-            value = int(value)  # as it comes from a page's `data-` attribute
-        is_number = isinstance(value, int | Real) and not isinstance(value, bool)
-        if not is_number or not least <= value <= MAX_NUMBER or value % 1:
-            raise ValueError(f"must be a whole number from {least} to {MAX_NUMBER:,}")
-        return int(value)
-
-    return read
-
-
-def _flag(value: Any) -> bool:
-    if not isinstance(value, int) or value not in (0, 1):
-        raise ValueError("must be true or false")
-    return bool(value)
-
-
-def moment(value: Any) -> datetime:
-    try:
-        if isinstance(value, str) and value.isdecimal() and len(value) in (10, 13):
-            value = int(value)  # `fromisoformat` would take 1701011200000 for the year 1701
-        if isinstance(value, str):
-            value = datetime.fromisoformat(value)
-        elif isinstance(value, int | float) and value >= 10**8:  # seconds until 2128, milliseconds from 1973
-            value = EPOCH + timedelta(
-                seconds=value if value < 5e9 else value / 1000 if value >= 1e11 else 1e20
-            )
-        found: datetime = value.astimezone(UTC).replace(tzinfo=None) if value.tzinfo else value
-        is_past = found <= utc_now() + CLOCK_LEAD
-    except (ValueError, OverflowError, AttributeError, TypeError):
-        raise ValueError("must be a time such as 2026-03-01T09:30:00Z, or seconds since 1970") from None
-    if not is_past:
-        raise ValueError("must be at most a day ahead of this machine's clock")
-    return found
-
-
-def _profile() -> dict[str, Callable[[Any], Any]]:
-    users = TABLES["users"]
-    by_type = {TEXT: _text(MAX_TEXT), COUNT: _number(0), FLAG: _flag, TIME: moment}
-    return {name: by_type[users.columns[name]] for name in users.values} | {"handle": _text(MAX_ID_LENGTH)}
-
-
-_ALWAYS: dict[str, Callable[[Any], Any]] = {"type": str, "user": account_id, "id": account_id, "at": moment}
-_BETWEEN = _ALWAYS | {"other": account_id}
-_PLACED = _BETWEEN | {"position": _number(0), "label": _text(MAX_NAME)}
-_FIELDS = dict.fromkeys(EVENT_TYPES, _BETWEEN) | {
-    "user": _ALWAYS | _profile(),
-    "interaction": _BETWEEN | {"kind": _text(MAX_NAME), "count": _number(1)},
-    "shown": _PLACED | {"clicked": _flag},
-    "click": _PLACED,
-}

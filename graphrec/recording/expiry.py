@@ -13,6 +13,8 @@ from graphrec.tables import COUNT, TIME, Batch, Rows, utc_now
 
 EVENT_ID_DAYS = 7
 ROWS_PER_WRITE = 10_000
+_KEPT_DAYS = {"impressions": IMPRESSION_DAYS, "history": IMPRESSION_DAYS, "event_ids": EVENT_ID_DAYS}
+"""Of `history`, only the clicks expire."""
 
 
 def midnight(days_ago: int) -> datetime:
@@ -55,12 +57,12 @@ def _places(rows: pa.Table) -> Iterator[tuple[object, ...]]:
 def expire(store: Store) -> int:
     """Returns the number of impressions deleted."""
     deleted: dict[str, int] = {}
-    for name, days in (("impressions", IMPRESSION_DAYS), ("clicks", IMPRESSION_DAYS), ("ids", EVENT_ID_DAYS)):
+    for name, days in _KEPT_DAYS.items():
         before = midnight(days)
-        due = store.read(f"{store.engine}/events/old_{name}", {"total": COUNT}, before=before)["total"]
+        due = store.read(f"expiry/count_{name}", {"total": COUNT}, before=before)["total"]
         deleted[name] = due[0].as_py()
         # Each write copies an embedded store, while in Neo4j a large one would hold up events.
         limit = max(deleted[name], 1) if store.is_atomic else ROWS_PER_WRITE
         for _ in range(0, deleted[name], limit):
-            store.record(lambda tx: tx.run(f"events/expire_{name}", before=before, limit=limit))  # noqa: B023
+            store.record(lambda tx: tx.run(f"expiry/{name}", before=before, limit=limit))  # noqa: B023
     return deleted["impressions"]

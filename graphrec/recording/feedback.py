@@ -9,10 +9,11 @@ from typing import Any
 import pyarrow as pa
 
 from graphrec.errors import ConflictError, OptionError, UnknownUserError
-from graphrec.recording.events import Event, account_id, clock
+from graphrec.recording.event_fields import account_id
+from graphrec.recording.events import Event, clock
 from graphrec.recording.unit_of_work import UnitOfWork
 from graphrec.results import Feedback
-from graphrec.store.consent import opt_outs
+from graphrec.store.consent import is_unavailable
 from graphrec.store.ties import Tie, entry_for
 from graphrec.tables import TABLES, UNCONFIRMED
 
@@ -49,7 +50,7 @@ def step(ledger: UnitOfWork, event: Event) -> Feedback:
         if before["follows"]:
             return Feedback(False, None)
         # Or a refusal would show that it is a block.
-        if ("blocks", a, b) not in ties and any(map(_is_unavailable, ledger.fetch("users", [b]))):
+        if ("blocks", a, b) not in ties and any(map(is_unavailable, ledger.fetch("users", [b]))):
             raise _unavailable()
     if not decide(ledger, event, key=UNCONFIRMED if event.type == "follow" else None):
         return Feedback(False, None)
@@ -118,10 +119,6 @@ def _tie(cells: Any) -> Tie | None:
         None if at is None else datetime.fromisoformat(at).replace(tzinfo=None),
         pa.scalar(key, pa.string()).as_py(),
     )
-
-
-def _is_unavailable(user: dict[str, Any]) -> bool:
-    return bool(opt_outs(user).keys() & {"suspended", "private", "discoverable"})
 
 
 def _unavailable() -> UnknownUserError:

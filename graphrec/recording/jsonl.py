@@ -1,6 +1,6 @@
 """Events from JSON Lines. A file is checked whole before any of it is stored; a stream as it comes."""
 
-import codecs
+import io
 import json
 import queue
 import threading
@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
+
+import webencodings
 
 from graphrec.errors import EventError, InputError
 from graphrec.options import MAX_EVENTS
@@ -18,17 +20,15 @@ Record = dict[str, Any]
 
 
 def from_file(path: Path) -> Iterator[list[Record]]:
-    """Yields calls."""
+    """Yields as many events at a time as one call of `record` takes."""
     try:
         if not path.is_file():  # a named pipe can be read only once
             with path.open("rb") as pipe:
                 yield from from_stream(pipe, str(path))
             return
-        with path.open("rb") as file:
-            encoding = json.detect_encoding(file.read(4))
         for is_checked in (False, True):
-            with path.open(encoding=encoding, errors="surrogateescape") as text:
-                records = _records(iter(lambda: text.readline(MAX_LINE + 1), ""), str(path))
+            with path.open("rb") as file:
+                records = _records(_lines(file), str(path))
                 while call := list(islice(records, MAX_EVENTS)):
                     if is_checked:
                         yield call
@@ -41,9 +41,8 @@ def from_stream(stream: IO[bytes], name: str) -> Iterator[list[Record]]:
     arrived: queue.Queue[Record | Exception | None] = queue.Queue(2 * MAX_EVENTS)
 
     def read() -> None:
-        lines = iter(lambda: stream.readline(MAX_LINE + 1), b"")
         try:
-            for record in _records(codecs.iterdecode(lines, "utf-8-sig", "surrogateescape"), name):
+            for record in _records(_lines(stream), name):
                 arrived.put(record)
             arrived.put(None)
         except Exception as error:  # raised in the caller's thread instead
@@ -58,6 +57,18 @@ def from_stream(stream: IO[bytes], name: str) -> Iterator[list[Record]]:
             raise taken[-1]
         if taken[-1] is None:
             return
+
+
+def _lines(stream: IO[bytes]) -> Iterator[str]:
+    """The library honours a byte-order mark. Bad bytes pass, so that `_record` can name their line."""
+    chunks = iter(lambda: stream.readline(MAX_LINE), b"")
+    newlines, rest = io.IncrementalNewlineDecoder(None, translate=True), ""
+    for text in webencodings.iter_decode(chunks, "utf-8", "surrogateescape")[0]:
+        *lines, rest = (rest + newlines.decode(text)).split("\n")
+        yield from lines
+        if len(rest) > MAX_LINE:
+            break
+    yield rest
 
 
 def _records(lines: Iterable[str], name: str) -> Iterator[Record]:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from graphrec.errors import OptionError
 from graphrec.options import IMPRESSION_DAYS
 from graphrec.recording import confidence_intervals
-from graphrec.recording.events import CLOCK_LEAD
+from graphrec.recording.event_fields import CLOCK_LEAD
 from graphrec.recording.expiry import midnight
 from graphrec.results import Comparison, Outcomes, Series, Tally
 from graphrec.store import Store
@@ -40,7 +40,7 @@ def outcomes(store: Store, days: int, label: str | None) -> Outcomes:
 def _cells(store: Store, since: datetime) -> pa.Table:
     """Counts for each user, day, position and label."""
     followed = store.read("followed_impressions", _FOLLOWED, since=since).to_pylist()
-    shown = store.read(f"{store.engine}/events/shown", _PLACE | _COUNTS, since=since)
+    shown = store.read("events/shown", _PLACE | _COUNTS, since=since)
     last = {
         (row["user"], row["target"]): (row["user"], str(row["at"].date()), row["position"], row["label"])
         for row in sorted(followed, key=lambda row: (row["at"], row["label"] or "", row["position"] or 0))

@@ -11,11 +11,12 @@ from graphrec.recording import reading, writing
 from graphrec.recording.events import Event
 from graphrec.recording.group_commit import Call, Groups
 from graphrec.recording.unit_of_work import UnitOfWork
-from graphrec.store import Store, records
+from graphrec.store import Store, records, ties
 from graphrec.store.base import LOCK_WAIT_SECONDS, Transaction
+from graphrec.tables import TABLES
 
 EVENTS_PER_WRITE = 5 * MAX_EVENTS
-_PERSONAL = ("shown", "click", "dismiss", "undismiss", "mute", "unmute")
+_PERSONAL = {"shown", "click", *(un + TABLES[name].event for name in ties.PERSONAL for un in ("", "un"))}
 """These touch only their user's answers, which read them live. All others age the index."""
 _MAX_EXTENSIONS = 2
 Answer = TypeVar("Answer")

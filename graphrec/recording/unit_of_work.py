@@ -15,15 +15,8 @@ from graphrec.results import Recorded
 from graphrec.store.accounts import AccountChanges
 from graphrec.store.history import ACCOUNT, CLICK, HistoryEntry
 from graphrec.store.ties import Link, Tie, Ties, is_excluded
-from graphrec.tables import FLAG, LASTING, MAX_COUNT, TABLES
+from graphrec.tables import FLAG, LASTING, MAX_COUNT, TABLES, TIE_EVENTS
 
-_TABLES = {
-    "follow": "follows",
-    "request": "requests",
-    "block": "blocks",
-    "mute": "mutes",
-    "dismiss": "dismissals",
-}
 _FLAGS = {name for name, kind in TABLES["users"].columns.items() if kind == FLAG}
 
 Pair = tuple[str, str]
@@ -179,7 +172,7 @@ def _entry(event: Event) -> HistoryEntry:
             return HistoryEntry(a, b, "interactions", at, key=values.get("kind"), number=values.get("count"))
     holds = not event.type.startswith("un")
     is_dated = holds or (event.type == "unfollow" and values.get("leaves_bar", True))
-    table = _TABLES[event.type.removeprefix("un")]
+    table = TIE_EVENTS[event.type.removeprefix("un")]
     return HistoryEntry(a, b, table, at, holds, key=values.get("key"), since=at if is_dated else None)
 
 

@@ -1,31 +1,21 @@
 """Writes the difference between what a ledger found and what it now holds."""
 
 from collections import defaultdict
-from datetime import datetime
-from typing import Any
 
 import pyarrow as pa
 
 from graphrec.recording.unit_of_work import UnitOfWork
 from graphrec.store import records, stale_suggestions
-from graphrec.store.base import Transaction
+from graphrec.store.base import Cells, Transaction
 from graphrec.store.derived_links import adding
 from graphrec.tables import TABLES, utc_now
-
-Row = tuple[Any, ...]
-"""A table's first columns. Any others are null."""
-_ADDED_TOGETHER = (
-    *("follows", "unfollows", "blocks", "mutes", "dismissals"),
-    *("interactions", "impressions", "history", "event_ids"),
-)
 
 
 def write(transaction: Transaction, ledger: UnitOfWork) -> None:
     """A row is changed by deleting and adding it."""
     records.block_newcomers(transaction, ledger.accounts.arrivals, ledger.ties)
     gone, new = _differences(ledger)
-    if not transaction.is_attached:
-        gone["history"], new["history"] = (list[Row](each) for each in ledger.changed_history())
+    gone["history"], new["history"] = (list[Cells](each) for each in ledger.changed_history())
     now = utc_now()
     new["event_ids"] = [(name, now) for name in ledger.event_ids - ledger.before.event_ids]
     for each in ledger.accounts.writes():
@@ -34,23 +24,16 @@ def write(transaction: Transaction, ledger: UnitOfWork) -> None:
         offered = pa.Table.from_pylist(ledger.before.suggested, pa.schema(stale_suggestions.NAMING))
         stale = offered.filter(stale_suggestions.is_stale(offered, stale_suggestions.bars_after(ledger.ties)))
         transaction.write(stale_suggestions.deletion(stale))
-    _write_each(transaction, "delete", gone)
-    if (
-        transaction.engine == "neo4j"
-        and not transaction.is_attached
-        and any(new[table] for table in _ADDED_TOGETHER)
-    ):
-        lists = {table: list(map(_plain, new.pop(table, ()))) for table in _ADDED_TOGETHER}
-        transaction.run("events/add", lists=lists)
-    _write_each(transaction, "create", new)
+    transaction.delete(gone)
+    transaction.insert(new)
     if ledger.restored:
         restored = pa.Table.from_pylist(ledger.restored, TABLES["suggested"].schema)
         transaction.write(adding("suggested", stale_suggestions.allowed(transaction, restored)))
 
 
-def _differences(ledger: UnitOfWork) -> tuple[dict[str, list[Row]], dict[str, list[Row]]]:
-    gone: dict[str, list[Row]] = defaultdict(list)
-    new: dict[str, list[Row]] = defaultdict(list)
+def _differences(ledger: UnitOfWork) -> tuple[dict[str, list[Cells]], dict[str, list[Cells]]]:
+    gone: dict[str, list[Cells]] = defaultdict(list)
+    new: dict[str, list[Cells]] = defaultdict(list)
     for (table, a, b), *versions in ledger.ties.changed_rows():
         for rows, tie in zip((gone, new), versions, strict=True):
             rows[table] += [(a, b, *tie)] if tie else []
@@ -62,15 +45,3 @@ def _differences(ledger: UnitOfWork) -> tuple[dict[str, list[Row]], dict[str, li
         gone["interactions"] += [which] if which in ledger.before.interactions else []
         new["interactions"].append((*which, *values))
     return gone, new
-
-
-def _plain(row: Row) -> list[object]:
-    return [f"{cell.isoformat()}Z" if isinstance(cell, datetime) else cell for cell in row]
-
-
-def _write_each(transaction: Transaction, verb: str, tables: dict[str, list[Row]]) -> None:
-    for table, rows in tables.items():
-        if rows:
-            schema, cells = TABLES[table].schema, zip(*rows, strict=True)
-            columns = [pa.array(next(cells, [None] * len(rows)), column.type) for column in schema]
-            transaction.run(f"{table}/{verb}", rows=pa.Table.from_arrays(columns, schema=schema))

@@ -81,7 +81,9 @@ class AccountChanges:
                 row["id"]: row for row in reader.rows("users", pa.array(wanted, TEXT)).to_pylist()
             }
             missing = pa.array([user for user in wanted if user not in self._before], TEXT)
-            self.departed = set(reader.read_by_id("tables/people", {"id": TEXT}, missing)["id"].to_pylist())
+            self.departed = set(
+                reader.read_by_id("tables/user_nodes", {"id": TEXT}, missing)["id"].to_pylist()
+            )
             self._stored = set(history.own(reader, [*self._before, *self.departed]))
         self._had_node = {*self._before, *self.departed}
         self.rows = {user: dict(row) for user, row in self._before.items()}

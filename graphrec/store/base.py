@@ -1,11 +1,11 @@
-"""What the two stores have in common."""
+"""The interface of every store: embedded, Neo4j and attached."""
 
 import json
 import sys
 import time
 import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -33,6 +33,8 @@ MARKER = {
 }
 
 Columns = dict[str, pa.DataType]
+Cells = tuple[Any, ...]
+"""The first columns of a row. Any others are null."""
 Result = TypeVar("Result")
 
 
@@ -42,6 +44,8 @@ def token() -> str:
 
 @dataclass(frozen=True)
 class Marker:
+    """The store's metadata, kept in one `Graphrec` node."""
+
     format: int = FORMAT_VERSION
     revision: str = field(default_factory=token)
     """Random, and new with each load that changes something, and again when a load in steps ends."""
@@ -79,7 +83,7 @@ class Marker:
 
 @dataclass(frozen=True)
 class Write:
-    """Statements of the engine's folder that run in order on the same rows. Each row is all or nothing."""
+    """Statements that run in order on the same rows. Each row is all or nothing."""
 
     statements: tuple[str, ...]
     rows: pa.Table | None = None
@@ -95,6 +99,8 @@ class Write:
 
 @dataclass(frozen=True)
 class Change:
+    """All the writes of one load."""
+
     writes: Sequence[Write]
     during: Marker
     """The marker while only some of the writes are stored. Its `recorded` is as the load first saw it."""
@@ -102,26 +108,45 @@ class Change:
     changes: int = 0
     """To add to the stored marker's count."""
     copy: Callable[["Store", "Store"], object] | None = None
-    """An engine keeps the bytes of what it deletes. Given this way to copy a store into a new one, a store
-    that owns its files keeps only the copy."""
+    """Copies one store into another. An engine keeps the bytes of deleted rows, so to erase those, the
+    embedded store replaces its file with such a copy."""
+
+
+@dataclass(frozen=True)
+class EventKeys:
+    """Which stored rows some events concern."""
+
+    accounts: list[str]
+    hashes: list[str]
+    """Those by which the accounts would be known, if they were forgotten."""
+    event_ids: list[str]
+    tied: set[tuple[str, str]]
+    """Pairs whose ties, history and stored suggestions are needed."""
+    seen: set[tuple[str, str]]
+    """Pairs whose impressions and clicks are needed, from `since` on."""
+    since: datetime
+    interactions: set[tuple[str, str, datetime]]
 
 
 class Reader(ABC):
     """Times go in and come out as naive UTC."""
 
-    engine: str
-    """The folder of `cypher/` that has its writes."""
+    folders: tuple[str, ...]
+    """The folders of `cypher/` whose statements it takes in place of the shared ones."""
     counts_all_changes = False
     """Whether no other client can write, so that the marker counts every change."""
-    is_attached = False
-    """Whether it is a site's own graph, which lacks the links that a load derives from text."""
+    has_term_links = True
+    """Whether the graph links accounts to the terms of their text, so that Cypher can read those."""
 
     @abstractmethod
     def read_text(self, text: str, columns: Columns, /, **parameters: object) -> pa.Table: ...
 
+    def statement(self, name: str) -> str:
+        return statement(name, self.folders)
+
     def read(self, name: str, columns: Columns, **parameters: object) -> pa.Table:
         """Runs a statement of `cypher/`."""
-        return self.read_text(statement(name), columns, **parameters)
+        return self.read_text(self.statement(name), columns, **parameters)
 
     def read_by_id(self, name: str, columns: Columns, ids: pa.Array, **parameters: object) -> pa.Table:
         """Runs a statement over `$ids`, a slice at a time."""
@@ -147,8 +172,12 @@ class Reader(ABC):
     def ids(self, table: str) -> pa.Array:
         """Every value that the table's first key column can have."""
         key = TABLES[table].key
-        nodes = table if len(key) == 1 else "lists" if key[0] == "list" else "people"
+        nodes = table if len(key) == 1 else "lists" if key[0] == "list" else "user_nodes"
         return self.read(f"tables/ids/{nodes}", {"id": TEXT})["id"].combine_chunks()
+
+    def unlinked_terms(self, source: str, ids: pa.Array) -> Mapping[str, Mapping[str, float]] | None:
+        """These accounts' terms, derived from their text now. None where the graph has term links."""
+        return None
 
     def foreign(self, table: str) -> pa.Array:
         """The ids of the users, tweets or lists that another application made."""
@@ -166,16 +195,34 @@ class Transaction(Reader):
     marker: Marker
 
     @abstractmethod
-    def query(self, name: str, /, **parameters: object) -> list[tuple[Any, ...]]:
-        """As `read`, in plain values."""
+    def run(self, name: str, /, **parameters: object) -> None:
+        """Runs a statement that writes. A parameter may be an Arrow table."""
 
     @abstractmethod
-    def run(self, name: str, /, **parameters: object) -> None:
-        """Runs a statement of the engine's folder. A parameter may be an Arrow table."""
+    def concerned(self, keys: EventKeys) -> list[Cells]:
+        """The rows of the statement `events/concerned`."""
 
     def write(self, write: Write) -> None:
         for name in write.statements if len(write) else ():
             self.run(name, **({} if write.rows is None else {"rows": write.rows}))
+
+    def insert(self, tables: Mapping[str, Sequence[Cells]]) -> None:
+        """Adds rows that are known to be new."""
+        for table, rows in tables.items():
+            self._write_cells(table, "create", rows)
+
+    def delete(self, tables: Mapping[str, Sequence[Cells]]) -> None:
+        for table, rows in tables.items():
+            self._write_cells(table, "delete", rows)
+
+    def _write_cells(self, table: str, verb: str, rows: Sequence[Cells]) -> None:
+        if rows:
+            schema, cells = TABLES[table].schema, zip(*rows, strict=True)
+            columns = [pa.array(next(cells, [None] * len(rows)), column.type) for column in schema]
+            self.run(f"{table}/{verb}", rows=pa.Table.from_arrays(columns, schema=schema))
+
+
+Work = Callable[[Transaction], Result]
 
 
 class Store(Reader):
@@ -186,7 +233,8 @@ class Store(Reader):
 
     @property
     @abstractmethod
-    def index_home(self) -> Path: ...
+    def index_home(self) -> Path:
+        """Where its index is kept, unless the user names a folder."""
 
     @abstractmethod
     def marker(self) -> Marker | None:
@@ -202,12 +250,7 @@ class Store(Reader):
 
     @abstractmethod
     def record(
-        self,
-        work: Callable[[Transaction], Result],
-        *,
-        users: Iterable[str] = (),
-        changes: int = 0,
-        deadline: float | None = None,
+        self, work: Work[Result], users: Iterable[str] = (), changes: int = 0, deadline: float | None = None
     ) -> Result:
         """Writes a few rows, all or nothing, and keeps the revision. `work` may be called again.
 
@@ -216,24 +259,27 @@ class Store(Reader):
         """
 
     @abstractmethod
-    def tables(self, advance: Advance) -> Iterable[tuple[str, pa.Table]]:
-        """Every table, as of one moment."""
-
-    @abstractmethod
-    def is_being_written(self) -> bool:
-        """Whether another process is inside `writing`."""
-
-    @abstractmethod
     def close(self) -> None: ...
+
+    def tables(self, advance: Advance) -> Iterable[tuple[str, pa.Table]]:
+        """Every table: as of one moment, in a store that graphrec alone writes."""
+        with self.for_bulk_reading() as reader:
+            for name in TABLES:
+                yield name, reader.rows(name)
+                advance(1)
+
+    def is_being_written(self) -> bool:
+        """Whether another process is inside `writing`, in a store where that shows."""
+        return False
 
     def for_bulk_reading(self) -> AbstractContextManager["Store"]:
         return nullcontext(self)
 
     def catch_up(self) -> None:
-        """Does, at each refresh of the index, what graphrec's own writes would have done at once."""
+        """Called at each refresh of the index, to clean up after changes that other clients have made."""
 
     def verify(self) -> None:
-        """Refuses a damaged store. A server looks after its own files."""
+        """Raises an error if the store's files are damaged. A Neo4j server checks its own."""
 
     def refusal(self, table: str | None) -> str | None:
         """Why this table may not be written, if so. None stands for any table."""
@@ -267,8 +313,12 @@ class Store(Reader):
             "Run it again, or `load --sync` those tables. To keep them as they are, load with --yes."
         )
 
-    def _busy(self) -> BusyError:
-        return BusyError(f"Another graphrec is writing to {self.name}. Try again when it ends.")
+    def _create(self) -> None:
+        """Makes an empty store, unless there is one."""
+        if self.marker() is None:
+            with self.writing():
+                if self.marker() is None:
+                    self.apply(Change((), Marker(), Marker()), lambda rows: None)
 
     def _refuse_newer(self, format: int) -> None:
         if format > FORMAT_VERSION:
@@ -276,6 +326,10 @@ class Store(Reader):
                 f"{self.name} has format {format}, and this graphrec reads up to "
                 f"{FORMAT_VERSION}. Upgrade graphrec."
             )
+
+
+def busy(store: str) -> BusyError:
+    return BusyError(f"Another graphrec is writing to {store}. Try again when it ends.")
 
 
 def deadline_in(seconds: float, deadline: float | None = None) -> float:

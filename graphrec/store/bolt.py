@@ -1,5 +1,6 @@
 """Talking to a Neo4j server: sessions, values and errors."""
 
+import hashlib
 import logging
 import os
 import re
@@ -7,15 +8,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import neo4j
+import platformdirs
 import pyarrow as pa
 from neo4j import exceptions
 
-from graphrec.errors import BusyError, StoreError
-from graphrec.store.base import Columns
-from graphrec.tables import TIME
+from graphrec.errors import StoreError
+from graphrec.store.base import Cells, Columns, Transaction, busy
+from graphrec.store.statements import statement
+from graphrec.tables import TEXT, TIME
 
 OLDEST_SERVER = "5.7"
 READ_RETRY_SECONDS = 2
@@ -69,6 +73,10 @@ class Bolt:
                     records = session.execute_read(lambda transaction: list(transaction.run(text, sent)))
         return self.as_table(records, columns)
 
+    def identity(self) -> str:
+        """The id that the server gave the database. It does not depend on how the address is spelt."""
+        return str(self.read(statement("neo4j/database/identity"), {"id": TEXT}, {})["id"][0].as_py())
+
     def as_table(self, records: Sequence[Sequence[Any]], columns: Columns) -> pa.Table:
         values = zip(*records, strict=True) if records else [()] * len(columns)
         arrays = {}
@@ -91,9 +99,7 @@ class Bolt:
             ) from None
         except exceptions.Neo4jError as error:
             if any(cause in (error.code or "") for cause in ("LockClientStopped", "TimedOutClient")):
-                raise BusyError(
-                    f"Another graphrec is writing to {self.name}. Try again when it ends."
-                ) from None
+                raise busy(self.name) from None
             said = " ".join(str(error.message).split()).rstrip(".")
             raise StoreError(
                 f"Neo4j at {self.name} says: {said}. See to that, then run this again."
@@ -106,6 +112,29 @@ class Bolt:
             raise StoreError(
                 f"Cannot reach Neo4j at {self.name}. Start it or check --db, then run this again."
             ) from error
+
+
+class BoltTransaction(Transaction):
+    def __init__(self, bolt: Bolt, managed: neo4j.ManagedTransaction) -> None:
+        self._bolt, self._managed = bolt, managed
+
+    def read_text(self, text: str, columns: Columns, /, **parameters: object) -> pa.Table:
+        return self._bolt.as_table(self._records(text, parameters), columns)
+
+    def query(self, name: str, /, **parameters: object) -> list[Cells]:
+        """As `read`, in plain values."""
+        return [tuple(map(native, row)) for row in self._records(self.statement(name), parameters)]
+
+    def run(self, name: str, /, **parameters: object) -> None:
+        self._records(self.statement(name), parameters)
+
+    def _records(self, text: str, parameters: Mapping[str, object]) -> list[neo4j.Record]:
+        return list(self._managed.run(text, sendable(parameters)))
+
+
+def cache_folder(key: str) -> Path:
+    """For the index of a graph that has no folder of its own."""
+    return platformdirs.user_cache_path("graphrec") / hashlib.sha256(os.fsencode(key)).hexdigest()[:16]
 
 
 @cache

@@ -1,12 +1,31 @@
 """What an account's flags withhold. Each function takes rows of `users`, or only their flags."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import reduce
 from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from graphrec.tables import BARRING
 
 OPT_OUTS = BARRING | {"indexable": False, "bot": True}
 """The flags that keep an account or its posts back, each with the value that does."""
+CLOSED = ("private", "suspended")
+"""Any of these keeps an account's ties and terms out of everyone's suggestions."""
+UNAVAILABLE = (*CLOSED, "discoverable")
+"""Any of these keeps an account from being suggested."""
+HIDES_FOLLOWS = (*CLOSED, "hides_follows")
+"""Any of these keeps an account's follows from being used or named."""
+
+
+def is_unavailable(row: Mapping[str, Any]) -> bool:
+    return not opt_outs(row).keys().isdisjoint(UNAVAILABLE)
+
+
+def has_any(users: pa.Table, flags: Iterable[str]) -> pa.ChunkedArray:
+    """For each row, whether one of these flags has the value that opts out."""
+    return reduce(pc.or_, (pc.equal(users[flag], OPT_OUTS[flag]).fill_null(False) for flag in flags))
 
 
 def opt_outs(row: Mapping[str, Any]) -> dict[str, bool]:

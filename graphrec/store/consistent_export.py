@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from graphrec.errors import StoreError
 from graphrec.progress import Advance
 from graphrec.store.base import Reader, Store
+from graphrec.store.consent import has_any
 from graphrec.store.derived_links import TWEET_TEXTS
 from graphrec.tables import BARRING, RECORDABLE, TABLES, TEXT, utc_now
 
@@ -35,11 +36,11 @@ def read_at_one_moment(store: Store, advance: Advance) -> dict[str, pa.Table]:
 def _read_again(
     store: Reader, tables: dict[str, pa.Table], known: pa.Array, recorded: int, began: datetime
 ) -> dict[str, pa.Table]:
-    numbered = store.read("neo4j/marker/recorded_since", {"id": TEXT}, recorded=recorded)["id"]
+    numbered = store.read("marker/recorded_since", {"id": TEXT}, recorded=recorded)["id"]
     new = _without(store.ids("users"), known)
     touched = pc.unique(pa.chunked_array([*numbered.chunks, new], TEXT))
     again = {"departed": store.rows("departed")}
-    events = store.read("neo4j/event_ids/since", TABLES["event_ids"].columns, since=began)
+    events = store.read("event_ids/since", TABLES["event_ids"].columns, since=began)
     unread = events.filter(
         pc.invert(pc.is_in(events["event"], tables["event_ids"]["event"].combine_chunks()))
     )
@@ -47,7 +48,7 @@ def _read_again(
     for name in ("users", "history", *RECORDABLE):
         same = pc.invert(pc.is_in(tables[name][TABLES[name].key[0]], touched))
         again[name] = pa.concat_tables([tables[name].filter(same), store.rows(name, touched)])
-    if len(_without(_barred(again["users"]), _barred(tables["users"]))):
+    if any(len(_without(_barred(again["users"], f), _barred(tables["users"], f))) for f in BARRING):
         again["suggested"] = store.rows("suggested")  # an opt-out reaches into other users' rows
     posted = store.read_by_id("tables/tweets_of", TWEET_TEXTS, touched)  # and it can take all their posts
     silenced = _without(touched, pc.unique(posted["author"]))
@@ -55,9 +56,8 @@ def _read_again(
     return again
 
 
-def _barred(users: pa.Table) -> pa.Array:
-    each = (users["id"].filter(pc.equal(users[flag], barring)) for flag, barring in BARRING.items())
-    return pa.concat_arrays([ids.combine_chunks() for ids in each])
+def _barred(users: pa.Table, flag: str) -> pa.Array:
+    return users["id"].filter(has_any(users, [flag])).combine_chunks()
 
 
 def _without(ids: pa.Array, others: pa.Array) -> pa.Array:

@@ -30,15 +30,14 @@ from graphrec.store.base import (
     Marker,
     Result,
     Store,
-    Transaction,
+    Work,
     Write,
+    busy,
     deadline_in,
     seconds_until,
 )
-from graphrec.store.statements import statement
 from graphrec.store.upgrade import upgrade
 from graphrec.store.working_copy import WorkingCopy, as_table, open_database
-from graphrec.tables import TABLES
 
 GRAPH_FILE = "graph.lbug"
 _LOG_BYTES_PER_CELL = 100
@@ -46,7 +45,7 @@ _SPARE_BYTES = 2**22
 
 
 class EmbeddedStore(Store):
-    engine = "embedded"
+    folders = ("embedded",)
     is_atomic = counts_all_changes = True
 
     def __init__(self, folder: Path, pinned: bool = False) -> None:
@@ -124,17 +123,9 @@ class EmbeddedStore(Store):
             self._publish(result)
 
     def record(
-        self,
-        work: Callable[[Transaction], Result],
-        *,
-        users: Iterable[str] = (),
-        changes: int = 0,
-        deadline: float | None = None,
+        self, work: Work[Result], users: Iterable[str] = (), changes: int = 0, deadline: float | None = None
     ) -> Result:
-        if self.marker() is None:
-            with self.writing():
-                if self.marker() is None:
-                    self.apply(Change((), Marker(), Marker()), lambda rows: None)
+        self._create()
         with self._drafting(deadline_in(LOCK_WAIT_SECONDS, deadline)) as draft, self._errors():
             self._check_room(())
             result = work(draft)
@@ -148,15 +139,9 @@ class EmbeddedStore(Store):
         """Opened apart, so that answers need not take turns with it, and its pages go when it ends."""
         return closing(EmbeddedStore(Path(self.folder), pinned=True))
 
-    def tables(self, advance: Advance) -> Iterator[tuple[str, pa.Table]]:
+    def tables(self, advance: Advance) -> Iterable[tuple[str, pa.Table]]:
         self.verify()
-        with self.for_bulk_reading() as pinned:
-            for name in TABLES:
-                yield name, pinned.rows(name)
-                advance(1)
-
-    def is_being_written(self) -> bool:
-        return False  # as far as a reader can tell
+        return super().tables(advance)
 
     def close(self) -> None:
         """The store opens again when it is next used."""
@@ -182,7 +167,7 @@ class EmbeddedStore(Store):
         return self._reader
 
     def _marker_values(self, name: str) -> list[Any]:
-        rows = self._execute(statement(f"embedded/marker/{name}"), {}, lambda result: result.get_all())
+        rows = self._execute(self.statement(f"marker/{name}"), {}, lambda result: result.get_all())
         return list(rows[0]) if rows else []
 
     def _format(self) -> int:
@@ -202,7 +187,8 @@ class EmbeddedStore(Store):
                 self._check_room(())
                 for newer in range(format + 1, FORMAT_VERSION + 1):
                     draft.run_script(f"upgrade/to_{newer}")
-                old = Marker(*draft.query("embedded/marker/read")[0])
+                draft.run_script("schema")
+                old = Marker(*draft.query("marker/read")[0])
                 draft.mark(upgrade(draft, old, draft.write), renews=True)
                 draft.finish()
                 self._publish(draft.file)
@@ -261,9 +247,7 @@ class EmbeddedStore(Store):
 
     def _check_room(self, writes: Sequence[Write]) -> None:
         """The engine aborts the process if its log does not fit. `COPY` is not logged."""
-        logged = (
-            w.rows for w in writes if w.rows and "COPY " not in statement(f"embedded/{w.statements[0]}")
-        )
+        logged = (w.rows for w in writes if w.rows and "COPY " not in self.statement(w.statements[0]))
         cells = sum(len(rows) * rows.num_columns for rows in logged)
         copy = self._file.stat().st_size if self._file.exists() else 0
         if shutil.disk_usage(self.folder).free < copy + _SPARE_BYTES + cells * _LOG_BYTES_PER_CELL:
@@ -274,7 +258,7 @@ class EmbeddedStore(Store):
         try:
             yield
         except filelock.Timeout:
-            raise self._busy() from None
+            raise busy(self.name) from None
         except (RuntimeError, OSError, MemoryError) as error:
             raise StoreError(_explained(self.name, " ".join(str(error).split()))) from error
 

@@ -4,18 +4,17 @@ A load holds the loaders' lock from its first read to its last write. Each of it
 direct write, also locks the marker, so a direct write waits for one transaction of a load at most.
 """
 
-import hashlib
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import neo4j
-import platformdirs
 import pyarrow as pa
 from neo4j import exceptions
 
@@ -25,40 +24,54 @@ from graphrec.store.base import (
     FORMAT_VERSION,
     LOCK_WAIT_SECONDS,
     MARKER,
+    Cells,
     Change,
     Columns,
+    EventKeys,
     Marker,
     Result,
     Store,
-    Transaction,
+    Work,
     Write,
+    busy,
     deadline_in,
     seconds_until,
     token,
 )
-from graphrec.store.bolt import Bolt, driver_for, native, sendable
+from graphrec.store.bolt import Bolt, BoltTransaction, cache_folder, driver_for, sendable
 from graphrec.store.consistent_export import read_at_one_moment
-from graphrec.store.statements import script, statement
+from graphrec.store.statements import script
 from graphrec.store.upgrade import upgrade
 from graphrec.tables import TEXT, TEXTS
 
 ROWS_PER_TRANSACTION = 10_000
 
 
-class _Transaction(Transaction):
-    engine = "neo4j"
+class _Transaction(BoltTransaction):
+    folders = ("neo4j",)
 
-    def __init__(self, bolt: Bolt, managed: neo4j.ManagedTransaction) -> None:
-        self._bolt, self._managed = bolt, managed
+    def concerned(self, keys: EventKeys) -> list[Cells]:
+        lists = {
+            "people": keys.accounts,
+            "hashes": keys.hashes,
+            "ids": keys.event_ids,
+            "tied_users": [user for user, _ in keys.tied],
+            "tied_others": [other for _, other in keys.tied],
+            "seen_users": [user for user, _ in keys.seen],
+            "seen_others": [other for _, other in keys.seen],
+            "interactions": list(map(_with_iso_times, keys.interactions)),
+        }
+        return self.query("events/concerned", lists=lists, since=keys.since)
 
-    def read_text(self, text: str, columns: Columns, /, **parameters: object) -> pa.Table:
-        return self._bolt.as_table(list(self._managed.run(text, sendable(parameters))), columns)
+    def insert(self, tables: Mapping[str, Sequence[Cells]]) -> None:
+        """In one round trip."""
+        if any(tables.values()):
+            lists = {table: list(map(_with_iso_times, rows)) for table, rows in tables.items()}
+            self.run("events/add", lists=lists)
 
-    def query(self, name: str, /, **parameters: object) -> list[tuple[Any, ...]]:
-        return [tuple(map(native, row)) for row in self._managed.run(statement(name), sendable(parameters))]
 
-    def run(self, name: str, /, **parameters: object) -> None:
-        self._managed.run(statement(f"neo4j/{name}"), sendable(parameters)).consume()
+def _with_iso_times(row: Cells) -> list[object]:
+    return [f"{cell.isoformat()}Z" if isinstance(cell, datetime) else cell for cell in row]
 
 
 class _NotReadyError(Exception):
@@ -66,7 +79,7 @@ class _NotReadyError(Exception):
 
 
 class Neo4jStore(Store):
-    engine = "neo4j"
+    folders = ("neo4j",)
     is_atomic = False
 
     def __init__(self, driver: neo4j.Driver, name: str, database: str | None, owns_driver: bool) -> None:
@@ -83,15 +96,14 @@ class Neo4jStore(Store):
     @cached_property
     def index_home(self) -> Path:
         """One for each database, however its address is spelt, so that `forget` finds the index."""
-        identity = self.read("neo4j/database/identity", {"id": TEXT})["id"][0].as_py()
-        return platformdirs.user_cache_path("graphrec") / hashlib.sha256(identity.encode()).hexdigest()[:16]
+        return cache_folder(self._bolt.identity())
 
     def read_text(self, text: str, columns: Columns, /, **parameters: object) -> pa.Table:
         return self._bolt.read(text, columns, parameters)
 
     def marker(self) -> Marker | None:
         if (marker := self._found_marker()) is None:
-            labels = self.read("neo4j/database/labels", {"label": TEXT})["label"].to_pylist()
+            labels = self.read("database/labels", {"label": TEXT})["label"].to_pylist()
             # Read again: those may be the nodes of a first load that has just begun.
             if (marker := self._found_marker()) is None and labels:
                 raise StoreError(
@@ -104,7 +116,7 @@ class Neo4jStore(Store):
         return marker
 
     def foreign(self, table: str) -> pa.Array:
-        return self.read(f"neo4j/foreign/{table}", {"id": TEXT})["id"].combine_chunks().drop_null()
+        return self.read(f"foreign/{table}", {"id": TEXT})["id"].combine_chunks().drop_null()
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -127,18 +139,13 @@ class Neo4jStore(Store):
                 self._commit((), change.during, change.after, change.changes)
 
     def record(
-        self,
-        work: Callable[[Transaction], Result],
-        *,
-        users: Iterable[str] = (),
-        changes: int = 0,
-        deadline: float | None = None,
+        self, work: Work[Result], users: Iterable[str] = (), changes: int = 0, deadline: float | None = None
     ) -> Result:
         until, concerned = deadline_in(LOCK_WAIT_SECONDS, deadline), list(set(users))
 
         def locked(managed: neo4j.ManagedTransaction) -> Result:
             transaction = _Transaction(self._bolt, managed)
-            found = transaction.query("neo4j/marker/record", users=concerned, changes=changes)
+            found = transaction.query("marker/record", users=concerned, changes=changes)
             if not found or found[0][0] != FORMAT_VERSION:
                 raise _NotReadyError
             transaction.marker = _marker(found[0])
@@ -151,15 +158,12 @@ class Neo4jStore(Store):
 
         # Waiting here, and not on the server, leaves the driver's connections to the readers.
         if not self._recording.acquire(timeout=seconds_until(until)):
-            raise self._busy()
+            raise busy(self.name)
         try:
             with suppress(_NotReadyError):
                 return attempt()
-            if self.marker() is None:
-                with self.writing():
-                    if self.marker() is None:
-                        self.apply(Change((), Marker(), Marker()), lambda rows: None)
-            until = deadline_in(LOCK_WAIT_SECONDS)  # making the store was no waiting
+            self._create()
+            until = deadline_in(LOCK_WAIT_SECONDS)  # creating the store does not count as waiting
             return attempt()
         finally:
             self._recording.release()
@@ -169,14 +173,14 @@ class Neo4jStore(Store):
 
     def is_being_written(self) -> bool:
         with self._bolt.errors(), self._bolt.session() as session:
-            return bool(list(session.run(statement("neo4j/locks/writers"))))
+            return bool(list(session.run(self.statement("locks/writers"))))
 
     def close(self) -> None:
         if self._owns_driver:
             self._bolt.driver.close()
 
     def _found_marker(self) -> Marker | None:
-        rows = self.read("neo4j/marker/read", MARKER | {"unfinished": TEXTS}).to_pylist()
+        rows = self.read("marker/read", MARKER | {"unfinished": TEXTS}).to_pylist()
         if rows:
             self._refuse_newer(rows[0]["format"])
         return _marker(list(rows[0].values())) if rows else None
@@ -201,7 +205,7 @@ class Neo4jStore(Store):
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
-        lock = statement("neo4j/locks/take")
+        lock = self.statement("locks/take")
         with self._bolt.errors(), self._bolt.session() as session:
             # A lock that is waited for has no time limit of its own, so try it under one first.
             session.run(neo4j.Query(lock, timeout=LOCK_WAIT_SECONDS)).consume()
@@ -219,7 +223,7 @@ class Neo4jStore(Store):
         """Waits out a killed writer's last commit, and bars a writer whose lock broke with its connection."""
         self._writer = token()
         with self._bolt.session() as session:
-            session.run(statement("neo4j/locks/claim"), writer=self._writer).consume()
+            session.run(self.statement("locks/claim"), writer=self._writer).consume()
 
     def _apply_in_steps(self, writes: Sequence[Write], during: Marker, advance: Advance) -> None:
         if writes:
@@ -248,7 +252,7 @@ class Neo4jStore(Store):
         def work(managed: neo4j.ManagedTransaction) -> None:
             transaction = _Transaction(self._bolt, managed)
             try:
-                claimant, recorded = next(iter(transaction.query("neo4j/locks/claimant")), (None, 0))
+                claimant, recorded = next(iter(transaction.query("locks/claimant")), (None, 0))
                 if claimant != writer:
                     raise StoreError(f"Another graphrec took over {self.name}. Run this again when it ends.")
                 for write, sent in zip(writes, parameters, strict=True):
@@ -257,7 +261,7 @@ class Neo4jStore(Store):
                             transaction.write(each)
                     else:
                         for name in write.statements:
-                            managed.run(statement(f"neo4j/{name}"), sent).consume()
+                            managed.run(self.statement(name), sent).consume()
                 if marker:
                     renews = marker.epoch != seen.epoch
                     transaction.run("marker/write", **asdict(marker) | {"changes": changes}, renews=renews)

@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphrec.options import RECENT
-from graphrec.store import stale_reasons
+from graphrec.store import consent, stale_reasons
 from graphrec.store.base import Change, Reader, Store, Write
 from graphrec.store.ties import Link, Ties
-from graphrec.tables import BARRING, TABLES, TEXT, TEXTS, TIES, as_arrow, utc_now
+from graphrec.tables import TABLES, TEXT, TEXTS, TIES, as_arrow, utc_now
 
 NAMING = {"user": TEXT, "suggestion": TEXT, "via": TEXTS}
 """The columns that decide."""
@@ -71,17 +71,15 @@ def bars_now(reader: Reader, suggested: pa.Table) -> NewExclusions:
     named = pc.unique(pa.chunked_array([users, *suggested["suggestion"].chunks, *friends["friend"].chunks]))
     accounts = reader.rows("users", named)
 
-    def barred(*flags: str) -> pa.Array:
-        fit = accounts
-        for flag in flags:
-            fit = fit.filter(pc.not_equal(fit[flag], BARRING[flag]).fill_null(True))
+    def barred(flags: tuple[str, ...]) -> pa.Array:
+        fit = accounts.filter(pc.invert(consent.has_any(accounts, flags)))
         return named.filter(pc.invert(pc.is_in(named, fit["id"].combine_chunks())))
 
     ties = {table: reader.rows(table, named if table == "blocks" else users) for table in TIES}
     is_recent = pc.greater_equal(ties["unfollows"]["at"], utc_now() - RECENT).fill_null(True)
     return NewExclusions(
-        unavailable=barred("private", "suspended", "discoverable"),
-        unnamed=barred("private", "suspended", "hides_follows"),
+        unavailable=barred(consent.UNAVAILABLE),
+        unnamed=barred(consent.HIDES_FOLLOWS),
         ties=ties | {"unfollows": ties["unfollows"].filter(is_recent)},
         no_friends=friends.filter(pc.invert(pc.is_in(_keys(friends), _keys(ties["follows"])))),
     )

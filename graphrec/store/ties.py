@@ -22,7 +22,8 @@ EXCLUDES = (
 """A tie of the first table ends one of the second and keeps it out: if true, the one that points back."""
 KEPT_ENTRIES = 50
 """Of a group. An event that comes later than so many others may lose against the state they began from."""
-_APART = ("mutes", "dismissals")
+PERSONAL = tuple(table for table in LASTING if table != "blocks")
+"""Ties that bear on no other tie, and only on their own user's suggestions."""
 _AT_ONE_MOMENT = (
     *((table, False) for table in (*LASTING, "requests", "unfollows")),
     *(("requests", True), ("follows", True), ("follows", False), ("unfollows", True)),
@@ -89,10 +90,10 @@ def link_of(entry: HistoryEntry) -> Link:
 
 def group_of(link: Link) -> Group:
     table, a, b = link
-    if table in _APART:
+    if table in PERSONAL:
         return (link,)
     a, b = sorted((a, b))
-    return tuple(_link(each, a, b, back) for each in TIES if each not in _APART for back in (False, True))
+    return tuple(_link(each, a, b, back) for each in TIES if each not in PERSONAL for back in (False, True))
 
 
 def entry_for(link: Link, tie: Tie | None, at: datetime | None, loaded: bool = False) -> HistoryEntry:

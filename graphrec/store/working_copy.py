@@ -10,8 +10,8 @@ import ladybug
 import pyarrow as pa
 
 from graphrec.store import checksum
-from graphrec.store.base import Columns, Marker, Transaction, memory_share
-from graphrec.store.statements import script, statement
+from graphrec.store.base import Cells, Columns, EventKeys, Marker, Transaction, memory_share
+from graphrec.store.statements import script
 
 MAX_STORE_BYTES = 2**38  # the engine reserves this much address space
 
@@ -36,7 +36,7 @@ def as_table(result: ladybug.QueryResult, columns: Columns) -> pa.Table:
 class WorkingCopy(Transaction):
     """The file is copied at the first write. Until then `on_original` answers."""
 
-    engine = "embedded"
+    folders = ("embedded",)
 
     def __init__(self, file: Path, marker: Marker, on_original: Execute, copy: Callable[[], bool]) -> None:
         """`copy` makes `file`, or says False if the store is new."""
@@ -52,11 +52,25 @@ class WorkingCopy(Transaction):
     def read_text(self, text: str, columns: Columns, /, **parameters: object) -> pa.Table:
         return self._execute(text, parameters, lambda result: as_table(result, columns))
 
-    def query(self, name: str, /, **parameters: object) -> list[tuple[Any, ...]]:
-        return [tuple(row) for row in self._execute(statement(name), parameters, lambda r: r.get_all())]
+    def query(self, name: str, /, **parameters: object) -> list[Cells]:
+        return [tuple(row) for row in self._execute(self.statement(name), parameters, lambda r: r.get_all())]
 
     def run(self, name: str, /, **parameters: object) -> None:
-        self._begun().execute(statement(f"embedded/{name}"), parameters)
+        self._begun().execute(self.statement(name), parameters)
+
+    def concerned(self, keys: EventKeys) -> list[Cells]:
+        lists = {
+            "people": keys.accounts,
+            "hashes": keys.hashes,
+            "ids": keys.event_ids,
+            "tied": list({account for pair in (*keys.tied, *keys.interactions) for account in pair[:2]}),
+            "seen_users": [user for user, _ in keys.seen],
+            "seen_others": [other for _, other in keys.seen],
+        }
+        # The engine takes no empty list, and no id is empty.
+        padded = {name: ids or [""] for name, ids in lists.items()}
+        times = list({at for _, _, at in keys.interactions}) or [keys.since]
+        return self.query("events/concerned", **padded, times=times, since=keys.since)
 
     def run_script(self, name: str) -> None:
         for text in script(f"embedded/{name}"):

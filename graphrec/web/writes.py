@@ -5,17 +5,21 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from graphrec.client import Graph
 from graphrec.errors import EventError
+from graphrec.options import MAX_EVENTS
+from graphrec.recording.event_fields import json_schema
 from graphrec.results import Feedback, Recorded
 from graphrec.web import schemas
 from graphrec.web.state import ServerState
+
+_EVENTS = {"type": "array", "maxItems": MAX_EVENTS, "items": json_schema()}
+_EVENTS_BODY = {"required": True, "content": {"application/json": {"schema": _EVENTS}}}
 
 
 def write_routes(state: ServerState) -> APIRouter:
     api, graph, in_turn = APIRouter(), state.writer, state.writes.run
 
-    @api.post("/events", openapi_extra={"requestBody": schemas.EVENTS_BODY})
+    @api.post("/events", openapi_extra={"requestBody": _EVENTS_BODY})
     async def events(request: Request) -> Recorded:
         """Stores all of the events or none. Once it has answered, they are safe."""
         body = await request.body()  # not as a parameter, which would be read before the token is checked
@@ -24,7 +28,7 @@ def write_routes(state: ServerState) -> APIRouter:
     @api.post("/feedback")
     async def feedback(given: schemas.FeedbackRequest) -> Feedback:
         """Records it in the store, never on a live service. The next answer takes it into account."""
-        return await in_turn(lambda: _feedback(graph, given))
+        return await in_turn(lambda: graph.feedback(given.action, given.user, given.other))
 
     @api.post("/undo", responses={409: {"model": schemas.Problem, "description": "It has changed since."}})
     async def undo(given: schemas.Undo) -> schemas.Undone:
@@ -44,12 +48,3 @@ def _parsed(body: bytes) -> Any:
         return json.loads(body)
     except (ValueError, RecursionError) as error:
         raise EventError(f"The body is no JSON array of events: {error}.") from None
-
-
-def _feedback(graph: Graph, given: schemas.FeedbackRequest) -> Feedback:
-    if not given.undo:
-        return graph.feedback(given.action, given.user, given.other)
-    if given.action == "unfollow":
-        return Feedback(graph.feedback("follow", given.user, given.other).changed, None)
-    take_back = graph.dismiss if given.action == "dismiss" else graph.unfollow
-    return Feedback(take_back(given.user, given.other, undo=True), None)

@@ -256,7 +256,7 @@ def test_a_post_or_list_that_the_site_withdraws_from_neo4j_stops_counting_at_onc
 def test_stored_suggestions_in_neo4j_are_gated_when_read_and_withdrawn_at_a_refresh(site, neo4j_server):
     graph = site(NAMES + WRITE)
     graph.batch(write=True, strategy="fof")
-    query = graph.store.text_of("browser/5-suggested").replace("$user", "'1'")
+    query = graph.store.statement("browser/5-suggested").replace("$user", "'1'")
     assert [row["id"] for row in neo4j_server.query(query)] == ["4", "5", "6", "7"]
     link(neo4j_server, 4, "`HAS``BLOCKED`", 1)
     neo4j_server.query("MATCH (p:Person {uid: 5}) SET p.is_public = false")

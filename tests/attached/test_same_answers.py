@@ -5,8 +5,8 @@ import gzip
 import os
 import random
 import re
+from dataclasses import replace
 from datetime import datetime, timedelta
-from importlib.resources import files
 from pathlib import Path
 
 import neo4j
@@ -17,7 +17,9 @@ import graphrec
 from graphrec.errors import NoQueryError
 from graphrec.options import SOURCES
 from graphrec.store.attached.site import ENDS, LABELS, PROPERTIES
-from graphrec.store.statements import named_parts
+from graphrec.store.attached.translation import FOLDERS, read_statement, translated
+from graphrec.store.statements import render, templates
+from graphrec.tables import RELATIONSHIPS
 
 from .sites import NAMES, REVERSED, everything, mapping, put
 
@@ -140,18 +142,36 @@ def test_neo4j_attached_exports_and_copies_what_a_load_can_read(pair, tmp_path, 
 
 
 def read_statements():
-    root = Path(str(files("graphrec.cypher")))
-    for path in sorted(root.rglob("*.cypher")):
-        name = path.relative_to(root).with_suffix("").as_posix()
-        if name.partition("/")[0] not in ("neo4j", "embedded", "attached"):
-            yield from [f"{name}/{part}" for part in named_parts(path.read_text("utf-8"))] or [name]
-    yield from (f"neo4j/events/{name}" for name in ("concerned", "shown", "old_impressions", "old_ids"))
+    for name in templates():
+        if "relationships" in name:
+            yield from (f"tables/{table}" for table in RELATIONSHIPS if name.startswith("tables/"))
+        elif not name.startswith(("neo4j/", "embedded/", "attached/inspection/", "expiry/")):
+            yield name.removeprefix("attached/")
+    yield from ("events/shown", "expiry/count_impressions", "expiry/count_event_ids")
+
+
+def test_no_line_break_matters_on_neo4j(pair):
+    def plain(text):
+        return " ".join(re.sub(r"//.*", "", text).split())
+
+    for name in read_statements():
+        text = plain(render(name, FOLDERS, has_handles=True))
+        broken = re.sub(r"'[^']*'| ", lambda found: found[0].strip() or "\n  ", text)
+        assert plain(translated(broken, pair[0].store.site)) == plain(translated(text, pair[0].store.site)), (
+            name
+        )
+
+
+def test_without_an_index_no_read_scans_once_for_each_id_on_neo4j(pair):
+    site = replace(pair[0].store.site, has_id_index=False)
+    scanning = {name for name in read_statements() if "UNWIND $ids" in read_statement(name, site)}
+    assert scanning == {"tables/event_ids", "tables/forgotten"}  # no site has those
 
 
 def test_no_read_keeps_a_name_of_graphrecs_own_on_neo4j(pair):
     ours = {*LABELS, *ENDS, *(name.partition(".")[2] for name in PROPERTIES)}
     for name in read_statements():
-        text = re.sub(r"//.*|`[^`]*`|'[^']*'", "", pair[0].store.text_of(name))
+        text = re.sub(r"//.*|`[^`]*`|'[^']*'", "", pair[0].store.statement(name))
         assert set(re.findall(r"[:|]([A-Z]\w+)", text)) == set(), name
         maps = r"(?!(?:m|member|entry)\.)" + ("(?!r\\.)" if "_kind" in text else "")
         assert set(re.findall(rf"\b{maps}\w+\.(\w+)", text)) & ours == set(), name
@@ -161,9 +181,9 @@ def test_no_read_keeps_a_name_of_graphrecs_own_on_neo4j(pair):
 def test_neo4j_plans_every_read_under_a_mapping(pair, neo4j_server):
     with neo4j.GraphDatabase.driver(neo4j_server.uri, auth=("neo4j", neo4j_server.password)) as driver:
         for name in read_statements():
-            summary = driver.execute_query(f"EXPLAIN {pair[0].store.text_of(name)}", routing_="r").summary
+            summary = driver.execute_query(f"EXPLAIN {pair[0].store.statement(name)}", routing_="r").summary
             assert summary.query_type == "r", name
-            if name in ("person", "friends_of_friends", "finalists"):
+            if name in ("live_user", "friends_of_friends", "finalists"):
                 assert not re.search(
                     "(AllNodes|NodeByLabel|NodeIndex|Type)Scan", _of_the_site(summary.plan)
                 ), name

@@ -1,8 +1,7 @@
 """Every statement in cypher/ reaches its engine."""
 
+import re
 from datetime import datetime
-from importlib.resources import files
-from pathlib import Path
 
 import ladybug
 import neo4j
@@ -10,9 +9,11 @@ import pytest
 from networks import batches, random_network, store
 from processes import Midway
 
+from graphrec import tables
 from graphrec.errors import UnknownUserError
 from graphrec.options import SOURCES
-from graphrec.store.statements import named_parts
+from graphrec.store.statements import script, statement, templates
+from graphrec.tables import RELATIONSHIPS
 
 TESTED_ELSEWHERE = {"attached", "browser", "web", "sources", "upgrade", "find_handles", "domain_blocks"}
 TIES = ("blocks", "mutes", "dismissals", "unfollows", "requests")
@@ -77,6 +78,12 @@ def use_every_verb(graph, folder):
     graph.write(batches({table: rows[:1] for table, rows in network.items()}), sync=True, yes=True)
 
 
+def forms_of(name):
+    if name.endswith("/schema"):
+        return script(name)
+    return {statement(name.replace("relationships", table)) for table in RELATIONSHIPS}
+
+
 @pytest.mark.slow
 def test_every_statement_is_executed(graph, db, tmp_path, monkeypatch):
     executed = set()
@@ -97,16 +104,19 @@ def test_every_statement_is_executed(graph, db, tmp_path, monkeypatch):
     use_every_verb(graph, tmp_path / "export")
     graph.store.is_being_written()
 
-    root = Path(str(files("graphrec.cypher")))
     skipped = TESTED_ELSEWHERE | {"embedded" if "://" in db else "neo4j"}
-    statements = {}
-    for path in root.rglob("*.cypher"):
-        name, text = path.relative_to(root).with_suffix(""), path.read_text("utf-8")
-        if skipped.isdisjoint(name.parts):
-            parts = (
-                dict(enumerate(text.split(";"))) if name.name == "schema" else named_parts(text) or {"": text}
-            )
-            statements |= {f"{name}/{part}": text for part, text in parts.items() if text.strip()}
-    unused = sorted(name for name, text in statements.items() if text not in executed)
+    statements = [name for name in templates() if skipped.isdisjoint(name.split("/"))]
+    unused = [name for name in statements if executed.isdisjoint(forms_of(name))]
     assert len(statements) > len(unused)
     assert not unused, f"Never executed, so delete them or extend use_every_verb: {', '.join(unused)}"
+
+
+@pytest.mark.parametrize("name", ["3-friends-of-friends", "5-suggested"])
+def test_the_browser_queries_leave_out_every_tie(name):
+    """They are plain Cypher, so a new table has to be added to them."""
+    barred = re.findall(r"NOT EXISTS \{ MATCH \(u\)-\[r?:([\w|]+)\]->?\(c\)", statement(f"browser/{name}"))
+    assert set("|".join(barred).split("|")) == {RELATIONSHIPS[table].type for table in tables.TIES}
+
+
+def test_the_browser_queries_have_no_slots():
+    assert not [name for name, text in templates().items() if name.startswith("browser/") and "<<" in text]

@@ -63,7 +63,7 @@ def saved_queries(file: Path) -> list[str]:
     names = sorted(each.name for each in (files("graphrec.cypher") / "browser").iterdir())
     try:
         return [
-            store.text_of(f"browser/{name.removesuffix('.cypher')}")
+            store.statement(f"browser/{name.removesuffix('.cypher')}")
             for name in names
             if name.endswith(".cypher")
         ]
@@ -105,7 +105,7 @@ def _report(store: AttachedStore) -> Report:
     store.ids("users")  # refuses an id that two share
     example = "Nobody follows anyone else yet."
     columns = {"follower": TEXT, "followee": TEXT, "since": TIME}
-    for row in store.read("attached/schema/example", columns).to_pylist():
+    for row in store.read("inspection/example", columns).to_pylist():
         is_mutual = all(link.way == Way.BOTH for link in site.links["FOLLOWS"])
         words = (
             "{follower} and {followee} follow each other" if is_mutual else "{follower} follows {followee}"

@@ -90,9 +90,9 @@ def counted(site: Site) -> list[str]:
 
 
 def marker(site: Site, variable: str) -> str:
-    """Stands in for graphrec's marker node: `counts`, and a `revision` that changes when they do."""
+    """Replaces graphrec's marker node: `counts`, a `revision` that changes with them, and no `changes`."""
     found = counted(site)
     calls = "".join(f"CALL {{ MATCH {each} RETURN count(*) AS _{at} }}\n" for at, each in enumerate(found))
     counts = "[" + ", ".join(f"_{at}" for at in range(len(found))) + "]"
     revision = f"reduce(_all = '', _each IN {counts} | _all + ' ' + toString(_each))"
-    return f"{calls}WITH {{counts: {counts}, revision: {revision}, changes: 0}} AS {variable}"
+    return f"{calls}WITH {{counts: {counts}, revision: {revision}, changes: null}} AS {variable}"

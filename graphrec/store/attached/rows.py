@@ -80,9 +80,7 @@ def _words(store: Reader, users: pa.Table) -> Iterator[Term]:
 
 
 def _list_terms(store: Reader, users: pa.Table) -> Iterator[Term]:
-    members = store.read_by_id(
-        "attached/terms/lists", TABLES["list_members"].columns, users["id"].combine_chunks()
-    )
+    members = store.read_by_id("list_terms", TABLES["list_members"].columns, users["id"].combine_chunks())
     lists = store.rows("lists", pc.unique(members["list"]))
     lent = dict(_zipped(lists["id"], derived_links.with_derived("lists", lists)["terms"]))
     for name, user in _zipped(*members.columns):

@@ -7,7 +7,7 @@ from typing import Any
 from graphrec.store.attached.values import ISO_DAY
 from graphrec.store.base import Columns
 from graphrec.store.bolt import Bolt
-from graphrec.store.statements import statement
+from graphrec.store.statements import render
 from graphrec.tables import FLAG, TEXT
 
 
@@ -16,8 +16,8 @@ class Schema:
         self.bolt = bolt
 
     def ask(self, name: str, columns: Columns, parts: dict[str, str], /, **parameters: object) -> list[Any]:
-        """`parts` are Cypher, with their names escaped."""
-        text = re.sub(r"<<(\w+)>>", lambda slot: parts[slot[1]], statement(f"attached/schema/{name}"))
+        """`parts` fill the slots of a statement of `inspection.cypher`. Their names must be escaped."""
+        text = render(f"attached/inspection/{name}", **parts)
         return list(self.bolt.read(text, columns, parameters).to_pylist())
 
     def first(self, pattern: str, value: str = "true") -> tuple[str, str | None] | None:

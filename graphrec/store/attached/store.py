@@ -3,15 +3,13 @@
 import hashlib
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import neo4j
-import platformdirs
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -20,25 +18,34 @@ from graphrec.progress import Advance
 from graphrec.store import stale_suggestions
 from graphrec.store.attached.change_counter import ChangeCounter
 from graphrec.store.attached.checking import checked
-from graphrec.store.attached.filling import filled, filled_write
-from graphrec.store.attached.rows import everyones_terms, tidied
+from graphrec.store.attached.rows import everyones_terms, terms_of, tidied
 from graphrec.store.attached.schema import Schema
 from graphrec.store.attached.site import WRITABLE, Site
+from graphrec.store.attached.translation import read_statement, write_statement
 from graphrec.store.base import (
     LOCK_WAIT_SECONDS,
+    Cells,
     Change,
     Columns,
+    EventKeys,
     Marker,
     Reader,
     Result,
     Store,
-    Transaction,
+    Work,
     Write,
     deadline_in,
     seconds_until,
 )
-from graphrec.store.bolt import Bolt, driver_for, native, sendable, with_one_map
-from graphrec.store.statements import statement
+from graphrec.store.bolt import (
+    Bolt,
+    BoltTransaction,
+    cache_folder,
+    driver_for,
+    sendable,
+    with_one_map,
+)
+from graphrec.store.statements import table_in
 from graphrec.tables import COUNT, TABLES, TEXT
 
 ROWS_PER_TRANSACTION = 2_000  # each locks the site's own nodes while it runs
@@ -49,19 +56,18 @@ _OWN = {table: name for name, table in WRITABLE.items()}
 
 
 class _SiteReader(Reader):
-    engine = "neo4j"
-    is_attached = True
-
-    def text_of(self, name: str, any_case: bool = False) -> str:
-        raise NotImplementedError
+    has_term_links = False
 
     def read(self, name: str, columns: Columns, **parameters: object) -> pa.Table:
         if name.startswith(_TERMS):
             return everyones_terms(self, name.removeprefix(_TERMS), columns)
-        rows = self.read_text(self.text_of(name), columns, **parameters)
+        rows = super().read(name, columns, **parameters)
         if name == "find_user" and not len(rows):
-            return self.read_text(self.text_of(name, any_case=True), columns, **parameters)
+            return super().read("find_user_in_any_case", columns, **parameters)
         return tidied(_TIDIED[name], rows) if name in _TIDIED else rows
+
+    def unlinked_terms(self, source: str, ids: pa.Array) -> dict[str, dict[str, float]]:
+        return terms_of(self, source, self.rows("users", ids))
 
 
 class AttachedStore(_SiteReader, Store):
@@ -72,7 +78,7 @@ class AttachedStore(_SiteReader, Store):
     def __init__(self, site: Site, bolt: Bolt) -> None:
         self.name = str(site.file)
         self.schema, self._given, self._bolt = Schema(bolt), site, bolt
-        self._texts: dict[tuple[str, bool], str] = {}
+        self._statements: dict[str, str] = {}
 
     @classmethod
     def of(
@@ -92,15 +98,12 @@ class AttachedStore(_SiteReader, Store):
     @cached_property
     def index_home(self) -> Path:
         """One for each database and mapping file, so that an edit of the file replaces the old index."""
-        place = f"{self._identity} {self._given.file.resolve()}"
-        return platformdirs.user_cache_path("graphrec") / hashlib.sha256(os.fsencode(place)).hexdigest()[:16]
+        return cache_folder(f"{self._identity} {self._given.file.resolve()}")
 
-    def text_of(self, name: str, any_case: bool = False) -> str:
-        if (name, any_case) not in self._texts:
-            parts = (name, "attached/terms/fingerprints") if name == "fingerprints" else (name,)
-            whole = "\nUNION ALL\n".join(statement(part).strip() for part in parts)
-            self._texts[name, any_case] = filled(whole, self.site, any_case)
-        return self._texts[name, any_case]
+    def statement(self, name: str) -> str:
+        if name not in self._statements:
+            self._statements[name] = read_statement(name, self.site)
+        return self._statements[name]
 
     def read_text(self, text: str, columns: Columns, /, **parameters: object) -> pa.Table:
         return self._bolt.read(text, columns, parameters)
@@ -123,15 +126,9 @@ class AttachedStore(_SiteReader, Store):
 
     def marker(self) -> Marker:
         """The revision stays the same, as it does through events."""
-        with self._tally.turn:
-            counts = self.read("attached/schema/counts", {"counts": pa.list_(COUNT)})["counts"][0].as_py()
-            return Marker(revision=self._epoch, epoch=self._epoch, changes=self._tally.changes(counts))
-
-    def tables(self, advance: Advance) -> Iterable[tuple[str, pa.Table]]:
-        """One after another: graphrec cannot hold up the site's writes."""
-        for name in TABLES:
-            yield name, self.rows(name)
-            advance(1)
+        with self._counter.turn:
+            counts = self.read("inspection/counts", {"counts": pa.list_(COUNT)})["counts"][0].as_py()
+            return Marker(revision=self._epoch, epoch=self._epoch, changes=self._counter.changes(counts))
 
     def refusal(self, table: str | None) -> str | None:
         if table in _OWN and _OWN[table] in self._given.own:
@@ -157,7 +154,7 @@ class AttachedStore(_SiteReader, Store):
 
     def apply(self, change: Change, advance: Advance) -> None:
         for name in (name for write in change.writes for name in write.statements):
-            self.permit(name.partition("/")[0])
+            self.permit(table_in(name) or name)
         for write in change.writes:
             for start in range(0, len(write), ROWS_PER_TRANSACTION):
                 part = replace(write, rows=write.rows and write.rows.slice(start, ROWS_PER_TRANSACTION))
@@ -165,12 +162,7 @@ class AttachedStore(_SiteReader, Store):
                 advance(len(part))
 
     def record(
-        self,
-        work: Callable[[Transaction], Result],
-        *,
-        users: Iterable[str] = (),
-        changes: int = 0,
-        deadline: float | None = None,
+        self, work: Work[Result], users: Iterable[str] = (), changes: int = 0, deadline: float | None = None
     ) -> Result:
         """With nothing under [write], the transaction is one that only reads."""
 
@@ -187,9 +179,6 @@ class AttachedStore(_SiteReader, Store):
         if not self.refusal("suggested"):
             stale_suggestions.sweep(self)
 
-    def is_being_written(self) -> bool:
-        return False
-
     def close(self) -> None:
         self._bolt.driver.close()
 
@@ -198,34 +187,37 @@ class AttachedStore(_SiteReader, Store):
 
     @cached_property
     def _identity(self) -> str:
-        return str(self.read_text(statement("neo4j/database/identity"), {"id": TEXT})["id"][0].as_py())
+        return self._bolt.identity()
 
     @cached_property
     def _epoch(self) -> str:
         return hashlib.sha256(f"{self._identity} {self._given.digest()}".encode()).hexdigest()[:32]
 
     @cached_property
-    def _tally(self) -> ChangeCounter:
+    def _counter(self) -> ChangeCounter:
         return ChangeCounter(self.index_home / "tally.json", self._epoch)
 
 
-class _Transaction(_SiteReader, Transaction):
+class _Transaction(_SiteReader, BoltTransaction):
     def __init__(self, store: AttachedStore, bolt: Bolt, managed: neo4j.ManagedTransaction) -> None:
-        self._store, self._bolt, self._managed = store, bolt, managed
-        self.marker = Marker()
+        super().__init__(bolt, managed)
+        self._store, self.marker = store, Marker()
 
-    def text_of(self, name: str, any_case: bool = False) -> str:
-        return self._store.text_of(name, any_case)
-
-    def read_text(self, text: str, columns: Columns, /, **parameters: object) -> pa.Table:
-        return self._bolt.as_table(self._records(text, parameters), columns)
-
-    def query(self, name: str, /, **parameters: object) -> list[tuple[Any, ...]]:
-        return [tuple(map(native, row)) for row in self._records(self.text_of(name), parameters)]
+    def statement(self, name: str) -> str:
+        return self._store.statement(name)
 
     def run(self, name: str, /, **parameters: object) -> None:
-        self._store.permit("impressions" if name == "events/expire_impressions" else name.partition("/")[0])
-        self._records(filled_write(statement(f"neo4j/{name}"), self._store.site), parameters)
+        self._store.permit(table_in(name) or name)
+        self._records(write_statement(name, self._store.site), parameters)
 
-    def _records(self, text: str, parameters: dict[str, object]) -> list[neo4j.Record]:
-        return list(self._managed.run(with_one_map(text), given=sendable(parameters)))
+    def concerned(self, keys: EventKeys) -> list[Cells]:
+        both_ways = keys.tied | {(other, user) for user, other in keys.tied}
+        lists = {"people": keys.accounts, "tied": list(both_ways), "seen": list(keys.seen)}
+        return self.query("events/concerned", lists=lists, since=keys.since)
+
+    def _write_cells(self, table: str, verb: str, rows: Sequence[Cells]) -> None:
+        if table != "history":  # a site's graph keeps none
+            super()._write_cells(table, verb, rows)
+
+    def _records(self, text: str, parameters: Mapping[str, object]) -> list[neo4j.Record]:
+        return super()._records(with_one_map(text), {"given": sendable(parameters)})

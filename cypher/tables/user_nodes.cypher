@@ -1,4 +1,4 @@
 // Those of these ids that have a node, whether or not the account has departed.
-UNWIND $ids AS wanted
+<<unwind("$ids", "wanted", "u:User")>>
 MATCH (u:User {id: wanted})
 RETURN u.id AS id

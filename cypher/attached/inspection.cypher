@@ -1,5 +1,5 @@
-// What is asked of a site's graph about its shape. Cypher takes no name as a parameter, so the parts in
-// angle brackets are filled in, escaped.
+// What is asked of a site's graph about its shape. Cypher takes no name as a parameter, so the slots are
+// filled with escaped names.
 
 // name: counts
 // The counts that stand in for a marker node.

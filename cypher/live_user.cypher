@@ -8,7 +8,7 @@ MATCH (u:User {id: $id}) WHERE u.departed IS NULL
 RETURN 'user' AS kind, '' AS detail, $undated AS at, 0.0 AS n, false AS flag,
     [u.handle, u.name] AS names
 UNION ALL
-// The flag marks friends and followers who may not be drawn on.
+// The flag marks friends and followers whose ties and terms may not be used.
 MATCH (o:User)<-[r:FOLLOWS]-(:User {id: $id})
 RETURN 'friends' AS kind, o.handle AS detail, r.since AS at, 0.0 AS n,
     coalesce(o.private OR o.suspended, false) AS flag, collect(o.id) AS names
@@ -17,20 +17,13 @@ MATCH (o:User)-[r:FOLLOWS]->(:User {id: $id})
 RETURN 'followers' AS kind, '' AS detail, r.since AS at, 0.0 AS n,
     coalesce(o.private OR o.suspended OR o.hides_follows, false) AS flag, collect(o.id) AS names
 UNION ALL
-MATCH (o:User)<-[:BLOCKS]-(:User {id: $id})
-RETURN 'blocks' AS kind, '' AS detail, $undated AS at, 0.0 AS n, false AS flag, collect(o.id) AS names
+<% for name in LASTING + ("requests",) %>
+MATCH (o:User)<-[:<<TABLES[name].type>>]-(:User {id: $id})
+RETURN '<<name>>' AS kind, '' AS detail, $undated AS at, 0.0 AS n, false AS flag, collect(o.id) AS names
 UNION ALL
+<% endfor %>
 MATCH (o:User)-[:BLOCKS]->(:User {id: $id})
 RETURN 'blocked_by' AS kind, '' AS detail, $undated AS at, 0.0 AS n, false AS flag, collect(o.id) AS names
-UNION ALL
-MATCH (o:User)<-[:MUTES]-(:User {id: $id})
-RETURN 'mutes' AS kind, '' AS detail, $undated AS at, 0.0 AS n, false AS flag, collect(o.id) AS names
-UNION ALL
-MATCH (o:User)<-[:DISMISSED]-(:User {id: $id})
-RETURN 'dismissals' AS kind, '' AS detail, $undated AS at, 0.0 AS n, false AS flag, collect(o.id) AS names
-UNION ALL
-MATCH (o:User)<-[:REQUESTED]-(:User {id: $id})
-RETURN 'requests' AS kind, '' AS detail, $undated AS at, 0.0 AS n, false AS flag, collect(o.id) AS names
 UNION ALL
 MATCH (o:User)<-[r:UNFOLLOWED]-(:User {id: $id})
 RETURN 'unfollows' AS kind, '' AS detail, r.at AS at, 0.0 AS n, false AS flag, collect(o.id) AS names
