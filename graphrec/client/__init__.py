@@ -1,4 +1,4 @@
-"""The library's face: the CLI's verbs, on one store."""
+"""The Python API: `connect`, and a `Graph` with a method for each command of the CLI."""
 
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any

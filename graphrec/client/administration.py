@@ -1,4 +1,4 @@
-"""The verbs that move whole tables in and out of the store."""
+"""The methods that load, export and erase."""
 
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, timedelta
@@ -10,13 +10,13 @@ import pyarrow as pa
 from graphrec.client.connection import Connection, PathLike
 from graphrec.errors import OptionError, SharedHandleError, StoreError, UnknownUserError
 from graphrec.files import output
-from graphrec.recording.event_fields import moment
+from graphrec.recording.event_fields import parse_time
 from graphrec.recording.expiry import with_dated_impressions
 from graphrec.store.history import AsOf
 from graphrec.tables import BOOKKEEPING, TABLES, TEXT, Batch, Removal, Rows, as_arrow, utc_now
 from graphrec.text.ids import canonical, digest, digests, may_be_handle
 
-# Writing needs DuckDB and scoring needs Numba. Each is slow to import, so a verb imports its own.
+# Writing needs DuckDB and scoring needs Numba. Each is slow to import, so a method imports its own.
 if TYPE_CHECKING:
     from graphrec.loading import Confirm
     from graphrec.loading.summary import Summary
@@ -56,7 +56,7 @@ class Administration(Connection):
     ) -> "Summary":
         """Merges tables. `sync` makes each the whole truth; `yes` lets it delete much, or is asked.
 
-        `as_of` is when the data was true, by default a day ago. Newer events are kept.
+        `as_of` is when the data was true, by default a day ago. NewerEvents events are kept.
         """
         self.store.permit()
         return self._write(batches, _given(as_of) or AsOf.assumed, sync=sync, dry_run=dry_run, confirm=yes)
@@ -183,7 +183,7 @@ def _given(as_of: datetime | str | None) -> Callable[[], AsOf] | None:
     if as_of is None:
         return None
     try:
-        at = utc_now() if str(as_of).lower() == "now" else moment(as_of)
+        at = utc_now() if str(as_of).lower() == "now" else parse_time(as_of)
     except ValueError as error:
         raise OptionError(f"--as-of {error}, not {str(as_of)[:40]!r}.") from None
     if at > utc_now() + CLOCK_SKEW:  # it would turn away the events until then

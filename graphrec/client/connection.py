@@ -1,4 +1,4 @@
-"""What every verb needs: the store, its index, and the way from a name to an account."""
+"""What every method of `Graph` needs: the store, its index, and the lookup of an id or handle."""
 
 import os
 from pathlib import Path
@@ -8,7 +8,7 @@ from graphrec.progress import SILENT, Progress
 from graphrec.recommending import lookup
 from graphrec.store import Store
 
-# Writing needs DuckDB and scoring needs Numba. Each is slow to import, so a verb imports its own.
+# Writing needs DuckDB and scoring needs Numba. Each is slow to import, so a method imports its own.
 if TYPE_CHECKING:
     from graphrec.index.directory import IndexDirectory
 
@@ -23,7 +23,7 @@ class Connection:
         self.store, self.progress = store, progress
         self._is_checked = False
         self._index_dir = Path(index_dir).absolute() if index_dir else None
-        self._home: IndexDirectory | None = None
+        self._index_directory: IndexDirectory | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -38,8 +38,10 @@ class Connection:
     def index_directory(self) -> "IndexDirectory":
         from graphrec.index.directory import IndexDirectory
 
-        self._home = self._home or IndexDirectory(self.store, self._index_dir, self.progress)
-        return self._home
+        self._index_directory = self._index_directory or IndexDirectory(
+            self.store, self._index_dir, self.progress
+        )
+        return self._index_directory
 
     def find(self, user: str) -> str:
         """The id of the account with this id or handle."""
@@ -52,7 +54,7 @@ class Connection:
         return lookup.find_user(self.store, str(user), self._hints, to_write=True)
 
     def _check_store(self) -> None:
-        """Once: that it holds something, in a format that can be read."""
+        """Checks once that the store holds something, in a format that can be read."""
         if not self._is_checked:
             self.store.stored()
             self._is_checked = True

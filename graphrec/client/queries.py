@@ -1,4 +1,4 @@
-"""The verbs that suggest."""
+"""The methods that suggest, explain and evaluate."""
 
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import replace
@@ -17,7 +17,7 @@ from graphrec.results import Explanation, Profile, Suggestions
 from graphrec.store import Store
 from graphrec.tables import TABLES
 
-# Writing needs DuckDB and scoring needs Numba. Each is slow to import, so a verb imports its own.
+# Writing needs DuckDB and scoring needs Numba. Each is slow to import, so a method imports its own.
 if TYPE_CHECKING:
     from graphrec.evaluation.contenders import Named
     from graphrec.evaluation.results import Evaluation
@@ -52,7 +52,7 @@ class Queries(Administration):
         return self.recommend(user, k, strategy="search", text=text, **options)
 
     def similar(self, account: str, k: int = 10, user: str | None = None, **options: Any) -> Suggestions:
-        """Accounts like this one, for its profile page. A user brings nothing but their gate."""
+        """Accounts like this one, for its profile page. With a `user`, none that they must not see."""
         from graphrec.recommending import similar_accounts
 
         model = self.find(account)
@@ -137,10 +137,10 @@ class Queries(Administration):
         from graphrec.profiles.live import LiveNeighbourhood
 
         options, person = self._options(asked), self._person(user)
-        index = self._with_live_gate(self._index_in_use(person.stamp), person)
+        index = self._with_readmitted(self._index_in_use(person.stamp), person)
         return answer(self.store, LiveNeighbourhood(index, person), lookup.resolved(options, index.accounts))
 
-    def _with_live_gate(self, index: "Index", person: reads.LiveUser) -> "Index":
+    def _with_readmitted(self, index: "Index", person: reads.LiveUser) -> "Index":
         from graphrec.recommending.readmission import Readmission
 
         stamp, known = person.stamp, self._readmission

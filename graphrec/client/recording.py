@@ -1,4 +1,4 @@
-"""The verbs that record what people do, and say what came of the suggestions."""
+"""The methods that record what people do, and say what came of the suggestions."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -30,7 +30,7 @@ class Recording(Connection):
         """Stores up to 1,000 events, all or none. They name accounts by id, and create unknown ones."""
         if not (valid := checked(events)):
             return Recorded(0, 0, 0)
-        recorded = self._recorder.submit(valid, lambda ledger: ledger.record(valid))
+        recorded = self._recorder.submit(valid, lambda unit: unit.record(valid))
         if self._expired_on != utc_now().date():
             with suppress(StoreError):  # the events are stored, and must not seem to have failed
                 self.expire()
@@ -42,7 +42,7 @@ class Recording(Connection):
 
     def unfollow(self, user: str, other: str, undo: bool = False) -> bool:
         """The account is then not suggested for six months, unless this is to `undo` a follow."""
-        return self._decide("unfollow", user, other, leaves_bar=not undo)
+        return self._decide("unfollow", user, other, leaves_unfollow=not undo)
 
     def dismiss(self, user: str, other: str, undo: bool = False) -> bool:
         return self._decide("undismiss" if undo else "dismiss", user, other)
@@ -52,15 +52,13 @@ class Recording(Connection):
         if action not in feedback.ACTIONS:
             raise OptionError(f"`{action}` is no action. Choose from: {', '.join(feedback.ACTIONS)}.")
         event = self._event(action, user, other)
-        return self._recorder.submit([event], lambda ledger: feedback.step(ledger, event))
+        return self._recorder.submit([event], lambda unit: feedback.apply_with_receipt(unit, event))
 
     def undo(self, token: str) -> bool:
         """Restores what `feedback` changed. False if that is done; a `ConflictError` if it changed again."""
         receipt = feedback.Receipt.of(token)
         self.store.stored()
-        return self._recorder.submit(
-            [feedback.event_for("undo", receipt.user, receipt.other)], receipt.take_back
-        )
+        return self._recorder.submit([feedback.event_for("undo", receipt.user, receipt.other)], receipt.undo)
 
     def outcomes(self, days: int = IMPRESSION_DAYS, label: str | None = None) -> Outcomes:
         """The impressions of the last days, with the clicks and follows that came of them."""
@@ -72,10 +70,10 @@ class Recording(Connection):
         self.store.stored()
         return expiry.expire(self.store)
 
-    def _decide(self, action: str, user: str, other: str, leaves_bar: bool = True) -> bool:
+    def _decide(self, action: str, user: str, other: str, leaves_unfollow: bool = True) -> bool:
         event = self._event(action, user, other)
         return self._recorder.submit(
-            [event], lambda ledger: feedback.decide(ledger, event, leaves_bar=leaves_bar)
+            [event], lambda unit: feedback.decide(unit, event, leaves_unfollow=leaves_unfollow)
         )
 
     def _event(self, action: str, user: str, other: str) -> Event:

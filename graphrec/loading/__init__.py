@@ -37,7 +37,7 @@ def write(
     `as_of` is asked when the batches have been read, since those may state it.
     `confirm` allows a sync to delete much or lift privacy, or is asked; without `sync`, True accepts what an
     interrupted load has left. `keeps_revision` is for what no index is built from: stored suggestions.
-    `demo` sets or clears the mark that keeps other loads out of the generated network.
+    `demo` sets or clears the flag that keeps other loads out of the generated network.
     """
     with staged(batches) as staging, nullcontext() if dry_run else store.writing():
         before = store.marker()
@@ -67,7 +67,7 @@ def write(
             return summary
         with progress.step("Preparing"):
             writes = plan(merge, marker.unfinished_tables if marker.loading else [])
-        # Whoever is forgotten may have been removed before, and have left only their bytes.
+        # A forgotten person may have been removed earlier, while the engine still holds their bytes.
         forgets = bool(before and "forgotten" in summary.tables and summary.tables["forgotten"].added)
         removes = forgets or staging.count("leaving") or withdraws_posts(staging)
         staging.db.close()  # frees its memory for the engine
@@ -106,7 +106,7 @@ def _copy(origin: Store, destination: Store) -> None:
 
 
 def _still_unfinished(marker: Marker, own: tuple[str, ...], staging: Staging, sync: bool) -> tuple[str, ...]:
-    """A half-written table is made good by the same rows again, or by a sync."""
+    """A half-written table is repaired by loading the same rows again, or by a sync."""
     synced = tuple(f"{table}:" for table in staging.supplied if sync)
     return tuple(entry for entry in marker.unfinished if entry not in own and not entry.startswith(synced))
 

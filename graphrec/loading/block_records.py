@@ -25,7 +25,7 @@ def derive_blocks(s: Staging, store: Store | None, sync: bool) -> None:
     s.run(f"CREATE TABLE implied AS {_implied('FROM records_after')}")
     # What this load sends is written again even if it is not new, which completes an interrupted load.
     s.run(f"CREATE TABLE begun AS FROM implied WHERE sent OR {resent}")
-    _mark_own_blocks(s, store, resent)
+    _record_own_blocks(s, store, resent)
     ended = s.table(f'SELECT "user", target FROM implied_before ANTI JOIN implied {_PAIR}')
     if len(ended):
         s.add(Removal("blocks", ended))
@@ -53,7 +53,7 @@ def _settle_records(s: Staging, sync: bool) -> None:
 
 
 def _gather_accounts(s: Staging, store: Store | None, everyone: bool) -> None:
-    """Those whom a domain block may newly reach or release."""
+    """Stages as `addresses` the accounts that a domain block may begin or cease to cover."""
     is_domain = f"kind = '{RecordKind.DOMAIN_BLOCK}'"
     needed = everyone or s.count(f"records_in WHERE {is_domain}")
     s.keep("all_ids", pa.table({"id": store.ids("users") if store and needed else pa.array([], TEXT)}))
@@ -84,8 +84,8 @@ def _implied(records: str) -> str:
         GROUP BY ALL"""
 
 
-def _mark_own_blocks(s: Staging, store: Store | None, resent: bool) -> None:
-    """Those of the load's, and those stored before a list or domain came to share them."""
+def _record_own_blocks(s: Staging, store: Store | None, resent: bool) -> None:
+    """Records which blocks that a list or domain implies are also the user's own, stored or loaded."""
     s.run(f"CREATE TABLE newly_shared AS FROM implied ANTI JOIN implied_before {_PAIR} WHERE shared")
     blockers = s.column('SELECT DISTINCT "user" FROM newly_shared')
     s.keep(
@@ -93,7 +93,7 @@ def _mark_own_blocks(s: Staging, store: Store | None, resent: bool) -> None:
         store.rows("blocks", blockers) if store and not resent else TABLES["blocks"].schema.empty_table(),
     )
     own = f'SELECT "user", target FROM newly_shared SEMI JOIN held {_PAIR}'
-    if "blocks" in s.supplied and "departed" not in s.present:  # an export has its marks already
+    if "blocks" in s.supplied and "departed" not in s.present:  # an export has these records already
         own += f' UNION SELECT "user", target FROM implied SEMI JOIN blocks_in {_PAIR} WHERE shared'
     s.run(f"CREATE TABLE marks AS SELECT *, '{RecordKind.OWN_BLOCK}' AS key, key AS kind FROM ({own})")
     if s.count("marks"):

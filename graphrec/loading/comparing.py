@@ -12,7 +12,7 @@ from graphrec.store import Store
 from graphrec.store.derived_links import TWEET_TEXTS
 from graphrec.tables import MAX_COUNT, UNCONFIRMED, Table
 
-# Of rows that are the same but for their values, the last value that is not empty wins, but for these.
+# Among duplicate rows the last value that is not empty wins, except in these columns.
 _COMBINED = {
     ("interactions", "count"): f'least(sum(coalesce("count", 1)), {MAX_COUNT})::BIGINT',
     ("impressions", "clicked"): "bool_or(clicked)",
@@ -48,10 +48,12 @@ def compare(s: Staging, store: Store | None, table: Table, synced: bool, spared:
         s.run(f"UPDATE {name}_new n SET {filled} FROM ({given}) p WHERE {same(table.identity, 'n', 'p')}")
     s.run(f"CREATE VIEW {name}_added AS SELECT * EXCLUDE is_new FROM {name}_new WHERE is_new")
     find_changed(s, name)
-    doomed = [f"SELECT o.* FROM {name}_old o SEMI JOIN {t} USING ({quoted(c)})" for c, t in removals.items()]
-    doomed.append(f"FROM {name}_old o WHERE {synced} AND NOT ({spared})")
+    to_remove = [
+        f"SELECT o.* FROM {name}_old o SEMI JOIN {t} USING ({quoted(c)})" for c, t in removals.items()
+    ]
+    to_remove.append(f"FROM {name}_old o WHERE {synced} AND NOT ({spared})")
     s.run(
-        f"""CREATE TABLE {name}_removed AS SELECT o.* FROM ({" UNION ".join(doomed)}) o
+        f"""CREATE TABLE {name}_removed AS SELECT o.* FROM ({" UNION ".join(to_remove)}) o
         ANTI JOIN {name}_new i ON {same(table.identity, "i", "o")}"""
     )
 
@@ -98,6 +100,6 @@ def _merged(table: Table, column: str, supplied: bool, synced: bool) -> str:
         return old
     if (table.name, column) == ("impressions", "clicked"):  # data from before a click cannot take it back
         return f"coalesce({new} OR {old}, {new}, {old})"
-    # A row that is only referred to says nothing of its values, an opt-out least of all.
+    # A row that is only referred to (`seq` below 0) keeps its stored values, opt-outs included.
     merged = f"CASE WHEN i.seq < 0 THEN {old} ELSE {new} END" if synced else f"coalesce({new}, {old})"
     return f"nullif({merged}, '')" if column == "handle" else merged

@@ -13,7 +13,7 @@ Flags = dict[str, bool | None]
 
 
 def withdraw_posts(s: Staging, store: Store | None) -> None:
-    """Posts go when consent does. Those that the same load brings stay, unless they are not `indexable`."""
+    """Posts go when consent does. Posts that the same load brings stay, unless they are not `indexable`."""
     if "tweets" in s.present:
         s.delete("tweets_in WHERE author IN (SELECT id FROM users_new WHERE NOT indexable)")
     if store and "users" in s.present and (authors := accounts_that(s, loses_posts)):
@@ -21,7 +21,7 @@ def withdraw_posts(s: Staging, store: Store | None) -> None:
 
 
 def accounts_that(s: Staging, rule: Callable[[Flags, Flags], bool]) -> list[str]:
-    """Those whose flags change in a way that meets the rule."""
+    """The accounts whose flags change in a way that meets the rule."""
     changes = s.table(
         f"""FROM (SELECT id, {_FLAGS} AS before FROM users_old)
         JOIN (SELECT id, {_FLAGS} AS after FROM users_changed) USING (id)

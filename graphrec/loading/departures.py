@@ -21,7 +21,7 @@ _NOBODY = "SELECT NULL::TEXT AS id WHERE false"
 
 
 def create_referred(s: Staging, store: Store | None) -> None:
-    """Stages the lists and accounts that rows refer to. A tie that only bars one brings nobody back."""
+    """Stages the lists and accounts that rows refer to. An exclusion brings no departed one back."""
     if "list_members" in s.present:
         _create(s, "lists", "SELECT list AS id FROM list_members_in")
     none = pa.array([], TEXT)
@@ -41,7 +41,7 @@ def create_referred(s: Staging, store: Store | None) -> None:
 
 
 def settle(s: Staging) -> None:
-    """Call it when `users` is compared."""
+    """Stages `leaving` and `away`. Call it when `users` is compared."""
     removed = "SELECT id FROM users_removed" if "users" in s.present else _NOBODY
     named = " UNION ".join([_NOBODY, *(f"SELECT id FROM {t}" for t in s.removals.get("users", {}).values())])
     s.run(
@@ -52,7 +52,7 @@ def settle(s: Staging) -> None:
 
 
 def restore_opt_outs(s: Staging, store: Store) -> set[HistoryEntry]:
-    """Of the accounts that return, where the load is silent on them. Returns the entries that had them."""
+    """Gives returning accounts the opt-outs that the load leaves empty. Returns their departure entries."""
     returning = s.column("SELECT id FROM users_added SEMI JOIN was_departed USING (id)").to_pylist()
     departures = set(filter(accounts.is_departure, history.own(store, returning)))
     if departures:
@@ -95,7 +95,7 @@ def with_cascades(s: Staging, store: Store, changes: dict[str, TableChange]) -> 
 
 
 def _count(s: Staging, table: Table, own: pa.Table) -> int:
-    """Of the leavers' own rows and those that point at them, the ones not yet counted as removed."""
+    """How many rows from or to the removed accounts are not yet counted as removed."""
     s.keep("lost", own.select(table.key))
     if len(table.key) == 2:
         s.run(

@@ -15,12 +15,12 @@ from graphrec.tables import LASTING
 def changes(
     s: Staging, store: Reader | None, as_of: AsOf, sync: bool
 ) -> tuple[set[HistoryEntry], set[HistoryEntry]]:
-    """The entries that go, and those that come."""
+    """The entries to delete, and those to add."""
     departing = s.table("FROM users_removed SEMI JOIN (FROM leaving WHERE NOT erased) USING (id)")
     new = {accounts.departure(row, as_of.at) for row in departing.to_pylist()}
     if as_of.is_given and not sync:
         given = s.table("SELECT * EXCLUDE seq FROM users_in WHERE seq >= 0").to_pylist()
-        new |= {entry for row in given if (entry := accounts.loading(row, as_of.at)).key}
+        new |= {entry for row in given if (entry := accounts.load_entry(row, as_of.at)).key}
     if store is None:
         return set(), new
     ids = departing["id"].combine_chunks()
@@ -35,7 +35,7 @@ def _of_earlier_loads(
     """Between two loads, the one that runs later wins."""
     changed = {*s.column("SELECT id FROM users_changed").to_pylist(), *(each.user for each in new)}
     again = {each._replace(at=None) for each in new}
-    loadings = filter(accounts.is_loading, history.own(store, sorted(changed)))
+    loadings = filter(accounts.is_load_entry, history.own(store, sorted(changed)))
     return {each for each in loadings if each.time > as_of or each._replace(at=None) in again}
 
 

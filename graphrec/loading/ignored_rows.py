@@ -47,7 +47,7 @@ def drop_forgotten(s: Staging, store: Store | None) -> int:
 
 
 def _add_composed(s: Staging, ids: str) -> None:
-    """The hashes of those of these ids that were forgotten in another spelling."""
+    """Adds the hashes of ids that were forgotten under another Unicode spelling."""
     accented = s.column(f"SELECT DISTINCT id FROM ({ids}) t(id) WHERE strlen(id) <> length(id)").to_pylist()
     if accented:
         known = set(s.column("FROM hashes").to_pylist())

@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from graphrec.loading import block_records, consent, departures, history_entries, ignored_rows, ties
 from graphrec.loading.comparing import compare, counted
-from graphrec.loading.newer_events import Newer
+from graphrec.loading.newer_events import NewerEvents
 from graphrec.loading.staging import Staging
 from graphrec.loading.suggestions import drop_outdated, withdraw
 from graphrec.loading.summary import Summary, TableChange
@@ -26,7 +26,7 @@ class Merge:
         self.staging, self.store, self.rechecks_suggestions = staging, store, rechecks_suggestions
         self.sync, self.as_of = sync, as_of
         self.synced = set(staging.supplied) - set(NEVER_SYNCED) if sync else set()
-        self.newer = Newer(staging, None if rechecks_suggestions else store, as_of)
+        self.newer = NewerEvents(staging, None if rechecks_suggestions else store, as_of)
         self.foreign = 0
         """How many nodes a sync leaves, because another application made them."""
 

@@ -1,4 +1,4 @@
-"""What a load leaves alone, ties apart, because an event is newer than its data."""
+"""Keeps a load from overruling newer events about users, posts and interactions. Ties have `ties.py`."""
 
 import pyarrow as pa
 
@@ -19,7 +19,7 @@ def present(events: set[HistoryEntry]) -> pa.Array:
     return pa.array({user for event in events for user in event.present}, TEXT)
 
 
-class Newer:
+class NewerEvents:
     """Each method is called when its table is compared, and adds to `kept`."""
 
     def __init__(self, staging: Staging, store: Reader | None, as_of: AsOf) -> None:
@@ -68,7 +68,7 @@ class Newer:
         self._spare("interactions", f"EXISTS (FROM recorded r WHERE {same(identity, 'o', 'r')})")
 
     def _spare(self, table: str, condition: str) -> None:
-        """Only from a sync. What a load removes by name goes, such as someone who is forgotten."""
+        """Keeps rows that a sync would remove. A removal by name, as of a forgotten person, still applies."""
         for columns, removal in self._s.removals.get(table, {}).items():
             condition += f" AND NOT EXISTS (FROM {removal} named WHERE {same(columns, 'o', 'named')})"
         self._s.run(f"INSERT INTO {table}_new SELECT *, false FROM {table}_removed o WHERE {condition}")

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from graphrec.errors import InputError
 from graphrec.files.scratch import scratch
 from graphrec.store.base import memory_share
-from graphrec.store.derived_links import map_distinct, respelt
+from graphrec.store.derived_links import map_distinct, with_canonical_ids
 from graphrec.tables import (
     MAX_COUNT,
     MAX_ID_LENGTH,
@@ -84,7 +84,7 @@ class Staging:
         self.run(f"INSERT INTO {target} BY NAME FROM data", data=data)
 
     def digests(self, sync: bool) -> tuple[str, ...]:
-        """For the marker: the same for the same rows in any order. `forget` ends in one step, so has none."""
+        """A hash of each table's rows, in any order, by which a rerun of an interrupted load is known."""
         entries = []
         for table in sorted(self.present - {"forgotten"}):
             sums = [
@@ -169,7 +169,9 @@ def _typed(table: Table, batch: Batch) -> pa.Table:
     if unknown := set(names) - set(known):
         raise InputError(f"`{table.name}` has no column `{min(unknown)}`.")
     try:
-        data = respelt(table.name, batch.data.cast(pa.schema({name: known[name] for name in names})))
+        data = with_canonical_ids(
+            table.name, batch.data.cast(pa.schema({name: known[name] for name in names}))
+        )
     except pa.ArrowException as error:
         raise InputError(f"A value in `{table.name}` has the wrong type: {error}") from None
     by_author = table.name == "tweets" and "id" not in names and "author" in names

@@ -1,4 +1,4 @@
-"""Stored suggestions must not outlive what made them allowed."""
+"""Removes the stored suggestions that a load makes stale."""
 
 import pyarrow as pa
 
@@ -11,10 +11,10 @@ from graphrec.tables import TABLES, TIES, Removal
 
 
 def withdraw(s: Staging, store: Reader) -> None:
-    """Stages the removal of those that this load rules out."""
+    """Stages the removal of the suggestions that this load rules out."""
     closed = accounts_that(s, closes)
     stale = [
-        stale_suggestions.naming(store, [*closed, *s.column("SELECT id FROM users_removed").to_pylist()])
+        stale_suggestions.mentioning(store, [*closed, *s.column("SELECT id FROM users_removed").to_pylist()])
     ]
 
     def pairs(name: str, part: str) -> pa.Table:
@@ -30,30 +30,30 @@ def withdraw(s: Staging, store: Reader) -> None:
         stale.append(
             offered.filter(
                 stale_suggestions.is_stale(
-                    offered, stale_suggestions.NewExclusions(ties=begun, no_friends=ended)
+                    offered, stale_suggestions.NewExclusions(ties=begun, not_followed=ended)
                 )
             )
         )
-    for rows in filter(len, stale + _misquoting(s, store)):
+    for rows in filter(len, stale + _quoting_deleted_text(s, store)):
         s.add(Removal("suggested", rows.select(TABLES["suggested"].key)))
 
 
-def _misquoting(s: Staging, store: Reader) -> list[pa.Table]:
-    going, coming = {}, {}
+def _quoting_deleted_text(s: Staging, store: Reader) -> list[pa.Table]:
+    removed, added = {}, {}
     for name in s.present.intersection(stale_reasons.OWN_TEXT):
         key = quoted(TABLES[name].key)
         columns = quoted({*TABLES[name].key, *stale_reasons.OWN_TEXT[name]})
         old = f"SELECT {columns} FROM {name}_old SEMI JOIN {name}_changed USING ({key})"
         new = f"SELECT {columns} FROM {name}_changed"
-        going[name] = s.table(f"({old} EXCEPT {new}) UNION ALL SELECT {columns} FROM {name}_removed")
-        coming[name] = f"({new} EXCEPT {old}) UNION ALL SELECT {columns} FROM {name}_added"
-    if not any(map(len, going.values())):  # most loads only add text, and need no copy of it
+        removed[name] = s.table(f"({old} EXCEPT {new}) UNION ALL SELECT {columns} FROM {name}_removed")
+        added[name] = f"({new} EXCEPT {old}) UNION ALL SELECT {columns} FROM {name}_added"
+    if not any(map(len, removed.values())):  # most loads only add text, and need no copy of it
         return []
-    return [stale_reasons.after_write(store, going, {name: s.table(sql) for name, sql in coming.items()})]
+    return [stale_reasons.after_write(store, removed, {name: s.table(sql) for name, sql in added.items()})]
 
 
 def drop_outdated(s: Staging, store: Reader) -> None:
     """Drops the staged ones that the store has come to rule out while they were being worked out."""
-    offered = s.table(f"SELECT {quoted(stale_suggestions.NAMING)}, seq FROM suggested_in")
+    offered = s.table(f"SELECT {quoted(stale_suggestions.COLUMNS)}, seq FROM suggested_in")
     s.keep("allowed", stale_suggestions.allowed(store, offered).select(["seq"]))
     s.delete("suggested_in WHERE seq NOT IN (FROM allowed)")

@@ -1,4 +1,4 @@
-"""What a load says of ties, and which pairs of accounts need the rules.
+"""What a load says of ties, and which pairs of accounts must be replayed.
 
 This leaves, in staging: `claims`, rows of `history` each marked if it `differs` from the store; and
 `contested`, the pairs `a` and `b` that have history or ties that bear on each other.
@@ -17,9 +17,9 @@ _PAIRS = {"user": TEXT, "target": TEXT}
 
 
 def stage_claims(s: Staging, as_of: AsOf, leaves_unfollows: bool) -> None:
-    """Unless the moment is exact, a row is as new as its own date.
+    """Each claim is dated `as_of`. If that is not exact, a row with a later date of its own keeps it.
 
-    A follow that goes only with one of its accounts is no unfollow, nor is one that was never real.
+    A follow leaves no unfollow if it goes with a removed account, or if it was never confirmed.
     """
     moments = pa.table({"as_of": [as_of.at], "noticed": [as_of.at if as_of.is_exact else utc_now()]})
     s.keep("moments", moments)
@@ -59,10 +59,10 @@ def _date_unfollows(s: Staging) -> None:
         s.run(f"UPDATE ended e SET unfollows = false FROM {removal} r WHERE {same} AND NOT r.unfollows")
 
 
-def find_contested(s: Staging, store: Reader | None, is_firm: bool, overtaken: pa.Table) -> None:
+def find_contested(s: Staging, store: Reader | None, keeps_claims: bool, overtaken: pa.Table) -> None:
     s.keep("overtaken", overtaken)
     pairs = ["FROM overtaken", "FROM claims WHERE kind = 'follows' AND NOT holds"]
-    if is_firm:  # each row has a date then; follows are too many, and have their `since`
+    if keeps_claims:  # these get history; follows are too many for that, and have their `since`
         pairs.append("FROM claims WHERE kind <> 'follows'")
     if store or "forgotten" not in s.supplied:  # a backup is restored as it is
         for first, second, back in EXCLUDES:

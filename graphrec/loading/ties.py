@@ -18,7 +18,7 @@ from graphrec.loading.tie_claims import find_contested, is_contested, stage_clai
 from graphrec.store import derived_links, history
 from graphrec.store.base import Reader, Write
 from graphrec.store.history import AsOf, HistoryEntry
-from graphrec.store.ties import Group, Link, Tie, Ties, entry_for, group_of, link_of
+from graphrec.store.ties import Link, LinkGroup, Tie, Ties, entry_for, group_of, link_of
 from graphrec.tables import TABLES, TEXT, TIES, as_arrow
 
 
@@ -30,15 +30,15 @@ def settle(
     newer_events: set[HistoryEntry],
     compare: Callable[[str], None],
 ) -> tuple[int, int]:
-    """Returns how many of the load's changes gave way to a newer event, and how many to another tie.
+    """Returns how many of the load's changes lost to a newer event, and how many to another tie.
 
     `compare` adds a table to the load.
     """
-    is_firm = as_of.is_given and not synced
+    keeps_claims = as_of.is_given and not synced
     stage_claims(s, as_of, leaves_unfollows="unfollows" not in synced)
-    # Rows that a newer event has changed do not show whether the sync brings news of its own moment.
+    # Comparing rows cannot tell what a sync says of a pair that a newer event has changed, so replay those.
     overtaken = [each for each in newer_events if each.kind in TIES and synced and as_of.is_exact]
-    find_contested(s, store, is_firm, history.as_rows(overtaken))
+    find_contested(s, store, keeps_claims, history.as_rows(overtaken))
     if not s.count("contested"):
         return 0, 0
     for name in {*TIES, "history"} - s.present:
@@ -54,18 +54,18 @@ def settle(
     ties = _ties(rows)
     stored = dict(ties.rows)
     claims = history.entries(s.table(f"SELECT * EXCLUDE differs FROM claims WHERE {is_contested()}"))
-    learnt = history.entries(s.table(f"FROM history_added WHERE kind IN {TIES} AND {is_contested()}"))
+    imported = history.entries(s.table(f"FROM history_added WHERE kind IN {TIES} AND {is_contested()}"))
     accounted_for = {*map(link_of, claims), *stored}
     absent = {link for group in _by_group(overtaken) for link in group if link[0] in synced} - accounted_for
     claims += (entry_for(link, None, as_of.at, loaded=True) for link in absent)
-    groups = {group: list[HistoryEntry]() for group in _by_group(learnt)} | _by_group(claims)
+    groups = {group: list[HistoryEntry]() for group in _by_group(imported)} | _by_group(claims)
     for group in groups:
-        ties.explained(group)
-    ties.learn(learnt)
+        ties.completed_history(group)
+    ties.import_history(imported)
     newer = set()
     for group, said in groups.items():
-        ties.load(group, said, is_firm)
-        if not is_firm and not learnt:
+        ties.load(group, said, keeps_claims)
+        if not keeps_claims and not imported:
             ties.drop_history(group)
         if ties.has_event_since(group, as_of.at):
             newer.add(group)
@@ -81,7 +81,7 @@ def settle(
 def after_events(
     claims: Path, known: set[HistoryEntry], as_of: datetime, reader: Reader, _: object
 ) -> list[Write]:
-    """The last write of a load: it settles anew the pairs that events have reached since it compared."""
+    """The last write of a load: it replays the pairs that events have changed while it ran."""
     import pyarrow.parquet as pq  # slow to import, and most loads meet no event
 
     fresh = [each for each in history.events_since(reader, as_of) if each.kind in TIES and each not in known]
@@ -105,7 +105,7 @@ def _ties(rows: Callable[[str], pa.Table]) -> Ties:
     return Ties(held, history.entries(rows("history")))
 
 
-def _by_group(claims: Iterable[HistoryEntry]) -> dict[Group, list[HistoryEntry]]:
+def _by_group(claims: Iterable[HistoryEntry]) -> dict[LinkGroup, list[HistoryEntry]]:
     groups = defaultdict(list)
     for claim in claims:
         groups[group_of(link_of(claim))].append(claim)
@@ -122,7 +122,7 @@ def _as_table(name: str, rows: Iterable[tuple[Link, Tie | None]]) -> pa.Table:
 
 
 def _restage(s: Staging, ties: Ties, claimed: set[Link]) -> None:
-    """Puts what the rules made of the contested pairs in place of what the comparison found."""
+    """For the contested pairs, replaces the comparison's result with that of the replay."""
     changes = list(ties.changed_rows())
     same = [(link, ties.rows.get(link)) for link in claimed - {link for link, _, _ in changes}]
     added = [(link, new) for link, old, new in changes if not old]
@@ -143,7 +143,7 @@ def _writes(ties: Ties) -> Iterator[Write]:
     changes = list(ties.changed_rows())
     for name in TIES:
         yield Write((f"{name}/delete",), _as_table(name, ((link, old) for link, old, _ in changes)))
-        yield derived_links.adding(name, _as_table(name, ((link, new) for link, _, new in changes)))
+        yield derived_links.insertion(name, _as_table(name, ((link, new) for link, _, new in changes)))
     gone, new = ties.changed_history()
     yield Write(("history/delete",), history.as_rows(gone))
-    yield derived_links.adding("history", history.as_rows(new))
+    yield derived_links.insertion("history", history.as_rows(new))

@@ -40,7 +40,7 @@ def plan(merge: Merge, unfinished: list[str]) -> list[Write]:
         *_top_words(staging, store, everyone="tweets" in unfinished),
         *taken(puts, "unfollows"),
         *taken(deletions, "follows", "requests", "unfollows"),
-        # Exclusions go before the follows that would lead to those accounts.
+        # Exclusions are written first, so that a new follow never leads to an excluded account.
         *taken(puts, *LASTING, "requests", *puts),
         *taken(deletions, *deletions),
         *last,
@@ -49,7 +49,7 @@ def plan(merge: Merge, unfinished: list[str]) -> list[Write]:
     if staging.present.intersection(TIES):
         claims = staging.save("claims", "SELECT * EXCLUDE differs FROM claims WHERE differs")
         writes.append(Write((), rebase=partial(after_events, claims, merge.newer.events, as_of)))
-    writes = [write for write in (*derived_links.vocabulary(writes), *writes) if len(write)]
+    writes = [write for write in (*derived_links.linked_nodes(writes), *writes) if len(write)]
     names = {name for write in writes for name in write.statements}
     orphans = "forgotten" in tables or any(part in name for name in names for part in _ORPHANING)
     return [*writes, derived_links.PRUNE] if store and (unfinished or orphans) else writes
@@ -69,12 +69,12 @@ def _puts(staging: Staging, table: str, rechecks: bool) -> Iterator[Write]:
 
     if len(added):
         yield replace(
-            derived_links.adding(table, added),
+            derived_links.insertion(table, added),
             rebase=rebase if table in (*RECORDABLE, "event_ids", "history") else None,
         )
     if len(changed):
         is_replaced = TABLES[table].told_apart_by or table == "event_ids"
-        yield Write(anew, changed) if is_replaced else derived_links.changing(table, changed)
+        yield Write(anew, changed) if is_replaced else derived_links.update(table, changed)
 
 
 def _users(staging: Staging, as_of: datetime) -> Iterator[Write]:
@@ -83,14 +83,14 @@ def _users(staging: Staging, as_of: datetime) -> Iterator[Write]:
         returning = "FROM users_added SEMI JOIN was_departed USING (id)"
         changed = _sorted(staging, "users", f"(FROM users_changed UNION ALL {returning})")
         old = _sorted(staging, "users", "users_old SEMI JOIN users_changed USING (id)")
-        for put, rows in ((derived_links.adding, added), (derived_links.changing, changed)):
+        for put, rows in ((derived_links.insertion, added), (derived_links.update, changed)):
             if len(rows):
                 yield replace(put("users", rows), rebase=partial(_only_changed_cells, old, as_of))
     yield Write(("departed/create",), staging.table("FROM departed_added"))
 
 
 def _only_changed_cells(old: pa.Table, as_of: datetime, reader: Reader, rows: pa.Table) -> list[Write]:
-    """Or a new bio in the load would undo an opt-out that was recorded meanwhile."""
+    """Writing whole rows would undo an opt-out that was recorded while the load ran."""
     was = {row["id"]: row for row in old.filter(pc.is_in(old["id"], rows["id"])).to_pylist()}
     now = accounts.AccountChanges(reader, rows["id"].to_pylist())
     for row in rows.select(old.column_names).to_pylist():

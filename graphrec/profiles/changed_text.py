@@ -17,16 +17,16 @@ from graphrec.text import words_in
 class Text:
     fingerprint: int
     words: Counter[str]
-    """How many posts have each."""
+    """How many of the account's posts have each word."""
     terms: dict[str, dict[str, float]]
-    """By source. Only of an attached graph: in graphrec's own, links show them."""
+    """By source. Empty where the graph has term links, which the finalists' read follows."""
 
 
 _known: WeakKeyDictionary[Index, dict[str, Text]] = WeakKeyDictionary()
 
 
 def changed(store: Store, index: Index, ids: list[str]) -> dict[str, Text]:
-    """One read, and more only for an account that has changed since it was last met."""
+    """Takes one read, and more only for an account whose text has changed since the last call."""
     places, known = index.accounts.ids.find(ids), _known.setdefault(index, {})
     now = read_fingerprints(store, pa.array(ids, TEXT)).tolist()
     differing = {

@@ -17,7 +17,7 @@ NOBODY = VISITOR = ""
 """No account has this id. It also stands for an empty list, which the embedded engine cannot bind."""
 CARD = ("handle", "name", "url", "bio")
 FLAGS = ("bot", "discoverable", "suspended", "private", "hides_follows")
-_UNDATED = datetime(1970, 1, 1)  # a typed filler: the embedded engine has no null date in a UNION
+_UNDATED = datetime(1970, 1, 1)  # stands for no date: the embedded engine has no null date in a UNION
 _PERSON = {"kind": TEXT, "detail": TEXT, "at": TIME, "n": NUMBER, "flag": FLAG, "names": TEXTS}
 _FINALISTS = {"id": TEXT, "kind": TEXT, "names": TEXTS, "flags": pa.list_(FLAG)}
 
@@ -67,7 +67,7 @@ class LiveUser:
         )
 
     def closed(self, side: str) -> list[str]:
-        """The friends or followers who may not be drawn on."""
+        """The friends or followers whose ties and terms may not be used."""
         return [name for group in self.of(side) if group.flag for name in group.names]
 
     def terms(self, source: str) -> Counts:
@@ -126,7 +126,7 @@ def finalists(
 
 
 def cards(store: Store, ids: Collection[str]) -> dict[str, Finalist]:
-    """Without links."""
+    """As `finalists`, without connectors and terms."""
     return _accounts(store, "cards", ids)
 
 

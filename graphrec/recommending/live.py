@@ -1,4 +1,4 @@
-"""The course of a live answer. The first read, of the user, is made by then; here are the other two."""
+"""Ranks for one user against the live store. The user has been read; this makes the other two reads."""
 
 import numpy as np
 
@@ -53,7 +53,7 @@ def read_texts(store: Store, user: LiveNeighbourhood, ids: list[str]) -> None:
 def read_finalists(store: Store, user: LiveNeighbourhood, accounts: Array, options: Options) -> None:
     """The third read. Terms are read only for those of whom a reason could name one."""
     index, accounts = user.index, user.unmet(np.append(accounts, user.users))
-    if user.is_as_indexed:  # the gate never rests on the index
+    if user.is_as_indexed:  # privacy flags are read even so
         user.learn_finalists(reads.cards(store, index.accounts.ids.at(accounts)))
         return
     read_texts(store, user, index.accounts.ids.at(accounts))
@@ -71,13 +71,13 @@ def read_finalists(store: Store, user: LiveNeighbourhood, accounts: Array, optio
 
 
 def shortlist(store: Store, user: LiveNeighbourhood, options: Options, count: int) -> Ranking:
-    """At least the first `count`, of those who pass the gate as the store has it now."""
+    """At least the first `count`, of the accounts that are eligible in the store now."""
     read_circle(store, user, options)
     return checked(store, user, flow.request_for(user, options, count + SPARE))
 
 
 def checked(store: Store, user: LiveNeighbourhood, request: Request) -> Ranking:
-    """Ranks and reads again only if more than `SPARE` finalists have withdrawn, or text that matched."""
+    """Ranks again if over `SPARE` finalists have become ineligible, or one has deleted text that matched."""
     while True:
         ranking = flow.shortlist(request)
         finalists = ranking.row(0)

@@ -72,7 +72,7 @@ def _flag(value: Any) -> bool:
     return bool(value)
 
 
-def moment(value: Any) -> datetime:
+def parse_time(value: Any) -> datetime:
     try:
         if isinstance(value, str) and value.isdecimal() and len(value) in (10, 13):
             value = int(value)  # `fromisoformat` would take 1701011200000 for the year 1701
@@ -93,7 +93,7 @@ def moment(value: Any) -> datetime:
 
 _ID = Field(account_id, {"type": ["string", "integer"]})
 _FLAG = Field(_flag, {"type": "boolean"})
-_TIME = Field(moment, {"type": ["string", "number"], "examples": ["2026-03-01T09:30:00Z"]})
+_TIME = Field(parse_time, {"type": ["string", "number"], "examples": ["2026-03-01T09:30:00Z"]})
 _BY_COLUMN_TYPE = {TEXT: _text(MAX_TEXT), COUNT: _number(0), FLAG: _FLAG, TIME: _TIME}
 _PROFILE = {name: _BY_COLUMN_TYPE[TABLES["users"].columns[name]] for name in TABLES["users"].values}
 _EVERY_EVENT = {

@@ -14,7 +14,7 @@ from graphrec.recording.event_fields import FIELDS, MAX_NAME
 from graphrec.store.history import TICK
 from graphrec.tables import utc_now
 
-WATCHING = ("interaction", "shown", "click")
+ENGAGEMENT = ("interaction", "shown", "click")
 
 
 @dataclass(slots=True)
@@ -27,19 +27,19 @@ class Event:
     values: dict[str, Any]
     """The fields that only this type has."""
     dated: bool = False
-    """Whether `at` may lose against a later date that is stored."""
+    """Whether a newer stored fact overrules it. An event without a date always applies."""
     id: str | None = None
     """A digest of the site's id, which may be personal."""
 
 
 class _Clock:
-    """Gives no moment twice, so that events without a date keep their order and stay apart."""
+    """Never gives the same time twice, so that events without a date keep their order and stay apart."""
 
     def __init__(self) -> None:
-        self._turn, self._next = threading.Lock(), datetime.min
+        self._lock, self._next = threading.Lock(), datetime.min
 
     def reserve(self, ticks: int) -> datetime:
-        with self._turn:
+        with self._lock:
             start = max(utc_now(), self._next)
             self._next = start + ticks * TICK
             return start
@@ -61,10 +61,10 @@ def checked(given: Any) -> list[Event]:
 
 
 def _keep_order(events: list[Event]) -> None:
-    """A date that was only assumed must not overrule what comes after it in the call."""
+    """After an undated event, later ones of the call about the same tie apply too, whatever their dates."""
     assumed = set()
     for event in events:
-        if event.type not in WATCHING:
+        if event.type not in ENGAGEMENT:
             subject = (event.type.removeprefix("un"), event.user, event.other)
             if not event.dated:
                 assumed.add(subject)
@@ -95,11 +95,11 @@ def _event(record: Any, index: int, now: datetime) -> Event:
     del values["type"]
     user, at, name = values.pop("user"), values.pop("at", None), values.pop("id", None)
     other = values.pop("other", user)
-    if user == other and kind != "user" and kind not in WATCHING:
+    if user == other and kind != "user" and kind not in ENGAGEMENT:
         raise EventError(f"`user` and `other` are both {_shown(user)}. Name two accounts.", index, "other")
     if kind == "user" and name == user:
         name = None  # a row of `users`, whose later versions are no retries
-    # Scoped, because a site's follows and blocks may well number their rows alike.
+    # Hashed with the type and accounts, because a site's follows and blocks may well number their rows alike.
     digest = name and hashlib.sha256(f"{kind}\0{user}\0{other}\0{name}".encode()).hexdigest()[:32]
     return Event(kind, user, other, at or now, values, at is not None, digest)
 

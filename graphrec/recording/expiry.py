@@ -18,12 +18,12 @@ _KEPT_DAYS = {"impressions": IMPRESSION_DAYS, "history": IMPRESSION_DAYS, "event
 
 
 def midnight(days_ago: int) -> datetime:
-    """Whole days expire together, so that at most one look a day finds anything to delete."""
+    """Whole days expire together, so that at most one run a day has anything to delete."""
     return datetime.combine(utc_now().date() - timedelta(days_ago), time())
 
 
 def with_dated_impressions(batches: Iterable[Batch], store: Store) -> Iterator[Batch]:
-    """One without a date would never expire. It gets the load's, unless an earlier load gave it one."""
+    """An undated impression would never expire, so it gets the time at which it was first loaded."""
     now = utc_now()
     for batch in batches:
         if isinstance(batch, Rows) and batch.table == "impressions":

@@ -1,4 +1,4 @@
-"""One decision by one user, and the way to take exactly that back."""
+"""A user's follow, unfollow or dismissal on a page, and its exact undo."""
 
 import base64
 import json
@@ -27,35 +27,35 @@ def event_for(action: str, user: str, other: str) -> Event:
     return Event(action, user, other, clock.reserve(1), {})
 
 
-def decide(ledger: UnitOfWork, event: Event, **values: object) -> bool:
+def decide(unit: UnitOfWork, event: Event, **values: object) -> bool:
     """Unlike a site's event, which reports a fact, this can be refused. Says if anything changed."""
-    a, b, ties = event.user, event.other, ledger.ties.rows
-    if {a, b} & ledger.before.absent:
+    a, b, ties = event.user, event.other, unit.ties.rows
+    if {a, b} & unit.before.absent:
         raise UnknownUserError("One of the two accounts has just been removed.")
     link = ("follows" if event.type.endswith("follow") else "dismissals", a, b)
     had = link in ties
-    if event.type == "follow" and not had and ledger.are_parted(a, b):
+    if event.type == "follow" and not had and unit.are_blocked(a, b):
         if ("blocks", a, b) in ties:
             raise OptionError("You have blocked this account. Unblock it first.")
         raise _unavailable()
     if had or event.type != "unfollow":
-        ledger.record([replace(event, values=values)])
+        unit.record([replace(event, values=values)])
     return had != (link in ties)
 
 
-def step(ledger: UnitOfWork, event: Event) -> Feedback:
-    a, b, ties = event.user, event.other, ledger.ties.rows
+def apply_with_receipt(unit: UnitOfWork, event: Event) -> Feedback:
+    a, b, ties = event.user, event.other, unit.ties.rows
     before = {table: ties.get((table, a, b)) for table in _TOUCHED}
     if event.type == "follow":
         if before["follows"]:
             return Feedback(False, None)
-        # Or a refusal would show that it is a block.
-        if ("blocks", a, b) not in ties and any(map(is_unavailable, ledger.fetch("users", [b]))):
+        # Unavailable accounts are refused too, or a refusal would reveal a block.
+        if ("blocks", a, b) not in ties and any(map(is_unavailable, unit.fetch("users", [b]))):
             raise _unavailable()
-    if not decide(ledger, event, key=UNCONFIRMED if event.type == "follow" else None):
+    if not decide(unit, event, key=UNCONFIRMED if event.type == "follow" else None):
         return Feedback(False, None)
     changes = {t: (old, ties.get((t, a, b))) for t, old in before.items() if old != ties.get((t, a, b))}
-    offered = ledger.fetch("suggested", [a]) if ledger.before.suggested else []
+    offered = unit.fetch("suggested", [a]) if unit.before.suggested else []
     suggestion = next((row for row in offered if row["suggestion"] == b), None)
     return Feedback(True, Receipt(a, b, changes, suggestion).token())
 
@@ -69,7 +69,7 @@ class Receipt:
     changes: dict[str, tuple[Tie | None, Tie | None]]
     """For each table, the pair's row before and after."""
     suggestion: dict[str, Any] | None
-    """The stored suggestion that the step withdrew."""
+    """The stored suggestion that the feedback deleted."""
 
     def token(self) -> str:
         parts = [self.user, self.other, self.changes, self.suggestion]
@@ -90,24 +90,24 @@ class Receipt:
             pass
         raise OptionError("This is not the `undo` that a piece of feedback gave.")
 
-    def take_back(self, ledger: UnitOfWork) -> bool:
-        a, b, ties = self.user, self.other, ledger.ties.rows
+    def undo(self, unit: UnitOfWork) -> bool:
+        a, b, ties = self.user, self.other, unit.ties.rows
         held = [ties.get((table, a, b)) for table in self.changes]
         before, after = map(list, zip(*self.changes.values(), strict=True))
         if held == before:
             return False
         refollows = self.changes.get("follows", (None,))[0] is not None
-        if held != after or {a, b} & ledger.before.absent or (refollows and ledger.are_parted(a, b)):
+        if held != after or {a, b} & unit.before.absent or (refollows and unit.are_blocked(a, b)):
             raise ConflictError("This cannot be undone, because it has changed since.")
         for table in (table for table in _TOUCHED if table in self.changes):
             if ties.get(link := (table, a, b)) != (tie := self.changes[table][0]):
-                ledger.ties.record(entry_for(link, tie, clock.reserve(1)), dated=False, syncs={})
-        if self.suggestion and not self._is_replaced(ledger, self.suggestion):
-            ledger.restored.append(self.suggestion)
+                unit.ties.record(entry_for(link, tie, clock.reserve(1)), dated=False, syncs={})
+        if self.suggestion and not self._is_replaced(unit, self.suggestion):
+            unit.restored.append(self.suggestion)
         return True
 
-    def _is_replaced(self, ledger: UnitOfWork, row: dict[str, Any]) -> bool:
-        offered = (*ledger.fetch("suggested", [self.user]), *ledger.restored)
+    def _is_replaced(self, unit: UnitOfWork, row: dict[str, Any]) -> bool:
+        offered = (*unit.fetch("suggested", [self.user]), *unit.restored)
         return any(each["rank"] == row["rank"] or each["suggestion"] == self.other for each in offered)
 
 

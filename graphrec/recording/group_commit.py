@@ -16,26 +16,26 @@ class Call(Generic[Work]):
     work: Work
     size: int
     deadline: float
-    """By `time.monotonic`, for getting at the store."""
+    """When it stops waiting for the store, by `time.monotonic`."""
     answer: object = None
     """What the caller gets: an exception is raised. None until the call is settled."""
     woken: threading.Event = field(default_factory=threading.Event)
 
 
-class Groups(Generic[Work]):
+class GroupCommit(Generic[Work]):
     """No thread of its own: the first in line writes for all, and then wakes the next."""
 
-    def __init__(self, write: Callable[[list[Call[Work]]], None], most: int, patience: float) -> None:
+    def __init__(self, write: Callable[[list[Call[Work]]], None], max_size: int, timeout: float) -> None:
         """`write` gives each call its answer. One that it leaves without goes back in line."""
-        self._write, self._most, self._patience = write, most, patience
-        self._turn = threading.Lock()
-        self._line: list[Call[Work]] = []
+        self._write, self._max_size, self._timeout = write, max_size, timeout
+        self._lock = threading.Lock()
+        self._queue: list[Call[Work]] = []
         self._leader: Call[Work] | None = None
 
     def submit(self, work: Work, size: int) -> object:
-        call = Call(work, size, time.monotonic() + self._patience)
-        with self._turn:
-            self._line.append(call)
+        call = Call(work, size, time.monotonic() + self._timeout)
+        with self._lock:
+            self._queue.append(call)
             self._leader = self._leader or call
         try:
             while call.answer is None:
@@ -52,15 +52,15 @@ class Groups(Generic[Work]):
         return call.answer
 
     def _lead(self) -> None:
-        with self._turn:
+        with self._lock:
             group: list[Call[Work]] = []
             size = 0
-            for call in self._line:
-                if group and (size + call.size > self._most):
+            for call in self._queue:
+                if group and (size + call.size > self._max_size):
                     break
                 group.append(call)
                 size += call.size
-            del self._line[: len(group)]
+            del self._queue[: len(group)]
         try:
             self._write(group)
         except BaseException:  # such as Ctrl-C in the leader, which the others must outlive
@@ -68,23 +68,23 @@ class Groups(Generic[Work]):
                 call.answer = call.answer or StoreError("The write was interrupted. Send it again.")
             raise
         finally:
-            with self._turn:
-                self._line[:0] = [call for call in group if call.answer is None]
+            with self._lock:
+                self._queue[:0] = [call for call in group if call.answer is None]
             for call in group:
                 call.woken.set()
 
     def _give_up(self, call: Call[Work]) -> None:
-        """Only while it waits in line: a call that is being written waits for the truth."""
-        with self._turn:
-            if call in self._line:
-                self._line.remove(call)
+        """Only while it is queued: a call that is being written waits for the result."""
+        with self._lock:
+            if call in self._queue:
+                self._queue.remove(call)
                 call.answer = BusyError("The store is busy, so nothing was stored. Try again.")
 
     def _leave(self, call: Call[Work]) -> None:
-        with self._turn:
-            if call in self._line:
-                self._line.remove(call)
+        with self._lock:
+            if call in self._queue:
+                self._queue.remove(call)
             if self._leader is call:
-                self._leader = self._line[0] if self._line else None
+                self._leader = self._queue[0] if self._queue else None
                 if self._leader:
                     self._leader.woken.set()

@@ -15,7 +15,7 @@ from graphrec.results import Comparison, Outcomes, Series, Tally
 from graphrec.store import Store
 from graphrec.tables import COUNT, TEXT, TIME
 
-CREDIT = timedelta(days=7)
+ATTRIBUTION_WINDOW = timedelta(days=7)
 """How long after an impression a click or a follow can come of it."""
 PLOTTED_LABELS = 6
 _PLACE = {"user": TEXT, "day": TEXT, "position": COUNT, "label": TEXT}
@@ -44,7 +44,7 @@ def _cells(store: Store, since: datetime) -> pa.Table:
     last = {
         (row["user"], row["target"]): (row["user"], str(row["at"].date()), row["position"], row["label"])
         for row in sorted(followed, key=lambda row: (row["at"], row["label"] or "", row["position"] or 0))
-        if row["since"] - row["at"] <= CREDIT
+        if row["since"] - row["at"] <= ATTRIBUTION_WINDOW
     }
     credited = [
         dict(zip(shown.column_names, (*place, 0, 0, follows), strict=True))

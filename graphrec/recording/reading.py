@@ -5,10 +5,10 @@ from typing import Any
 import pyarrow as pa
 
 from graphrec.options import IMPRESSION_DAYS
-from graphrec.recording.events import WATCHING, Event
+from graphrec.recording.events import ENGAGEMENT, Event
 from graphrec.recording.expiry import midnight
-from graphrec.recording.impressions import SAME_VISIT, Place
-from graphrec.recording.outcomes import CREDIT
+from graphrec.recording.impressions import SAME_VISIT, Placement
+from graphrec.recording.outcomes import ATTRIBUTION_WINDOW
 from graphrec.recording.unit_of_work import Interaction, StoredRows, UnitOfWork
 from graphrec.store.accounts import AccountChanges
 from graphrec.store.base import EventKeys, Transaction
@@ -20,7 +20,7 @@ from graphrec.text.ids import digests
 _TIES = {TABLES[name].type: name for name in TIES}
 
 
-def ledger_for(transaction: Transaction, events: list[Event]) -> UnitOfWork:
+def unit_of_work(transaction: Transaction, events: list[Event]) -> UnitOfWork:
     people = {person for event in events for person in (event.user, event.other)}
     hashes = {digest: person for person in people for digest in digests(person)}
     stored = StoredRows()
@@ -36,7 +36,7 @@ def ledger_for(transaction: Transaction, events: list[Event]) -> UnitOfWork:
                 detail, since, loaded = more
                 stored.history.add(HistoryEntry(a, b, detail, at, flag, loaded, text, since, number))
             case "SHOWN":
-                stored.impressions.setdefault((a, b), {})[Place(at, number, text)] = flag
+                stored.impressions.setdefault((a, b), {})[Placement(at, number, text)] = flag
             case "INTERACTED":  # format 2 kept a row for each call
                 count, key = stored.interactions.get(which := Interaction(a, b, more[0], at), (0, None))
                 stored.interactions[which] = min(count + (number or 1), MAX_COUNT), text or key
@@ -56,7 +56,7 @@ def ledger_for(transaction: Transaction, events: list[Event]) -> UnitOfWork:
 
 def _keys(events: list[Event], hashes: dict[str, str]) -> EventKeys:
     oldest = midnight(IMPRESSION_DAYS)
-    tied = {(event.user, event.other) for event in events if event.type not in (*WATCHING, "user")}
+    tied = {(event.user, event.other) for event in events if event.type not in (*ENGAGEMENT, "user")}
     tied |= {(event.other, event.user) for event in events if event.type == "block"}
     # An impression or interaction without a date is no repeat, and nothing stored is newer.
     views = [e for e in events if e.at >= oldest and (e.type == "click" or (e.type == "shown" and e.dated))]
@@ -66,6 +66,6 @@ def _keys(events: list[Event], hashes: dict[str, str]) -> EventKeys:
         event_ids=[event.id for event in events if event.id],
         tied=tied,
         seen={(event.user, event.other) for event in views},
-        since=min(event.at for event in views) - CREDIT - SAME_VISIT if views else oldest,
+        since=min(event.at for event in views) - ATTRIBUTION_WINDOW - SAME_VISIT if views else oldest,
         interactions={(e.user, e.other, e.at) for e in events if e.type == "interaction" and e.dated},
     )

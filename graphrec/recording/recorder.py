@@ -9,7 +9,7 @@ from graphrec.errors import BusyError, GraphrecError, StoreError
 from graphrec.options import MAX_EVENTS
 from graphrec.recording import reading, writing
 from graphrec.recording.events import Event
-from graphrec.recording.group_commit import Call, Groups
+from graphrec.recording.group_commit import Call, GroupCommit
 from graphrec.recording.unit_of_work import UnitOfWork
 from graphrec.store import Store, records, ties
 from graphrec.store.base import LOCK_WAIT_SECONDS, Transaction
@@ -17,7 +17,7 @@ from graphrec.tables import TABLES
 
 EVENTS_PER_WRITE = 5 * MAX_EVENTS
 _PERSONAL = {"shown", "click", *(un + TABLES[name].event for name in ties.PERSONAL for un in ("", "un"))}
-"""These touch only their user's answers, which read them live. All others age the index."""
+"""Events that change only their user's answers, which read them live. All others make the index stale."""
 _MAX_EXTENSIONS = 2
 Answer = TypeVar("Answer")
 
@@ -31,10 +31,10 @@ class _Work:
 class Recorder:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._groups = Groups(self._write, EVENTS_PER_WRITE, LOCK_WAIT_SECONDS)
+        self._groups = GroupCommit(self._write, EVENTS_PER_WRITE, LOCK_WAIT_SECONDS)
 
     def submit(self, events: list[Event], decide: Callable[[UnitOfWork], Answer]) -> Answer:
-        """`decide` gets a ledger of what the events concern. It may refuse before it changes that."""
+        """`decide` gets the events' unit of work. If it raises, it must not have changed that yet."""
         return cast(Answer, self._groups.submit(_Work(events, decide), len(events)))
 
     def _write(self, calls: list[Call[_Work]], extensions: int = 0) -> None:
@@ -47,10 +47,10 @@ class Recorder:
         def work(transaction: Transaction) -> list[object]:
             nonlocal has_begun, is_midway
             has_begun = is_midway = True
-            ledger = reading.ledger_for(transaction, events)
-            answers = [_answer(call.work, ledger) for call in calls]
-            writing.write(transaction, ledger)
-            records.mark_own_blocks(transaction, _blocks_made(events, ledger))
+            unit = reading.unit_of_work(transaction, events)
+            answers = [_answer(call.work, unit) for call in calls]
+            writing.write(transaction, unit)
+            records.record_own_blocks(transaction, _blocks_made(events, unit))
             is_midway = False
             return answers
 
@@ -67,7 +67,7 @@ class Recorder:
                     if call is first or call.deadline <= time.monotonic():
                         call.answer = error
         except Exception as error:
-            # Midway nothing is stored yet, and the fault may lie in one call's rows.
+            # Nothing was committed, and one call's rows may be the cause, so each is tried alone.
             for call in calls:
                 if is_midway and len(calls) > 1:
                     self._write([call])
@@ -78,14 +78,14 @@ class Recorder:
                 call.answer = answer
 
 
-def _blocks_made(events: list[Event], ledger: UnitOfWork) -> list[tuple[str, str]]:
+def _blocks_made(events: list[Event], unit: UnitOfWork) -> list[tuple[str, str]]:
     pairs = ((event.user, event.other) for event in events if event.type == "block")
-    return [pair for pair in pairs if ("blocks", *pair) in ledger.ties.rows]
+    return [pair for pair in pairs if ("blocks", *pair) in unit.ties.rows]
 
 
-def _answer(work: _Work, ledger: UnitOfWork) -> object:
+def _answer(work: _Work, unit: UnitOfWork) -> object:
     try:
-        return work.decide(ledger)
+        return work.decide(unit)
     except StoreError:
         raise
     except GraphrecError as refusal:

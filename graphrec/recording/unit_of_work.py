@@ -1,4 +1,4 @@
-"""The few stored rows that a write concerns, and what each event does to them."""
+"""Applies events in memory to the few stored rows that they concern."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
@@ -10,7 +10,7 @@ from graphrec.options import IMPRESSION_DAYS
 from graphrec.recording import impressions
 from graphrec.recording.events import Event
 from graphrec.recording.expiry import midnight
-from graphrec.recording.impressions import Impressions, Place
+from graphrec.recording.impressions import Impressions, Placement
 from graphrec.results import Recorded
 from graphrec.store.accounts import AccountChanges
 from graphrec.store.history import ACCOUNT, CLICK, HistoryEntry
@@ -40,7 +40,7 @@ class StoredRows:
     absent: set[str] = field(default_factory=set)
     forgotten: set[str] = field(default_factory=set)
     suggested: list[dict[str, Any]] = field(default_factory=list)
-    """Those of each event's user that name its other account."""
+    """The stored suggestions for each event's user that name the event's other account."""
 
 
 class UnitOfWork:
@@ -57,7 +57,7 @@ class UnitOfWork:
         self.impressions = {pair: dict(shown) for pair, shown in before.impressions.items()}
         self.interactions, self.event_ids = dict(before.interactions), set(before.event_ids)
         self.restored: list[dict[str, Any]] = []
-        """Rows of `suggested`."""
+        """Rows of `suggested` that an undo puts back."""
         self._sums = {_interaction(e): e for e in before.history if e.kind == "interactions"}
         self._clicks: dict[Pair, set[HistoryEntry]] = defaultdict(set)
         for entry in before.history:
@@ -78,11 +78,11 @@ class UnitOfWork:
                     self.event_ids.add(event.id)
         return Recorded(len(events) - repeated - ignored, repeated, ignored)
 
-    def are_parted(self, a: str, b: str) -> bool:
+    def are_blocked(self, a: str, b: str) -> bool:
         return is_excluded(self.ties.rows, ("follows", a, b))
 
     def changed_history(self) -> tuple[set[HistoryEntry], set[HistoryEntry]]:
-        """The entries that go, and those that come."""
+        """The entries to delete, and those to add."""
         stored = {entry for entry in self.before.history if entry.kind in ("interactions", CLICK)}
         now = set(self._sums.values()).union(*self._clicks.values())
         changes = (stored - now, now - stored), self.ties.changed_history(), self.accounts.changed_history()
@@ -115,17 +115,17 @@ class UnitOfWork:
                 self.accounts.edit(a, cells, event.at, event.dated, self._syncs)
             case _:
                 self.ties.record(entry, event.dated, self._syncs)
-                return event.type not in ("follow", "request") or not self.are_parted(a, b)
+                return event.type not in ("follow", "request") or not self.are_blocked(a, b)
         return True
 
     def _has_accounts(self, event: HistoryEntry, dated: bool) -> bool:
-        """Makes those that were never seen. One that a sync removed returns only for a newer sign of life."""
+        """Creates unknown accounts. One that a sync removed returns only for a newer event that needs it."""
         accounts, named = self.accounts, {event.user, event.target} & self.before.absent
         if not named:
             return True
         if dated and event.time < (synced := self._syncs.get("users.id", datetime.min)):
             for user in named - accounts.departed - accounts.rows.keys():
-                accounts.note_absence(user, synced)
+                accounts.add_departure(user, synced)
         is_late = {user: dated and accounts.left_after(user, event.time) for user in named}
         gone = {
             u for u in named & accounts.departed if is_late[u] or not event.holds or u not in event.present
@@ -133,9 +133,9 @@ class UnitOfWork:
         if gone and event.holds and event.kind not in LASTING:
             return False
         for user in named - gone - accounts.rows.keys():
-            accounts.admit(user)
-            if user not in event.present:  # or a sync of older data would take it for gone
-                accounts.note(HistoryEntry(user, user, ACCOUNT, event.at))
+            accounts.create(user)
+            if user not in event.present:  # or a sync of older data would remove it
+                accounts.add_entry(HistoryEntry(user, user, ACCOUNT, event.at))
         return True
 
     def _interact(self, event: HistoryEntry, dated: bool) -> None:
@@ -171,7 +171,7 @@ def _entry(event: Event) -> HistoryEntry:
         case "interaction":
             return HistoryEntry(a, b, "interactions", at, key=values.get("kind"), number=values.get("count"))
     holds = not event.type.startswith("un")
-    is_dated = holds or (event.type == "unfollow" and values.get("leaves_bar", True))
+    is_dated = holds or (event.type == "unfollow" and values.get("leaves_unfollow", True))
     table = TIE_EVENTS[event.type.removeprefix("un")]
     return HistoryEntry(a, b, table, at, holds, key=values.get("key"), since=at if is_dated else None)
 
@@ -180,5 +180,5 @@ def _interaction(entry: HistoryEntry) -> Interaction:
     return Interaction(entry.user, entry.target, entry.key, entry.time)
 
 
-def _place(click: HistoryEntry) -> Place:
-    return Place(click.time, click.number, click.key)
+def _place(click: HistoryEntry) -> Placement:
+    return Placement(click.time, click.number, click.key)

@@ -10,7 +10,7 @@ import pyarrow as pa
 from graphrec.store import history, stale_reasons, stale_suggestions
 from graphrec.store.base import Reader, Write, token
 from graphrec.store.consent import OPT_OUTS, closes, loses_posts, opt_outs
-from graphrec.store.derived_links import adding, changing, vocabulary
+from graphrec.store.derived_links import insertion, linked_nodes, update
 from graphrec.store.history import ACCOUNT, EDIT, TICK, HistoryEntry
 from graphrec.tables import TABLES, TEXT, as_arrow
 from graphrec.text.ids import digests
@@ -22,7 +22,7 @@ Row = dict[str, Any]
 
 
 def departure(row: Mapping[str, Any], at: datetime) -> HistoryEntry:
-    """All that stays of the profile of an account that a sync removes."""
+    """The entry for an account that a sync removes. It keeps the opt-outs, for when the account returns."""
     return HistoryEntry(row["id"], row["id"], ACCOUNT, at, False, True, " ".join(opt_outs(row)) or None)
 
 
@@ -30,13 +30,13 @@ def is_departure(entry: HistoryEntry) -> bool:
     return entry.kind == ACCOUNT and not entry.holds
 
 
-def loading(row: Mapping[str, Any], at: datetime) -> HistoryEntry:
-    """Says that a load gave these cells as of that moment."""
+def load_entry(row: Mapping[str, Any], at: datetime) -> HistoryEntry:
+    """The entry that says which columns a load gave, and as of when."""
     given = (column for column in _USERS.values if row.get(column) is not None)
     return HistoryEntry(row["id"], row["id"], ACCOUNT, at, True, True, " ".join(given) or None)
 
 
-def is_loading(entry: HistoryEntry) -> bool:
+def is_load_entry(entry: HistoryEntry) -> bool:
     return entry.kind == ACCOUNT and entry.holds and entry.loaded
 
 
@@ -52,7 +52,7 @@ def opt_outs_at(departure: HistoryEntry) -> Row:
 
 
 def former_ids(reader: Reader, names: Iterable[str]) -> set[str]:
-    """Of names that are no account's id, those that were, until it departed or was forgotten."""
+    """Those of these names that are the id of a removed or forgotten account."""
     hashes = {digest: name for name in names for digest in digests(name)}
     forgotten = reader.rows("forgotten", pa.array(hashes.keys(), TEXT))["hash"].to_pylist()
     departed = reader.rows("departed", pa.array({*hashes.values()}, TEXT))["id"].to_pylist()
@@ -90,7 +90,7 @@ class AccountChanges:
         self._history: dict[str, set[HistoryEntry]] = defaultdict(set)
         for entry in self._stored:
             self._history[entry.user].add(entry)
-        self._silenced: set[str] = set()
+        self._losing_posts: set[str] = set()
 
     @property
     def arrivals(self) -> set[str]:
@@ -99,25 +99,25 @@ class AccountChanges:
     def left_after(self, user: str, at: datetime) -> bool:
         return any(is_departure(entry) and entry.time > at for entry in self._history[user])
 
-    def note_absence(self, user: str, at: datetime) -> None:
+    def add_departure(self, user: str, at: datetime) -> None:
         """For an account that a sync would have removed, had its events come in time."""
         self.departed.add(user)
         self._history[user].add(departure({"id": user}, at))
 
-    def admit(self, user: str) -> None:
-        """Makes the account. One that had departed has its opt-outs back."""
-        self.rows[user] = self._remains(user)
+    def create(self, user: str) -> None:
+        """Creates the account. One that had departed gets its opt-outs back."""
+        self.rows[user] = self._departed_row(user)
         self.departed.discard(user)
         self._history[user] -= {*filter(is_departure, self._history[user])}
 
-    def _remains(self, user: str) -> Row:
+    def _departed_row(self, user: str) -> Row:
         row: Row = dict.fromkeys(_USERS.columns) | {"id": user}
         for entry in filter(is_departure, self._history[user]):
             row |= opt_outs_at(entry)
         return row
 
-    def note(self, event: HistoryEntry) -> bool:
-        """Keeps the newest entry of each kind and value, and says whether this is it."""
+    def add_entry(self, event: HistoryEntry) -> bool:
+        """Keeps only the newest entry of each kind and value. Returns whether that is this one."""
         own = self._history[event.user]
         same = {each for each in own if each._replace(at=event.at) == event}
         if any(each.time >= event.time for each in same):
@@ -130,14 +130,14 @@ class AccountChanges:
         """A `user` event. Without a date it always applies."""
         if not dated:
             at = max([at, *(each.time + TICK for each in self._history[user])])
-        self.note(HistoryEntry(user, user, ACCOUNT, at))
+        self.add_entry(HistoryEntry(user, user, ACCOUNT, at))
         if values.keys() & _PROFILE and "last_active" not in values:
-            self.note(HistoryEntry(user, user, EDIT, at))
+            self.add_entry(HistoryEntry(user, user, EDIT, at))
         self._set(self.rows[user], values, at, syncs if dated else {})
 
     def edit_departed(self, user: str, values: Row, at: datetime, syncs: Mapping[str, datetime]) -> None:
         """A `user` event from before the account was removed. Its flags count for when it returns."""
-        row = self._remains(user)
+        row = self._departed_row(user)
         self._set(row, {flag: values[flag] for flag in values.keys() & OPT_OUTS}, at, syncs)
         own = self._history[user]
         self._history[user] = {departure(row, each.time) if is_departure(each) else each for each in own}
@@ -147,57 +147,57 @@ class AccountChanges:
         own, is_arriving = self._history[user], user in self.rows and user not in self._before
         for column, value in values.items():
             stated = [each for each in own if each.kind == column]
-            loaded = [each.time for each in own if is_loading(each) and column in (each.key or "").split()]
+            loaded = [each.time for each in own if is_load_entry(each) and column in (each.key or "").split()]
             # A sync that left a flag empty has not lifted an opt-out.
             if not is_arriving and (row[column] is not None or not opt_outs({column: value})):
                 loaded.append(syncs.get(f"users.{column}", datetime.min))
-            caution = _caution(column, row[column])
-            is_newest = all((at, _caution(column, value)) > (e.time, caution) for e in stated)
+            caution = _precedence(column, row[column])
+            is_newest = all((at, _precedence(column, value)) > (e.time, caution) for e in stated)
             is_news = all(at >= moment for moment in loaded)
             if is_newest and is_news:
                 row[column] = value
             holds = value if column in OPT_OUTS else True
-            if self.note(HistoryEntry(user, user, column, at, holds)) and is_news:
+            if self.add_entry(HistoryEntry(user, user, column, at, holds)) and is_news:
                 news[column] = value
-        # An opt-out takes the posts even if it was lifted before it arrived, as it would have in time.
+        # A late opt-out deletes the posts even if it has been lifted since, as it would have on time.
         if loses_posts(before, row) or loses_posts(before, before | news):
-            self._silenced.add(user)
+            self._losing_posts.add(user)
 
     def load(self, user: str, cells: Row, as_of: datetime) -> None:
-        """For a load's change that an event has overtaken."""
+        """Applies a load's cells, except in columns that an event has set since `as_of`."""
         if user not in self.rows:
-            self.admit(user)
+            self.create(user)
         kept = newer_columns(self._history[user], as_of).get(user, set())
         self.rows[user] |= {column: cell for column, cell in cells.items() if column not in kept}
 
     def changed_history(self) -> tuple[set[HistoryEntry], set[HistoryEntry]]:
-        """The entries that go, and those that come."""
+        """The entries to delete, and those to add."""
         now = set().union(*self._history.values())
         return self._stored - now, now - self._stored
 
     def writes(self) -> list[Write]:
-        """Of the rows, and of what follows from them."""
+        """For the changed rows, their derived links, and the posts and suggestions that they rule out."""
         differing = [row for user, row in self.rows.items() if row != self._before.get(user)]
         bare = sorted(self.departed - self._had_node)
-        if not differing and not self._silenced and not bare:
+        if not differing and not self._losing_posts and not bare:
             return []
         added = [row for row in differing if row["id"] not in self._had_node]
         changed = [row for row in differing if row["id"] in self._had_node]
-        writes = [put("users", _table(rows)) for put, rows in ((adding, added), (changing, changed)) if rows]
-        writes = [*vocabulary(writes), *writes, Write(("departed/create",), as_arrow("departed", id=bare))]
+        writes = [put("users", _table(rows)) for put, rows in ((insertion, added), (update, changed)) if rows]
+        writes = [*linked_nodes(writes), *writes, Write(("departed/create",), as_arrow("departed", id=bare))]
         return [write for write in (*writes, *self._withdrawals()) if len(write)]
 
     def _withdrawals(self) -> Iterator[Write]:
         edits = [(before, self.rows[user]) for user, before in self._before.items()]
         if closed := [row["id"] for before, row in edits if closes(before, row)]:
-            yield stale_suggestions.deletion(stale_suggestions.naming(self._reader, closed))
-        silenced = pa.array(sorted(self._silenced & self._before.keys()), TEXT)
+            yield stale_suggestions.deletion(stale_suggestions.mentioning(self._reader, closed))
+        silenced = pa.array(sorted(self._losing_posts & self._before.keys()), TEXT)
         posts = self._reader.timelines(silenced)
         rewritten = [(before, row) for before, row in edits if before["bio"] not in (None, row["bio"])]
         if rewritten or len(posts):
             old, new = (_table([edit[side] for edit in rewritten]) for side in (0, 1))
-            going, coming = {"users": old, "tweets": posts}, {"users": new}
-            yield stale_suggestions.deletion(stale_reasons.after_write(self._reader, going, coming))
+            removed, added = {"users": old, "tweets": posts}, {"users": new}
+            yield stale_suggestions.deletion(stale_reasons.after_write(self._reader, removed, added))
         yield Write(("users/unlink_words", "users/delete_tweets"), pa.table({"id": silenced}))
         yield Write(("marker/renew",), pa.table({"epoch": [token()] if len(posts) else []}))
 
@@ -206,6 +206,6 @@ def _table(rows: list[Row]) -> pa.Table:
     return pa.Table.from_pylist(rows, _USERS.schema)
 
 
-def _caution(column: str, value: Any) -> tuple[bool, bool, str]:
-    """Decides between two values of one moment: an opt-out wins, and then an empty cell."""
+def _precedence(column: str, value: Any) -> tuple[bool, bool, str]:
+    """Orders two values with equal dates: an opt-out wins, and then an empty cell."""
     return bool(opt_outs({column: value})), value is None, str(value)

@@ -9,32 +9,32 @@ from pathlib import Path
 from typing import BinaryIO
 
 FIRST_FORMAT = 2
-_MARK = b"graphrec-crc32:"
-_LENGTH = len(_MARK) + 4
+_PREFIX = b"graphrec-crc32:"
+_LENGTH = len(_PREFIX) + 4
 _CHUNK = 1 << 20
 
 
-def seal(path: Path) -> None:
+def append(path: Path) -> None:
     with path.open("rb+") as file:
-        file.write(_seal_of(file, os.fstat(file.fileno()).st_size))
+        file.write(_trailer(file, os.fstat(file.fileno()).st_size))
 
 
-def unseal(path: Path) -> None:
+def remove(path: Path) -> None:
     os.truncate(path, path.stat().st_size - _LENGTH)
 
 
-def is_whole(path: Path) -> bool | None:
+def matches(path: Path) -> bool | None:
     """None for a file without a checksum: of format 1, or cut short."""
     with path.open("rb") as file:
         size = file.seek(max(0, os.fstat(file.fileno()).st_size - _LENGTH))
-        if not (found := file.read()).startswith(_MARK):
+        if not (found := file.read()).startswith(_PREFIX):
             return None
         file.seek(0)
-        return found == _seal_of(file, size)
+        return found == _trailer(file, size)
 
 
-def _seal_of(file: BinaryIO, size: int) -> bytes:
+def _trailer(file: BinaryIO, size: int) -> bytes:
     checksum = 0
     for start in range(0, size, _CHUNK):
         checksum = zlib.crc32(file.read(min(_CHUNK, size - start)), checksum)
-    return _MARK + checksum.to_bytes(4, "big")
+    return _PREFIX + checksum.to_bytes(4, "big")

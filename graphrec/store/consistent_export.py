@@ -15,10 +15,10 @@ from graphrec.tables import BARRING, RECORDABLE, TABLES, TEXT, utc_now
 _CLOCK_SKEW = timedelta(minutes=10)
 
 
-def read_at_one_moment(store: Store, advance: Advance) -> dict[str, pa.Table]:
+def read_consistently(store: Store, advance: Advance) -> dict[str, pa.Table]:
     """Direct writes go on meanwhile. They wait only while the rows that they touched are read again."""
     before, began = store.stored(), utc_now() - _CLOCK_SKEW
-    known = store.ids("users")  # whoever is new has no number yet
+    known = store.ids("users")  # a new account is not found by `recorded_since`
     tables = {}
     for name in TABLES:
         tables[name] = store.rows(name)
@@ -50,7 +50,7 @@ def _read_again(
         again[name] = pa.concat_tables([tables[name].filter(same), store.rows(name, touched)])
     if any(len(_without(_barred(again["users"], f), _barred(tables["users"], f))) for f in BARRING):
         again["suggested"] = store.rows("suggested")  # an opt-out reaches into other users' rows
-    posted = store.read_by_id("tables/tweets_of", TWEET_TEXTS, touched)  # and it can take all their posts
+    posted = store.read_by_id("tables/tweets_of", TWEET_TEXTS, touched)  # it can also delete all their posts
     silenced = _without(touched, pc.unique(posted["author"]))
     again["tweets"] = tables["tweets"].filter(~pc.field("author").isin(silenced))
     return again

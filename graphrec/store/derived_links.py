@@ -25,18 +25,18 @@ TWEET_TEXTS = {name: TABLES["tweets"].columns[name] for name in ("id", "author",
 PRUNE = Write(("departed/prune", "tags/prune", "terms/prune", "handles/prune"))
 
 
-def adding(table: str, rows: pa.Table) -> Write:
+def insertion(table: str, rows: pa.Table) -> Write:
     """For whole rows that are known to be new."""
     return Write((f"{table}/create", *_each("link", table)), with_derived(table, rows))
 
 
-def changing(table: str, rows: pa.Table) -> Write:
+def update(table: str, rows: pa.Table) -> Write:
     """For whole rows that are known to be stored."""
     return Write((f"{table}/set", *_each("unlink", table), *_each("link", table)), with_derived(table, rows))
 
 
-def respelt(table: str, rows: pa.Table) -> pa.Table:
-    """With each id as it is stored. Of one that is only padding or quotes, nothing would be left."""
+def with_canonical_ids(table: str, rows: pa.Table) -> pa.Table:
+    """With each id in its canonical spelling. One of only padding or quotes stays as it is."""
     for name in {*TABLES[table].people, "id", "list"} & {*rows.column_names}:
         if (spelt := all_canonical(ids := rows[name])) is not ids:
             spelt = pc.if_else(pc.equal(spelt, ""), ids, spelt)
@@ -44,8 +44,8 @@ def respelt(table: str, rows: pa.Table) -> pa.Table:
     return rows
 
 
-def vocabulary(writes: Iterable[Write]) -> Iterator[Write]:
-    """The tags, terms and handles that the writes link to."""
+def linked_nodes(writes: Iterable[Write]) -> Iterator[Write]:
+    """Writes that create the tag, term and handle nodes that these writes link to."""
     linking = [w.rows for w in writes if w.rows is not None and not w.statements[-1].endswith("/delete")]
     for nodes, columns in _NODES.items():
         names = [

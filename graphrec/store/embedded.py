@@ -52,17 +52,17 @@ class EmbeddedStore(Store):
         """A `pinned` store goes on reading the file that it opened first."""
         self.name = str(folder)
         self.folder, self._pinned = folder.absolute(), pinned
-        self._file, self._drafts = self.folder / GRAPH_FILE, self.folder / f"{GRAPH_FILE}.draft"
-        self._turn = threading.RLock()
+        self._file, self._copies = self.folder / GRAPH_FILE, self.folder / f"{GRAPH_FILE}.draft"
+        self._lock = threading.RLock()
         self._opened = ExitStack()
         self._reader: ladybug.Connection | None = None
         self._marker: Marker | None = None
-        self._stand_in: EmbeddedStore | None = None
+        self._upgraded_copy: EmbeddedStore | None = None
         self._inode = 0
 
     @property
     def index_home(self) -> Path:
-        return (self._stand_in or self).folder / "index"
+        return (self._upgraded_copy or self).folder / "index"
 
     def read_text(self, text: str, columns: Columns, /, **parameters: object) -> pa.Table:
         if self._marker is None:
@@ -73,7 +73,7 @@ class EmbeddedStore(Store):
         with self._errors():
             if not self._file.exists():
                 return None
-            with self._turn:
+            with self._lock:
                 self._connection()
                 if self._marker is None and self._format() == FORMAT_VERSION:
                     self._marker = Marker(*self._marker_values("read"))
@@ -84,9 +84,9 @@ class EmbeddedStore(Store):
 
     def verify(self) -> None:
         with self._errors():
-            whole = checksum.is_whole(self._file) if self._file.exists() else True
+            whole = checksum.matches(self._file) if self._file.exists() else True
         if whole is False or (
-            whole is None and self._format() >= checksum.FIRST_FORMAT and not self._stand_in
+            whole is None and self._format() >= checksum.FIRST_FORMAT and not self._upgraded_copy
         ):
             raise StoreError(
                 f"{Path(self.name, GRAPH_FILE)} is damaged: it does not match its checksum. Restore a backup."
@@ -101,22 +101,22 @@ class EmbeddedStore(Store):
 
     def apply(self, change: Change, advance: Advance) -> None:
         # Direct writes take only a moment each, so a load that has come this far waits them out.
-        with self._drafting(deadline_in(6 * LOCK_WAIT_SECONDS)) as draft:
-            is_overtaken = draft.marker.recorded != change.during.recorded
+        with self._working_copy(deadline_in(6 * LOCK_WAIT_SECONDS)) as working:
+            is_overtaken = working.marker.recorded != change.during.recorded
             self.close()  # frees the reader's memory
             with self._errors():
                 self._check_room(change.writes)
                 for write in change.writes:
-                    for each in write.rebased(draft) if is_overtaken else [write]:
-                        draft.write(each)
+                    for each in write.rebased(working) if is_overtaken else [write]:
+                        working.write(each)
                     advance(len(write))
-                draft.mark(change.after, change.changes, change.after.epoch != change.during.epoch)
-                draft.finish()
-            result = draft.file
+                working.write_marker(change.after, change.changes, change.after.epoch != change.during.epoch)
+                working.finish()
+            result = working.file
             if change.copy:
                 with (
-                    closing(EmbeddedStore(self._drafts)) as old,
-                    closing(EmbeddedStore(self._drafts / "new")) as new,
+                    closing(EmbeddedStore(self._copies)) as old,
+                    closing(EmbeddedStore(self._copies / "new")) as new,
                 ):
                     change.copy(old, new)
                 result = new._file
@@ -126,17 +126,17 @@ class EmbeddedStore(Store):
         self, work: Work[Result], users: Iterable[str] = (), changes: int = 0, deadline: float | None = None
     ) -> Result:
         self._create()
-        with self._drafting(deadline_in(LOCK_WAIT_SECONDS, deadline)) as draft, self._errors():
+        with self._working_copy(deadline_in(LOCK_WAIT_SECONDS, deadline)) as working, self._errors():
             self._check_room(())
-            result = work(draft)
-            if draft.is_changed:
-                draft.run("marker/record", changes=changes)
-                draft.finish()
-                self._publish(draft.file)
+            result = work(working)
+            if working.is_changed:
+                working.run("marker/record", changes=changes)
+                working.finish()
+                self._publish(working.file)
             return result
 
     def for_bulk_reading(self) -> AbstractContextManager[Store]:
-        """Opened apart, so that answers need not take turns with it, and its pages go when it ends."""
+        """A second connection, so that answers do not wait for it, and its memory is freed when it closes."""
         return closing(EmbeddedStore(Path(self.folder), pinned=True))
 
     def tables(self, advance: Advance) -> Iterable[tuple[str, pa.Table]]:
@@ -145,13 +145,13 @@ class EmbeddedStore(Store):
 
     def close(self) -> None:
         """The store opens again when it is next used."""
-        with self._turn:
+        with self._lock:
             self._opened.close()
-            self._reader = self._marker = self._stand_in = None
+            self._reader = self._marker = self._upgraded_copy = None
 
     def _execute(self, text: str, parameters: dict[str, Any], take: Callable[..., Any]) -> Any:
         with (
-            self._turn,
+            self._lock,
             self._errors(),
             cast(ladybug.QueryResult, self._connection().execute(text, parameters)) as result,
         ):
@@ -160,7 +160,7 @@ class EmbeddedStore(Store):
     def _connection(self) -> ladybug.Connection:
         if self._reader is None or (not self._pinned and self._file.stat().st_ino != self._inode):
             self.close()
-            with self._steady():
+            with self._not_replaced():
                 self._inode = self._file.stat().st_ino
                 database = self._opened.enter_context(open_database(self._file, read_only=True))
             self._reader = self._opened.enter_context(ladybug.Connection(database))
@@ -182,49 +182,55 @@ class EmbeddedStore(Store):
             self._read_an_upgraded_copy()
             return
         deadline = deadline_in(6 * LOCK_WAIT_SECONDS)
-        with self._locked("lock", deadline), self._drafting(deadline, Marker()) as draft, self._errors():
+        with (
+            self._locked("lock", deadline),
+            self._working_copy(deadline, Marker()) as working,
+            self._errors(),
+        ):
             if (format := self._format()) < FORMAT_VERSION:
                 self._check_room(())
                 for newer in range(format + 1, FORMAT_VERSION + 1):
-                    draft.run_script(f"upgrade/to_{newer}")
-                draft.run_script("schema")
-                old = Marker(*draft.query("marker/read")[0])
-                draft.mark(upgrade(draft, old, draft.write), renews=True)
-                draft.finish()
-                self._publish(draft.file)
+                    working.run_script(f"upgrade/to_{newer}")
+                working.run_script("schema")
+                old = Marker(*working.query("marker/read")[0])
+                working.write_marker(upgrade(working, old, working.write), renews=True)
+                working.finish()
+                self._publish(working.file)
 
     def _read_an_upgraded_copy(self) -> None:
         """The copy is private, and goes when the store is closed or its file is replaced."""
-        with self._turn, self._errors():
+        with self._lock, self._errors():
             if self._format() < FORMAT_VERSION:
                 folder, file = self._opened.enter_context(scratch()), self._file.stat()
                 shutil.copyfile(self._file, folder / GRAPH_FILE)
                 copy = self._opened.enter_context(closing(EmbeddedStore(folder)))
                 same = f"{file.st_ino:x}x{file.st_mtime_ns:x}"  # so that an --index-dir serves the next run
                 self._marker = replace(copy.stored(), revision=same, epoch=same)
-                self._stand_in, self._reader = copy, copy._connection()
+                self._upgraded_copy, self._reader = copy, copy._connection()
 
     @contextmanager
-    def _drafting(self, deadline: float, marker: Marker | None = None) -> Iterator[WorkingCopy]:
-        """One draft at a time, or the second would undo the first."""
+    def _working_copy(self, deadline: float, marker: Marker | None = None) -> Iterator[WorkingCopy]:
+        """One working copy at a time, or publishing the second would undo the first."""
         with self._locked("drafting", deadline):
-            shutil.rmtree(self._drafts, ignore_errors=True)
+            shutil.rmtree(self._copies, ignore_errors=True)
             marker = marker or self.marker() or Marker()
-            with closing(WorkingCopy(self._drafts / GRAPH_FILE, marker, self._execute, self._copy)) as draft:
-                yield draft
+            with closing(
+                WorkingCopy(self._copies / GRAPH_FILE, marker, self._execute, self._copy)
+            ) as working:
+                yield working
 
     def _copy(self) -> bool:
         if not self._file.exists():
             return False
         self.verify()
-        shutil.copyfile(self._file, self._drafts / GRAPH_FILE)
+        shutil.copyfile(self._file, self._copies / GRAPH_FILE)
         if self._format() >= checksum.FIRST_FORMAT:
-            checksum.unseal(self._drafts / GRAPH_FILE)
+            checksum.remove(self._copies / GRAPH_FILE)
         return True
 
-    def _publish(self, draft: Path) -> None:
+    def _publish(self, working: Path) -> None:
         with self._errors():
-            publish(draft, self._file, self._steady())
+            publish(working, self._file, self._not_replaced())
 
     @contextmanager
     def _locked(self, name: str, deadline: float) -> Iterator[None]:
@@ -238,7 +244,7 @@ class EmbeddedStore(Store):
             yield
 
     @contextmanager
-    def _steady(self) -> Iterator[None]:
+    def _not_replaced(self) -> Iterator[None]:
         """Keeps the file from being replaced while the engine is opening it."""
         with ExitStack() as held:
             with suppress(OSError):  # a folder that is read-only can still be read
@@ -266,7 +272,7 @@ class EmbeddedStore(Store):
 def _explained(store: str, cause: str) -> str:
     if "different version" in cause:
         return f"{store} was written by another release of graphrec. Upgrade graphrec. ({cause})"
-    # The draft is dropped, whatever the engine says of it.
+    # The engine promises a recovery, which does not apply: the working copy is dropped.
     cause = cause.rpartition("recovered on restart: ")[2].rstrip(".")
     return (
         f"The store in {store} failed, and nothing was changed: {cause}. "

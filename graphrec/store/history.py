@@ -1,4 +1,4 @@
-"""What events and loads said, and when. Its order decides, and not the order in which they arrived."""
+"""The dated record of what events and loads said. Dates decide between them, not the order of arrival."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -26,7 +26,7 @@ class AsOf:
 
     at: datetime
     is_exact: bool = False
-    """Whether all that happened before is in the data, so that such an event is no news if it comes late."""
+    """Whether the data includes everything before `at`, so that older events can be ignored."""
     is_given: bool = False
     """Whether the user gave it."""
 
@@ -46,13 +46,13 @@ class HistoryEntry(NamedTuple):
     at: datetime | None
     """None is before all dates."""
     holds: bool = True
-    """Whether the tie or account is there from then on. Of a flag, its value."""
+    """Whether the tie or account exists from then on. For a flag, its value."""
     loaded: bool = False
-    """What a load said gives way to any later load. What an event said, only to newer data."""
+    """Whether a load made it. Any later load overrules such an entry; only newer data overrules an event."""
     key: str | None = None
     """A follow's key, an interaction's kind, or a click's label.
 
-    Of an account, the columns that a load gave, or the opt-outs that it had when a sync removed it.
+    For an account, the columns that a load gave, or the opt-outs that it had when a sync removed it.
     """
     since: datetime | None = None
     """The date of the tie, or of the unfollow that the end of a follow leaves."""
@@ -69,7 +69,7 @@ class HistoryEntry(NamedTuple):
 
     @property
     def present(self) -> tuple[str, ...]:
-        """Whom an event shows to exist. One can block or dismiss an account that is gone, or see it."""
+        """The accounts that this event proves to exist. A removed one can still be blocked or clicked."""
         if self.kind == CLICK:
             return ()
         return (self.user,) if self.kind in LASTING else (self.user, self.target)

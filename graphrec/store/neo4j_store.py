@@ -39,7 +39,7 @@ from graphrec.store.base import (
     token,
 )
 from graphrec.store.bolt import Bolt, BoltTransaction, cache_folder, driver_for, sendable
-from graphrec.store.consistent_export import read_at_one_moment
+from graphrec.store.consistent_export import read_consistently
 from graphrec.store.statements import script
 from graphrec.store.upgrade import upgrade
 from graphrec.tables import TEXT, TEXTS
@@ -169,7 +169,7 @@ class Neo4jStore(Store):
             self._recording.release()
 
     def tables(self, advance: Advance) -> Iterable[tuple[str, pa.Table]]:
-        return read_at_one_moment(self, advance).items()
+        return read_consistently(self, advance).items()
 
     def is_being_written(self) -> bool:
         with self._bolt.errors(), self._bolt.session() as session:
@@ -220,7 +220,7 @@ class Neo4jStore(Store):
                     holder.close()
 
     def _claim(self) -> None:
-        """Waits out a killed writer's last commit, and bars a writer whose lock broke with its connection."""
+        """Sets a fencing token, so that an earlier writer that has lost its lock can no longer commit."""
         self._writer = token()
         with self._bolt.session() as session:
             session.run(self.statement("locks/claim"), writer=self._writer).consume()

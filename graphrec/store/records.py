@@ -1,4 +1,4 @@
-"""The kinds of `records`, and what blocked lists and domains ask of a direct write."""
+"""The kinds of `records`, and how blocked lists and domains affect the writing of events."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -26,9 +26,10 @@ class RecordKind(StrEnum):
     MODERATION_LIST = "moderation list"
     PACK = "pack"
     BAR = "bar"
+    """One cause for which an account may not be suggested, such as a moderation label."""
 
 
-def block_newcomers(transaction: Transaction, accounts: Iterable[str], ties: Ties) -> None:
+def apply_domain_blocks(transaction: Transaction, accounts: Iterable[str], ties: Ties) -> None:
     """Applies blocked domains to accounts that are about to be stored."""
     on: dict[str, list[str]] = defaultdict(list)
     for account in accounts:
@@ -47,8 +48,8 @@ def block_newcomers(transaction: Transaction, accounts: Iterable[str], ties: Tie
                 ties.record(block, dated=False, syncs={})
 
 
-def mark_own_blocks(transaction: Transaction, blocks: Iterable[tuple[str, str]]) -> None:
-    """These blocks are to outlast any list or domain that their owners block too."""
+def record_own_blocks(transaction: Transaction, blocks: Iterable[tuple[str, str]]) -> None:
+    """Records these blocks as the users' own, so that they outlast a blocked list or domain."""
     pairs = {(user, target) for user, target in blocks if "@" in target or target.startswith("did:")}
     if not pairs:
         return

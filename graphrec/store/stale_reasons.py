@@ -22,16 +22,16 @@ _REASONS = dict.fromkeys(("user", "suggestion", "reason"), TEXT)
 _ACCOUNTS_AT_ONCE = 5_000
 
 
-def after_write(reader: Reader, going: Tables, coming: Tables) -> pa.Table:
-    """Those that go with a write which takes some rows away and brings others."""
-    accounts = (chunk for name, rows in going.items() for chunk in rows[OWN_TEXT[name][0]].chunks)
+def after_write(reader: Reader, removed: Tables, added: Tables) -> pa.Table:
+    """The suggestions that become stale when a write removes some rows of text and adds others."""
+    accounts = (chunk for name, rows in removed.items() for chunk in rows[OWN_TEXT[name][0]].chunks)
     suggested = reader.read_by_id(
         "tables/suggested_reasons", _REASONS, pa.chunked_array(accounts, TEXT).unique()
     )
-    return misquoting(reader, suggested, going, coming)
+    return quoting_deleted_text(reader, suggested, removed, added)
 
 
-def misquoting(reader: Reader, suggested: pa.Table, going: Tables, coming: Tables) -> pa.Table:
+def quoting_deleted_text(reader: Reader, suggested: pa.Table, removed: Tables, added: Tables) -> pa.Table:
     words_of = cache(lambda clause: words_in([clause]))
     pairs = zip(suggested["suggestion"].to_pylist(), suggested["reason"].to_pylist(), strict=True)
     quotes = [
@@ -46,7 +46,7 @@ def misquoting(reader: Reader, suggested: pa.Table, going: Tables, coming: Table
     accounts = pa.array(unfound.keys(), TEXT)
     for start in range(0, len(accounts), _ACCOUNTS_AT_ONCE):
         for account, passage in _remaining(
-            reader, accounts[start : start + _ACCOUNTS_AT_ONCE], going, coming
+            reader, accounts[start : start + _ACCOUNTS_AT_ONCE], removed, added
         ):
             if unfound[account]:
                 unfound[account].difference_update(words_in([passage]))
@@ -54,10 +54,12 @@ def misquoting(reader: Reader, suggested: pa.Table, going: Tables, coming: Table
     return suggested.select(TABLES["suggested"].key).take(pa.array(sorted(stale), pa.int64()))
 
 
-def _remaining(reader: Reader, accounts: pa.Array, going: Tables, coming: Tables) -> Counter[tuple[str, str]]:
+def _remaining(
+    reader: Reader, accounts: pa.Array, removed: Tables, added: Tables
+) -> Counter[tuple[str, str]]:
     stored = {name: reader.rows(name, accounts) for name in ("users", "user_tags")}
     stored["tweets"] = reader.timelines(accounts)
-    held, gone, new = (Counter(_passages(each, accounts)) for each in (stored, going, coming))
+    held, gone, new = (Counter(_passages(each, accounts)) for each in (stored, removed, added))
     return held - gone + new
 
 

@@ -1,4 +1,7 @@
-"""The rules between two accounts, for events and loads alike: their ties are their history, replayed."""
+"""The rules for ties (follows, requests, unfollows and exclusions), for events and loads alike.
+
+Two accounts' rows are their history replayed in order of date, so a late event needs no special case.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -9,9 +12,9 @@ from graphrec.store.history import TICK, HistoryEntry
 from graphrec.tables import LASTING, TIES, UNCONFIRMED
 
 Link = tuple[str, str, str]
-"""A table, the user and the other."""
-Group = tuple[Link, ...]
-"""The links that bear on each other, in the order of `TIES`."""
+"""Names one tie: its table, its user and its target."""
+LinkGroup = tuple[Link, ...]
+"""The links between two accounts that can end each other, in the order of `TIES`."""
 EXCLUDES = (
     ("blocks", "follows", False),
     ("blocks", "follows", True),
@@ -19,17 +22,17 @@ EXCLUDES = (
     ("blocks", "requests", True),
     ("follows", "requests", False),
 )
-"""A tie of the first table ends one of the second and keeps it out: if true, the one that points back."""
+"""A tie of the first table ends and prevents one of the second. True means the one that points back."""
 KEPT_ENTRIES = 50
-"""Of a group. An event that comes later than so many others may lose against the state they began from."""
+"""History entries kept for each group. An event older than all of them may be ignored."""
 PERSONAL = tuple(table for table in LASTING if table != "blocks")
 """Ties that bear on no other tie, and only on their own user's suggestions."""
-_AT_ONE_MOMENT = (
+_SAME_DATE_ORDER = (
     *((table, False) for table in (*LASTING, "requests", "unfollows")),
     *(("requests", True), ("follows", True), ("follows", False), ("unfollows", True)),
     *((table, True) for table in LASTING),
 )
-"""Of events with one date, those that keep an account from being suggested come last, and so win."""
+"""The order of events with equal dates. Those that prevent a suggestion come last, and so win."""
 
 
 class Tie(NamedTuple):
@@ -75,8 +78,8 @@ def _end(ties: dict[Link, Tie], entry: HistoryEntry) -> None:
 
 
 def _order(entry: HistoryEntry) -> tuple[object, ...]:
-    """At one moment, a load comes before the events."""
-    rank = TIES.index(entry.kind) if entry.loaded else _AT_ONE_MOMENT.index((entry.kind, entry.holds))
+    """By date. With equal dates, a load comes before the events."""
+    rank = TIES.index(entry.kind) if entry.loaded else _SAME_DATE_ORDER.index((entry.kind, entry.holds))
     return entry.time, not entry.loaded, rank, entry.holds, entry.key or ""
 
 
@@ -88,7 +91,7 @@ def link_of(entry: HistoryEntry) -> Link:
     return entry.kind, entry.user, entry.target
 
 
-def group_of(link: Link) -> Group:
+def group_of(link: Link) -> LinkGroup:
     table, a, b = link
     if table in PERSONAL:
         return (link,)
@@ -97,7 +100,7 @@ def group_of(link: Link) -> Group:
 
 
 def entry_for(link: Link, tie: Tie | None, at: datetime | None, loaded: bool = False) -> HistoryEntry:
-    """Says that from then on the link has this row, or none."""
+    """An entry that says that from `at` on the link has this row, or none."""
     table, a, b = link
     since, key = tie or Tie(None)
     return HistoryEntry(a, b, table, at, tie is not None, loaded, key, since)
@@ -109,14 +112,14 @@ class Ties:
     def __init__(self, rows: Mapping[Link, Tie], history: Iterable[HistoryEntry]) -> None:
         self.rows = dict(rows)
         self._stored_rows, self._stored = rows, {entry for entry in history if entry.kind in TIES}
-        self._history: dict[Group, set[HistoryEntry]] = defaultdict(set)
+        self._history: dict[LinkGroup, set[HistoryEntry]] = defaultdict(set)
         for entry in self._stored:
             self._history[group_of(link_of(entry))].add(entry)
 
     def record(self, event: HistoryEntry, dated: bool, syncs: Mapping[str, datetime]) -> None:
-        """An event without a date always applies. One from before a sync leaves what that has settled."""
+        """An event without a date always applies. One older than a sync cannot change what the sync gave."""
         group = group_of(link_of(event))
-        history = self.explained(group)
+        history = self.completed_history(group)
         if not dated:
             event = event._replace(at=max(event.time, _after(history)))
             if event.holds and link_of(event) in self.rows:
@@ -129,8 +132,8 @@ class Ties:
         history.add(event)
         self._replay(group)
 
-    def load(self, group: Group, claims: Iterable[HistoryEntry], is_firm: bool = False) -> None:
-        """What a load says of a group. It is noted where it changes something, or else if it `is_firm`."""
+    def load(self, group: LinkGroup, claims: Iterable[HistoryEntry], keeps_claims: bool = False) -> None:
+        """Applies a load's claims. One that changes nothing leaves no history, unless `keeps_claims`."""
         history = self._history[group]
         for claim in sorted(claims, key=_order):
             loaded = (each for each in history if each.loaded and link_of(each) == link_of(claim))
@@ -140,24 +143,24 @@ class Ties:
             history -= {*newer}  # between two loads, the later one wins
             history |= {each._replace(at=claim.time - TICK) for each in newer[-1:]}
             until = _until(history, claim.time)
-            if is_firm or replay(until | {claim}) != replay(until):
+            if keeps_claims or replay(until | {claim}) != replay(until):
                 history.add(claim)
         self._replay(group)
 
-    def drop_history(self, group: Group) -> None:
-        """Where it says no more than the rows, from which `explained` can make it again."""
+    def drop_history(self, group: LinkGroup) -> None:
+        """Drops a group's new history if `completed_history` could rebuild it from the rows."""
         if self._stored.isdisjoint(history := self._history[group]) and all(
             e.loaded and e.holds for e in history
         ):
             history.clear()
 
-    def learn(self, history: Iterable[HistoryEntry]) -> None:
+    def import_history(self, history: Iterable[HistoryEntry]) -> None:
         """Adds the history of another store, as an export brings it."""
         for entry in history:
             self._history[group_of(link_of(entry))].add(entry)
 
-    def explained(self, group: Group) -> set[HistoryEntry]:
-        """The group's history, completed by the rows that came without any, as most loaded ones do."""
+    def completed_history(self, group: LinkGroup) -> set[HistoryEntry]:
+        """The group's history, with an entry added for each row that has none, as most loaded rows do."""
         history = self._history[group]
         replayed = replay(history)
         for link in group:
@@ -165,40 +168,40 @@ class Ties:
             left = link[0] == "follows" and self.rows.get(("unfollows", *link[1:]))
             if left and not tie and link not in map(link_of, history):  # an earlier follow stays ended
                 history.add(entry_for(link, None, left.at, loaded=True))
-            # At its own date if that explains it, and else as the latest news.
+            # Dated as the row is, if replaying then gives the row. Otherwise after all other entries.
             for at in (tie and tie.at, _after(history)) if replayed.get(link) != tie else ():
                 entry = entry_for(link, tie, at, loaded=True)
                 is_new = not any(each.identity == entry.identity for each in history)
-                if is_new and (explained := replay({*history, entry})).get(link) == tie:
+                if is_new and (rows := replay({*history, entry})).get(link) == tie:
                     history.add(entry)
-                    replayed = explained
+                    replayed = rows
                     break
         return history
 
-    def has_event_since(self, group: Group, moment: datetime) -> bool:
+    def has_event_since(self, group: LinkGroup, moment: datetime) -> bool:
         return any(not each.loaded and each.time >= moment for each in self._history[group])
 
     def changed_rows(self) -> Iterator[tuple[Link, Tie | None, Tie | None]]:
-        """Each with what is stored, and what is to be."""
+        """Each link that changes, with its old row and its new one."""
         for link in self._stored_rows.keys() | self.rows.keys():
             if (old := self._stored_rows.get(link)) != (new := self.rows.get(link)):
                 yield link, old, new
 
     def changed_history(self) -> tuple[set[HistoryEntry], set[HistoryEntry]]:
-        """The entries that go, and those that come."""
+        """The entries to delete, and those to add."""
         now = set().union(*self._history.values())
         return self._stored - now, now - self._stored
 
-    def _replay(self, group: Group) -> None:
+    def _replay(self, group: LinkGroup) -> None:
         if len(history := self._history[group]) > 2 * KEPT_ENTRIES:
-            _shorten(history, group)
+            _compact(history, group)
         for link in group:
             self.rows.pop(link, None)
         self.rows |= replay(history)
 
 
-def _shorten(history: set[HistoryEntry], group: Group) -> None:
-    """Sums up the older entries. Each link keeps its last event, which older data must not overrule."""
+def _compact(history: set[HistoryEntry], group: LinkGroup) -> None:
+    """Replaces old entries by their result. Each link keeps its last event, so older data still loses."""
     moment = sorted(each.time for each in history)[-KEPT_ENTRIES]
     old = _until(history, moment)
     last = {link_of(each): each for each in sorted(old, key=_order) if not each.loaded}
@@ -208,7 +211,7 @@ def _shorten(history: set[HistoryEntry], group: Group) -> None:
 
 
 def _until(history: set[HistoryEntry], moment: datetime) -> set[HistoryEntry]:
-    """All that a load of that moment comes after."""
+    """The entries that are replayed before a load of that moment."""
     return {each for each in history if each.time < moment or (each.loaded and each.at == moment)}
 
 

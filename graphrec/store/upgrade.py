@@ -12,11 +12,11 @@ from graphrec.store.consent import opt_outs
 from graphrec.store.derived_links import (
     PRUNE,
     TWEET_TEXTS,
-    adding,
-    changing,
-    respelt,
+    insertion,
+    linked_nodes,
     top_words,
-    vocabulary,
+    update,
+    with_canonical_ids,
     with_derived,
     with_folded,
 )
@@ -47,11 +47,11 @@ def _derive_anew(old: Reader) -> list[Write]:
         Write(("users/unlink_words", "users/link_words"), top_words(pc.unique(posted["author"]), posted)),
         Write(("lists/unlink_terms", "lists/link_terms"), with_derived("lists", lists)),
     ]
-    return [*vocabulary(links), *links, PRUNE]
+    return [*linked_nodes(links), *links, PRUNE]
 
 
 def _respell_ids(old: Reader) -> Iterator[Write]:
-    """Formats 1 and 2 kept some ids as they came. Their rows move, and join any twin with the right id."""
+    """Formats 1 and 2 kept some ids as they came. Their rows move to the canonical id, and merge there."""
     ids = {name: _ours(old, name) for name in ("users", "departed", "tweets", "lists")}
     odd = {name: [id for id in own if canonical(id) not in (id, "")] for name, own in ids.items()}
     hashes = set(old.ids("forgotten").to_pylist())
@@ -69,7 +69,7 @@ def _respell_ids(old: Reader) -> Iterator[Write]:
         authors = pa.array({*map(canonical, odd["users"])}, TEXT)
         posted = old.read_by_id("tables/tweets_of", TWEET_TEXTS, authors)
         words = Write(("users/unlink_words", "users/link_words"), top_words(authors, posted))
-        yield from (*vocabulary([words]), words)
+        yield from (*linked_nodes([words]), words)
         yield accounts.removal(as_arrow("users", id=odd["users"] + odd["departed"]), erased=True)
     if forgotten or any(odd.values()):
         yield PRUNE
@@ -81,11 +81,11 @@ def _ours(old: Reader, table: str) -> list[str]:
 
 
 def _move_accounts(old: Reader, users: set[str], departed: set[str]) -> Iterator[Write]:
-    """Of two twins' values, an opt-out wins, and otherwise that of the one with the right id."""
+    """Where two spellings merge, an opt-out wins, and otherwise the value under the canonical id."""
     twins = accounts.AccountChanges(old, {*map(canonical, users)})
     for row in old.rows("users", pa.array(sorted(users), TEXT)).to_pylist():
         if (id := canonical(row["id"])) not in twins.rows:
-            twins.admit(id)
+            twins.create(id)
         known = {column: cell for column, cell in twins.rows[id].items() if cell is not None}
         twins.rows[id] = row | known | opt_outs(row)
     yield from twins.writes()
@@ -96,7 +96,7 @@ def _move_rows(old: Reader, name: str) -> Iterator[Write]:
     table, stored = TABLES[name], old.rows(name)
     held = set(zip(*stored.select(table.identity).to_pydict().values(), strict=True))
     added, changed = [], []
-    for was, row in zip(stored.to_pylist(), respelt(name, stored).to_pylist(), strict=True):
+    for was, row in zip(stored.to_pylist(), with_canonical_ids(name, stored).to_pylist(), strict=True):
         identity = tuple(row[column] for column in table.identity)
         has_met_twin = len({row[c] for c in table.people}) < len({was[c] for c in table.people})
         if identity not in held and not has_met_twin:
@@ -106,7 +106,7 @@ def _move_rows(old: Reader, name: str) -> Iterator[Write]:
             changed.append(row)  # a post or list whose owner moves
     writes = [
         put(name, pa.Table.from_pylist(rows, table.schema))
-        for put, rows in ((adding, added), (changing, changed))
+        for put, rows in ((insertion, added), (update, changed))
         if rows
     ]
-    yield from (*vocabulary(writes), *writes)
+    yield from (*linked_nodes(writes), *writes)

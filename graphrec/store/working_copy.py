@@ -39,7 +39,7 @@ class WorkingCopy(Transaction):
     folders = ("embedded",)
 
     def __init__(self, file: Path, marker: Marker, on_original: Execute, copy: Callable[[], bool]) -> None:
-        """`copy` makes `file`, or says False if the store is new."""
+        """`copy` copies the store's file to `file`, or returns False if the store is new."""
         self.file, self.marker = file, marker
         self._on_original, self._copy = on_original, copy
         self._opened = ExitStack()
@@ -56,7 +56,7 @@ class WorkingCopy(Transaction):
         return [tuple(row) for row in self._execute(self.statement(name), parameters, lambda r: r.get_all())]
 
     def run(self, name: str, /, **parameters: object) -> None:
-        self._begun().execute(self.statement(name), parameters)
+        self._opened_copy().execute(self.statement(name), parameters)
 
     def concerned(self, keys: EventKeys) -> list[Cells]:
         lists = {
@@ -74,17 +74,17 @@ class WorkingCopy(Transaction):
 
     def run_script(self, name: str) -> None:
         for text in script(f"embedded/{name}"):
-            self._begun().execute(text)
+            self._opened_copy().execute(text)
 
-    def mark(self, marker: Marker, changes: int = 0, renews: bool = False) -> None:
+    def write_marker(self, marker: Marker, changes: int = 0, renews: bool = False) -> None:
         kept = {name: getattr(marker, name) for name in ("format", "revision", "epoch", "demo", "synced")}
         self.run("marker/write", **kept, changes=changes, renews=renews)
 
     def finish(self) -> None:
-        self._begun().execute("COMMIT")
-        self._begun().execute("CHECKPOINT")  # everything into the one file
+        self._opened_copy().execute("COMMIT")
+        self._opened_copy().execute("CHECKPOINT")  # everything into the one file
         self._opened.close()
-        checksum.seal(self.file)
+        checksum.append(self.file)
 
     def close(self) -> None:
         self._opened.close()
@@ -96,7 +96,7 @@ class WorkingCopy(Transaction):
         with cast(ladybug.QueryResult, self._connection.execute(text, parameters)) as result:
             return take(result)
 
-    def _begun(self) -> ladybug.Connection:
+    def _opened_copy(self) -> ladybug.Connection:
         if self._connection is None:
             self.file.parent.mkdir(mode=0o700)
             is_new = not self._copy()

@@ -38,7 +38,7 @@ def assert_refused(db, tmp_path, cause):
 def test_a_newer_embedded_store_is_refused_untouched(embedded, embedded_db, tmp_path, newer):
     store(embedded, follows=follows("a>b"))
     file = Path(embedded_db, GRAPH_FILE)
-    checksum.unseal(file)
+    checksum.remove(file)
     if newer == "graphrec":
         with ladybug.Database(file) as database, ladybug.Connection(database) as connection:
             connection.execute(NEWER)
@@ -46,7 +46,7 @@ def test_a_newer_embedded_store_is_refused_untouched(embedded, embedded_db, tmp_
         with file.open("r+b") as header:
             header.seek(len(b"LBUG"))
             header.write((ladybug.Database.get_storage_version() + 50).to_bytes(8, "little"))
-    checksum.seal(file)
+    checksum.append(file)
     before = file.read_bytes()
     assert_refused(embedded_db, tmp_path, "Upgrade graphrec")
     assert file.read_bytes() == before

@@ -9,7 +9,7 @@ import pytest
 
 from graphrec.errors import BusyError, StoreError, UnknownUserError
 from graphrec.recording import recorder, writing
-from graphrec.recording.group_commit import Call, Groups
+from graphrec.recording.group_commit import Call, GroupCommit
 from graphrec.results import Recorded
 
 from .happenings import events, pairs
@@ -46,7 +46,7 @@ def doubling(written):
 
 
 def test_those_in_line_are_written_together_in_order_up_to_the_limit():
-    groups, answers = Groups(doubling(written := []), most=4, patience=60), []
+    groups, answers = GroupCommit(doubling(written := []), most=4, patience=60), []
     with held_up(groups, lambda: groups.submit(0, 1)) as pool:
         for number in range(1, 7):
             answers.append(pool.submit(groups.submit, number, 1))
@@ -56,7 +56,7 @@ def test_those_in_line_are_written_together_in_order_up_to_the_limit():
 
 
 def test_a_call_that_runs_out_of_time_in_line_is_never_written():
-    groups = Groups(doubling(written := []), most=4, patience=0.05)
+    groups = GroupCommit(doubling(written := []), most=4, patience=0.05)
     with held_up(groups, lambda: groups.submit(0, 1)), pytest.raises(BusyError):
         groups.submit(1, 1)
     assert groups.submit(2, 1) == 4
@@ -64,9 +64,9 @@ def test_a_call_that_runs_out_of_time_in_line_is_never_written():
 
 
 def test_one_bad_call_does_not_fail_its_group(embedded, monkeypatch):
-    def write(transaction, ledger, real=writing.write):
-        real(transaction, ledger)
-        if ("follows", "a", "poison") in ledger.ties.rows:
+    def write(transaction, unit, real=writing.write):
+        real(transaction, unit)
+        if ("follows", "a", "poison") in unit.ties.rows:
             raise StoreError("The engine cannot hold this row.")
 
     embedded.record(events("foe block a"))
@@ -85,8 +85,8 @@ def test_one_bad_call_does_not_fail_its_group(embedded, monkeypatch):
 def test_a_write_that_got_its_turn_but_ran_out_of_time_is_made_again(embedded, monkeypatch):
     timeouts = [BusyError("The transaction timed out.")]
 
-    def write(transaction, ledger, real=writing.write):
-        real(transaction, ledger)
+    def write(transaction, unit, real=writing.write):
+        real(transaction, unit)
         if timeouts:
             raise timeouts.pop()
 

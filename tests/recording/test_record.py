@@ -46,8 +46,8 @@ def test_a_call_is_stored_whole_or_not_at_all(graph, monkeypatch):
     with pytest.raises(EventError, match="Event 4"):
         graph.record([*call, event("a wave b")])
 
-    def write_then_fail(transaction, ledger, real=writing.write):
-        real(transaction, ledger)
+    def write_then_fail(transaction, unit, real=writing.write):
+        real(transaction, unit)
         raise StoreError("The disk is gone.")
 
     with monkeypatch.context() as patch, pytest.raises(StoreError):

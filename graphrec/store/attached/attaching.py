@@ -1,11 +1,10 @@
-"""From an address to a mapping file, and from the file to what its reader should check."""
+"""The `attach` command's work: writes a proposed mapping file, and reports what a file maps."""
 
 import json
 import os
 import re
 import tomllib
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +14,10 @@ from graphrec.store.attached.checking import missing_indexes
 from graphrec.store.attached.mapping import read_site, site_of
 from graphrec.store.attached.proposal import Proposal, propose
 from graphrec.store.attached.schema import Schema
-from graphrec.store.attached.site import WRITABLE, Way
+from graphrec.store.attached.site import WRITABLE, Direction
 from graphrec.store.attached.store import AttachedStore
 from graphrec.store.bolt import Bolt, driver_for
+from graphrec.store.statements import templates
 from graphrec.tables import TEXT, TIME
 
 _PRIVACY = ("BLOCKS", "User.private", "User.discoverable", "User.suspended")
@@ -58,15 +58,10 @@ def check(file: Path) -> Report:
 
 
 def saved_queries(file: Path) -> list[str]:
-    """Those for Neo4j Browser, in the site's names."""
+    """The queries for Neo4j Browser, in the site's names."""
     store = AttachedStore.of(read_site(file))
-    names = sorted(each.name for each in (files("graphrec.cypher") / "browser").iterdir())
     try:
-        return [
-            store.statement(f"browser/{name.removesuffix('.cypher')}")
-            for name in names
-            if name.endswith(".cypher")
-        ]
+        return [store.statement(name) for name in sorted(templates()) if name.startswith("browser/")]
     finally:
         store.close()
 
@@ -106,7 +101,7 @@ def _report(store: AttachedStore) -> Report:
     example = "Nobody follows anyone else yet."
     columns = {"follower": TEXT, "followee": TEXT, "since": TIME}
     for row in store.read("inspection/example", columns).to_pylist():
-        is_mutual = all(link.way == Way.BOTH for link in site.links["FOLLOWS"])
+        is_mutual = all(link.direction == Direction.BOTH for link in site.links["FOLLOWS"])
         words = (
             "{follower} and {followee} follow each other" if is_mutual else "{follower} follows {followee}"
         )

@@ -1,4 +1,4 @@
-"""How much a site's graph has changed, where no marker node says."""
+"""Estimates how much a site's graph has changed, since it has no marker node that counts."""
 
 import json
 import threading
@@ -16,8 +16,8 @@ class ChangeCounter:
         self._file, self._epoch = file, epoch
         self._changes = 0
         self._counts: list[int] = []
-        self.turn = threading.Lock()
-        """Hold it from counting to `changes`, or two looks that cross would count a change thrice."""
+        self.lock = threading.Lock()
+        """Hold it from counting to `changes`, or two threads could count one change three times."""
 
     def changes(self, counts: list[int]) -> int:
         with suppress(OSError, ValueError):

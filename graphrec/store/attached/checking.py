@@ -1,4 +1,4 @@
-"""Holds a mapping against the database. A mistyped name must not read as "nobody has blocked anyone"."""
+"""Checks a mapping against the database. A mistyped name must not read as "nobody has blocked anyone"."""
 
 import difflib
 from dataclasses import replace
@@ -12,8 +12,8 @@ from graphrec.store.attached.site import (
     PROPERTIES,
     SKIPS,
     Condition,
-    Link,
-    Route,
+    InteractionPath,
+    MappedType,
     Site,
     escaped,
 )
@@ -25,7 +25,7 @@ _SEARCHED = ("User.handle", "User.featured")
 
 
 def checked(site: Site, schema: Schema) -> Site:
-    """The site, with what only the database can tell."""
+    """The mapping, completed with the database's indexes and type of id. Raises if a name matches nothing."""
     check = _Check(site, schema)
     names = {*_NEEDED, *site.stated, *(_IMPLIED[name] for name in site.stated if name in _IMPLIED)}
     for name in (*LABELS, *ENDS, *PROPERTIES, *SKIPS):
@@ -89,7 +89,7 @@ class _Check:
             stored = values.stored(site, "x", name)
             self._property(name, self._places(owner), stored, site.properties[name], PROPERTIES[name])
 
-    def route(self, route: Route) -> None:
+    def route(self, route: InteractionPath) -> None:
         name, user = f"interactions.{route.kind}", patterns.label(self._site, "User")
         unskipped = replace(self._site, flags={})  # a private post shows as well that the names are right
         path = f"(a:{user}){patterns.path(unskipped, route)}(b:{user})"
@@ -118,15 +118,17 @@ class _Check:
     def _first(self, places: list[str], value: str) -> tuple[str, str | None] | None:
         return next(filter(None, (self._schema.first(each, value) for each in places)), None)
 
-    def _between(self, name: str, link: Link) -> list[str]:
+    def _between(self, name: str, link: MappedType) -> list[str]:
         site, step = self._site, patterns.relationship("x", [link], "")
         return [f"(:{patterns.label(site, a)}){step}(:{patterns.label(site, b)})" for a, b in ENDS[name]]
 
-    def _link(self, name: str, link: Link) -> None:
+    def _link(self, name: str, link: MappedType) -> None:
         if any(map(self._schema.first, self._between(name, link))):
             return
         cause = f"there is no {self._between(name, link)[0].replace('`', '').replace('[x:', '[:')}"
-        if any(map(self._schema.first, self._between(name, replace(link, way=link.way.turned)))):
+        if any(
+            map(self._schema.first, self._between(name, replace(link, direction=link.direction.opposite)))
+        ):
             raise InputError(
                 f"{self._site.file}: `{link.type}` points the other way than {name}: {cause}. "
                 "Add it to `reversed`, or take it out of there."

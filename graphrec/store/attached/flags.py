@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from graphrec.store.attached.hints import HINTS, roughly
+from graphrec.store.attached.hints import HINTS, matching_loosely
 from graphrec.store.attached.schema import Schema, is_time
 from graphrec.store.attached.site import is_usable
 from graphrec.store.attached.values import NO, YES, is_permission
@@ -13,7 +13,7 @@ MOST_STATES = 20  # with more values it is free text
 _WORDS = HINTS["states"]
 
 
-class Flags:
+class FlagCandidates:
     """What the `x` of a pattern has that may be a flag."""
 
     def __init__(self, schema: Schema, pattern: str, properties: list[Any], labels: Sequence[str]) -> None:
@@ -24,7 +24,7 @@ class Flags:
         self.states: dict[str, dict[str, int]] = {}
         """How many have each value, for the properties that may say by it that something is closed."""
         scalars = (row["name"] for row in properties if row["kind"] in ("STRING", "INTEGER"))
-        for name in roughly([*_WORDS["audience"], *_WORDS["standing"], *_WORDS["kind"]], scalars):
+        for name in matching_loosely([*_WORDS["audience"], *_WORDS["standing"], *_WORDS["kind"]], scalars):
             columns, parts = {"value": TEXT, "total": COUNT}, {"pattern": pattern}
             rows = schema.ask("values", columns, parts, name=name, limit=MOST_STATES)
             self.states[name] = {row["value"]: row["total"] for row in rows if is_usable(row["value"])}
@@ -34,11 +34,13 @@ class Flags:
     def take(self, flag: str, hints: dict[str, list[str]]) -> list[str]:
         """The conditions whose names say so. A date, a label or a value can close, and never open."""
         closing, opening = (hints["not"], hints["is"]) if is_permission(flag) else (hints["is"], hints["not"])
-        closes = roughly(closing, [*self._yes_or_no, *self._dates, *self._labels])
+        closes = matching_loosely(closing, [*self._yes_or_no, *self._dates, *self._labels])
         closes += (
-            f"{name} = {each}" for name, found in self.states.items() for each in roughly(closing, found)
+            f"{name} = {each}"
+            for name, found in self.states.items()
+            for each in matching_loosely(closing, found)
         )
-        opens = roughly(opening, self._yes_or_no)
+        opens = matching_loosely(opening, self._yes_or_no)
         self.unused = [each for each in self.unused if each not in (*closes, *opens)]
         same, opposite = (opens, closes) if is_permission(flag) else (closes, opens)
         return [*same, *(f"not {each}" for each in opposite)]
@@ -48,9 +50,9 @@ class Flags:
 
         `mapped` are conditions of other flags, and `conditions` those of this one so far.
         """
-        for name in roughly(_WORDS[group], self.states):
+        for name in matching_loosely(_WORDS[group], self.states):
             found = self.states[name]
-            if len(found) < MOST_STATES and (open_values := roughly(_WORDS["open"], found)):
+            if len(found) < MOST_STATES and (open_values := matching_loosely(_WORDS["open"], found)):
                 open_values += (
                     each for each in found if {f"{name} = {each}", f"not {name} = {each}"} & {*mapped}
                 )

@@ -9,7 +9,7 @@ HINTS = tomllib.loads(files(__package__).joinpath("hints.toml").read_text("utf-8
 _WHOSE = "user|account|profile|person|member"
 
 
-def like(hints: Iterable[str], names: Iterable[str]) -> list[str]:
+def matching(hints: Iterable[str], names: Iterable[str]) -> list[str]:
     """The names that fit, the likeliest first."""
     plain = {name: re.sub(r"[\W_]", "", name.lower()) for name in names}
     fitting = (
@@ -18,6 +18,6 @@ def like(hints: Iterable[str], names: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(fitting))
 
 
-def roughly(hints: Iterable[str], names: Iterable[str]) -> list[str]:
+def matching_loosely(hints: Iterable[str], names: Iterable[str]) -> list[str]:
     """Also with a word for whom it is about, as in `BLOCKS_USER` or `profile_is_private`."""
-    return like((f"(?:{_WHOSE})?(?:is|has|was)?(?:{hint})(?:(?:{_WHOSE})s?)?" for hint in hints), names)
+    return matching((f"(?:{_WHOSE})?(?:is|has|was)?(?:{hint})(?:(?:{_WHOSE})s?)?" for hint in hints), names)

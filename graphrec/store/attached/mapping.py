@@ -16,11 +16,11 @@ from graphrec.store.attached.site import (
     SKIPS,
     WRITABLE,
     Condition,
-    Link,
-    Place,
-    Route,
+    Direction,
+    InteractionPath,
+    MappedType,
+    PathProperty,
     Site,
-    Way,
     is_usable,
 )
 
@@ -72,8 +72,11 @@ def _site(settings: dict[str, Any], file: Path) -> Site:
         if needed not in names:
             raise _MistakeError(f"`{needed}` cannot be false. graphrec needs it.")
     types = {name: _several(name, names[name]) for name in ENDS if name in names}
-    ways = _ways(settings, {each for listed in types.values() for each in listed})
-    links = {name: tuple(Link(t, ways.get(t, Way.FORWARD)) for t in listed) for name, listed in types.items()}
+    directions = _directions(settings, {each for listed in types.values() for each in listed})
+    links = {
+        name: tuple(MappedType(t, directions.get(t, Direction.FORWARD)) for t in listed)
+        for name, listed in types.items()
+    }
     labels = {name: _one(name, names[name]) for name in LABELS if name in names}
     properties = {name: _one(name, names[name]) for name in PROPERTIES if name in names and name not in FLAGS}
     flags = {
@@ -85,7 +88,7 @@ def _site(settings: dict[str, Any], file: Path) -> Site:
     routes = [_route(kind, path, labels["User"]) for kind, path in paths.items()]
     for link in links.get("INTERACTED", ()):
         found = (properties.get(f"INTERACTED.{name}") for name in ("kind", "at", "count"))
-        routes.append(Route((link,), (), *((1, name) if name else None for name in found)))
+        routes.append(InteractionPath((link,), (), *((1, name) if name else None for name in found)))
     stated = {*given.keys() & names.keys(), *(f"interactions.{kind}" for kind in paths)}
     optional = _strings(settings, "may_be_empty")
     for name in optional:
@@ -151,13 +154,13 @@ def _strings(settings: dict[str, Any], key: str) -> list[str]:
     return [] if settings.get(key, []) == [] else _several(key, settings[key])
 
 
-def _ways(settings: dict[str, Any], types: set[str]) -> dict[str, Way]:
-    ways = {}
-    for key, way in (("reversed", Way.BACKWARD), ("mutual", Way.BOTH)):
+def _directions(settings: dict[str, Any], types: set[str]) -> dict[str, Direction]:
+    directions = {}
+    for key, direction in (("reversed", Direction.BACKWARD), ("mutual", Direction.BOTH)):
         for name in _strings(settings, key):
             _check_known(name, sorted(types), f"in `{key}` is no relationship type that [names] maps to")
-            ways[name] = way
-    return ways
+            directions[name] = direction
+    return directions
 
 
 def _condition(flag: str, text: str) -> Condition:
@@ -167,7 +170,7 @@ def _condition(flag: str, text: str) -> Condition:
     return Condition(_one(flag, _unescaped(name.strip())), values, bool(colon) and not sign, is_negated)
 
 
-def _route(kind: str, given: Any, user: str) -> Route:
+def _route(kind: str, given: Any, user: str) -> InteractionPath:
     name = f"interactions.{_one('[interactions]', kind)}"
     fields = given if isinstance(given, dict) else {"path": given}
     for key in fields:
@@ -185,12 +188,12 @@ def _route(kind: str, given: Any, user: str) -> Route:
         if not (step := _RELATIONSHIP.match(text, node.end())) or not step[3] or (step[1] and step[4]):
             raise unclear
         variables.append(step[2])
-        links.append(Link(_unescaped(step[3]), Way(f"{step[1]}-{{}}-{step[4]}")))
+        links.append(MappedType(_unescaped(step[3]), Direction(f"{step[1]}-{{}}-{step[4]}")))
         at = step.end()
     if not links or {labels[0], labels[-1]} - {user, ""} or not all(labels[1:-1]):
         raise unclear
 
-    def place(key: str) -> Place | None:
+    def place(key: str) -> PathProperty | None:
         if key not in fields:
             return None
         variable, _, of = _one(f"{name}.{key}", fields[key]).partition(".")
@@ -198,14 +201,16 @@ def _route(kind: str, given: Any, user: str) -> Route:
             raise _MistakeError(f'`{key}` in `{name}` needs a variable of its path, such as "r.created".')
         return variables.index(variable), _unescaped(of)
 
-    return Route(tuple(links), tuple(labels[1:-1]), kind, place("at"), place("count"))
+    return InteractionPath(tuple(links), tuple(labels[1:-1]), kind, place("at"), place("count"))
 
 
 def _unescaped(name: str) -> str:
     return name[1:-1].replace("``", "`") if name.startswith("`") else name
 
 
-def _own(section: dict[str, Any], links: dict[str, tuple[Link, ...]], routes: list[Route]) -> dict[str, str]:
+def _own(
+    section: dict[str, Any], links: dict[str, tuple[MappedType, ...]], routes: list[InteractionPath]
+) -> dict[str, str]:
     own: dict[str, str] = {}
     for name, value in section.items():
         _check_known(name, WRITABLE, "under [write] is nothing that graphrec writes")

@@ -3,42 +3,52 @@
 from collections.abc import Sequence
 
 from graphrec.store.attached import values
-from graphrec.store.attached.site import Link, Place, Route, Site, Way, escaped, literal
+from graphrec.store.attached.site import (
+    Direction,
+    InteractionPath,
+    MappedType,
+    PathProperty,
+    Site,
+    escaped,
+    literal,
+)
 from graphrec.tables import COUNT, TEXT, TIME
 
-NOTHING = "GraphrecAbsent"
-"""The label or type that stands in for one that the site lacks."""
+ABSENT = "GraphrecAbsent"
+"""A label or type that matches nothing, for one that the site lacks."""
 COUNTED = ("FOLLOWS", "BLOCKS", "MUTES", "UNFOLLOWED", "POSTS", "TAGS", "TAGGED", "MEMBER_OF", "OWNS")
 
 
 def label(site: Site, name: str) -> str:
-    return escaped(site.labels.get(name, NOTHING))
+    return escaped(site.labels.get(name, ABSENT))
 
 
-def links_of(site: Site, name: str, variable: str) -> list[tuple[Link, list[str]]]:
-    """What stands for one of graphrec's types, each with what the relationship must meet."""
-    own = [Link(site.own[name])] if name in site.own else []
-    found = [(link, values.kept(site, variable, name)) for link in (*site.links.get(name, ()), *own)]
+def links_of(site: Site, name: str, variable: str) -> list[tuple[MappedType, list[str]]]:
+    """The site's types for one of graphrec's, each with the predicates that a relationship must meet."""
+    own = [MappedType(site.own[name])] if name in site.own else []
+    found = [(link, values.not_skipped(site, variable, name)) for link in (*site.links.get(name, ()), *own)]
     if name == "DISMISSED":  # whoever asked to follow an account, or left it, is not offered it again
-        skipped = (f"NOT ({each})" for each in values.kept(site, variable, "FOLLOWS"))
+        skipped = (f"NOT ({each})" for each in values.not_skipped(site, variable, "FOLLOWS"))
         found += ((link, [each]) for each in skipped for link in site.links["FOLLOWS"])
     return found
 
 
-def relationship(variable: str, links: Sequence[Link], left: str, conditions: Sequence[str] = ()) -> str:
+def relationship(
+    variable: str, links: Sequence[MappedType], left: str, conditions: Sequence[str] = ()
+) -> str:
     """`left` is the variable of the node before it. Types that point different ways need a `variable`."""
-    links = links or [Link(NOTHING)]
-    ways = {link.way for link in links}
-    if len(ways) > 1:
-        ends = {Way.FORWARD: "startNode", Way.BACKWARD: "endNode"}
+    links = links or [MappedType(ABSENT)]
+    directions = {link.direction for link in links}
+    if len(directions) > 1:
+        ends = {Direction.FORWARD: "startNode", Direction.BACKWARD: "endNode"}
         pointing = " OR ".join(
             f"{variable}:{escaped(link.type)}"
-            + (f" AND {ends[link.way]}({variable}) = {left}" if link.way in ends else "")
+            + (f" AND {ends[link.direction]}({variable}) = {left}" if link.direction in ends else "")
             for link in links
         )
         conditions = [*conditions, f"({pointing})"]
     types = "|".join(dict.fromkeys(escaped(link.type) for link in links))
-    return (ways.pop() if len(ways) == 1 else Way.BOTH).value.format(
+    return (directions.pop() if len(directions) == 1 else Direction.BOTH).value.format(
         f"[{variable}:{types}{where(conditions)}]"
     )
 
@@ -47,22 +57,22 @@ def where(conditions: Sequence[str]) -> str:
     return f" WHERE {' AND '.join(conditions)}" if conditions else ""
 
 
-def path(site: Site, route: Route) -> str:
-    """What stands between its two users. Its parts are `_1`, `_2` and so on."""
+def path(site: Site, route: InteractionPath) -> str:
+    """The pattern between the path's two users. Its variables are `_1`, `_2` and so on."""
     steps = [relationship(f"_{2 * at + 1}", [link], "") for at, link in enumerate(route.links)]
     ours = {theirs: name for name, theirs in site.labels.items()}
     parts = ((f"_{2 * at + 2}", name) for at, name in enumerate(route.between))
-    nodes = [f"({x}:{escaped(name)}{where(values.kept(site, x, ours.get(name, '')))})" for x, name in parts]
+    nodes = [f"({x}:{escaped(name)}{where(values.not_skipped(site, x, ours.get(name, '')))})" for x, name in parts]
     return "".join(step + node for step, node in zip(steps, [*nodes, ""], strict=True))
 
 
-def on_path(route: Route, place: Place, user: str, other: str) -> str:
+def on_path(route: InteractionPath, place: PathProperty, user: str, other: str) -> str:
     part, name = place
     variable = {0: user, 2 * len(route.links): other}.get(part, f"_{part}")
     return f"{variable}.{escaped(name)}"
 
 
-def as_interaction(route: Route, user: str, other: str, variable: str) -> str:
+def as_interaction(route: InteractionPath, user: str, other: str, variable: str) -> str:
     """Follows a match of the path, and makes `variable` what graphrec's own relationship would be."""
     kind, at, count = (
         literal(place)

@@ -6,8 +6,8 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from graphrec.errors import StoreError
-from graphrec.store.attached.flags import Flags
-from graphrec.store.attached.hints import HINTS, like, roughly
+from graphrec.store.attached.flags import FlagCandidates
+from graphrec.store.attached.hints import HINTS, matching, matching_loosely
 from graphrec.store.attached.schema import Schema, is_time, plain_type
 from graphrec.store.attached.site import ENDS, PROPERTIES, SKIPS, escaped, is_usable
 from graphrec.tables import COUNT, NUMBER, TEXT, TIME
@@ -36,10 +36,10 @@ class Proposal:
 
 
 def propose(schema: Schema) -> Proposal:
-    return _Survey(schema).proposal()
+    return _Proposer(schema).proposal()
 
 
-class _Survey:
+class _Proposer:
     def __init__(self, schema: Schema) -> None:
         self._schema, self._made = schema, Proposal()
         self._names = self._made.names
@@ -64,7 +64,7 @@ class _Survey:
         self._made.unused += (f"[:{name}]" for name in sorted(between_users - self._used()))
         labels = (f":{name}" for name in self._schema.names["label"])
         properties = (row["name"] for row in self._properties(f"(x:{escaped(self._user)})"))
-        lookalikes = like(HINTS["others"]["blocks"], [*labels, *properties])
+        lookalikes = matching(HINTS["others"]["blocks"], [*labels, *properties])
         said = [*self._made.unused, *self._names.get("User.suspended", ())]
         self._made.unused += (name for name in lookalikes if name not in said and is_usable(name))
         return self._made
@@ -80,8 +80,8 @@ class _Survey:
     def _user_label(self) -> str:
         loops = [edge for edge in self._edges if edge.start == edge.end and is_usable(edge.start)]
         hints = [*HINTS["ties"]["FOLLOWS"], *HINTS["others"]["followers"], *HINTS["others"]["friendships"]]
-        social = roughly(hints, (edge.type for edge in loops))
-        people = like(HINTS["labels"]["User"], (edge.start for edge in loops))
+        social = matching_loosely(hints, (edge.type for edge in loops))
+        people = matching(HINTS["labels"]["User"], (edge.start for edge in loops))
         if not loops:
             raise StoreError(
                 f"No relationship in {self._schema.bolt.name} joins two nodes of one label, as a follow "
@@ -94,10 +94,10 @@ class _Survey:
         label, hints = escaped(self._user), HINTS["properties"]
         scalars = self._of_kind(f"(x:{label})", TEXT)
         unique = [name for name in scalars if self._schema.indexes.get((self._user, name))]
-        named = like([*hints["User.id"], *hints["User.handle"]], scalars)
+        named = matching([*hints["User.id"], *hints["User.handle"]], scalars)
         named.sort(key=lambda name: (self._user, name) not in self._schema.indexes)
         columns = dict.fromkeys(("total", "filled", "different"), COUNT)
-        for name in dict.fromkeys([*named, *unique, *like(["name"], scalars)]):
+        for name in dict.fromkeys([*named, *unique, *matching(["name"], scalars)]):
             [counts] = self._schema.ask("identifying", columns, {"label": label}, name=name)
             if counts["different"] == counts["filled"] >= 0.99 * counts["total"]:
                 return name
@@ -119,7 +119,7 @@ class _Survey:
         return [row["name"] for row in self._properties(pattern) if fits(row)]
 
     def _best(self, hint: str, pattern: str, wanted: object) -> str | None:
-        return next(iter(like(HINTS["properties"][hint], self._of_kind(pattern, wanted))), None)
+        return next(iter(matching(HINTS["properties"][hint], self._of_kind(pattern, wanted))), None)
 
     def _map_properties(self, owner: str, pattern: str) -> None:
         for name, wanted in PROPERTIES.items():
@@ -130,10 +130,10 @@ class _Survey:
                 elif any(f"{owner}.{row['name']}" == name for row in self._properties(pattern)):
                     self._names[name] = False  # it has graphrec's name, and another meaning
 
-    def _flags(self, pattern: str, label: str = "") -> Flags:
+    def _flags(self, pattern: str, label: str = "") -> FlagCandidates:
         also = (name for name in self._schema.names["label"] if label and name != label and is_usable(name))
         labels = [name for name in also if self._schema.first(f"(:{escaped(label)}:{escaped(name)})")]
-        return Flags(self._schema, pattern, self._properties(pattern), labels)
+        return FlagCandidates(self._schema, pattern, self._properties(pattern), labels)
 
     def _map_flags(self) -> None:
         flags = self._flags(f"(x:{escaped(self._user)})", self._user)
@@ -162,12 +162,12 @@ class _Survey:
             if owner == "FOLLOWS":
                 self._map_blocking_state(flags)
 
-    def _map_blocking_state(self, follows: Flags) -> None:
+    def _map_blocking_state(self, follows: FlagCandidates) -> None:
         """Some sites keep a block as a state of the friendship."""
         types = self._names["FOLLOWS"]
         total = sum(edge.total for edge in self._between(self._user, self._user) if edge.type in types)
         for name, found in follows.states.items():
-            blocking = roughly(HINTS["ties"]["BLOCKS"], found)
+            blocking = matching_loosely(HINTS["ties"]["BLOCKS"], found)
             if blocking and "BLOCKS" not in self._names and sum(found.values()) == total:
                 self._names |= {"BLOCKS": types, "BLOCKS.skip": f"not {name} = {'|'.join(blocking)}"}
             elif blocking:
@@ -175,9 +175,9 @@ class _Survey:
 
     def _map_ties(self) -> None:
         edges = {edge.type: edge for edge in self._between(self._user, self._user)}
-        friendships = roughly(HINTS["others"]["friendships"], edges)
-        found = {name: roughly(hints, edges) for name, hints in HINTS["ties"].items()}
-        found["FOLLOWS"] += (backward := roughly(HINTS["others"]["followers"], edges)) + friendships
+        friendships = matching_loosely(HINTS["others"]["friendships"], edges)
+        found = {name: matching_loosely(hints, edges) for name, hints in HINTS["ties"].items()}
+        found["FOLLOWS"] += (backward := matching_loosely(HINTS["others"]["followers"], edges)) + friendships
         if not found["FOLLOWS"]:
             others = [
                 edge for edge in edges.values() if not any(edge.type in each for each in found.values())
@@ -192,7 +192,7 @@ class _Survey:
         self._made.reversed += backward
         for name, types in found.items():
             self._map_link(name, types)
-            self._made.reversed += roughly([".*by"], types)
+            self._made.reversed += matching_loosely([".*by"], types)
 
     def _share_returned(self, name: str) -> float:
         parts = {"label": escaped(self._user), "type": escaped(name)}
@@ -210,14 +210,14 @@ class _Survey:
             ends = [{edge.start, edge.end} for edge in self._edges]
             near = {label for pair in ends if name == "Tag" or self._user in pair for label in pair}
             others = sorted(filter(is_usable, near - {self._user}))
-            labels[name] = next(iter(like(HINTS["labels"][name], others)), "")
+            labels[name] = next(iter(matching(HINTS["labels"][name], others)), "")
         if labels["Tag"] and not self._best("Tag.name", f"(x:{escaped(labels['Tag'])})", TEXT):
             labels["Tag"] = ""
         for name, hints in HINTS["links"].items():
             for start, end in ENDS[name] if name != "TAGGED" else ENDS[name][: 1 + bool(labels["List"])]:
                 forward = [edge.type for edge in self._between(labels[start], labels[end])]
                 backward = [edge.type for edge in self._between(labels[end], labels[start])]
-                if found := like(hints, [*forward, *backward])[:1]:
+                if found := matching(hints, [*forward, *backward])[:1]:
                     for each in (start, end):
                         if self._names.setdefault(each, labels[each]) != self._user:
                             self._map_properties(each, f"(x:{escaped(labels[each])})")
@@ -243,9 +243,9 @@ class _Survey:
             (post, post, own, theirs),
         ]
         for start, end, before, after in shapes:
-            forward = [edge.type for edge in self._between(start, end) if not like([".*by"], [edge.type])]
-            backward = like([".*by"], (edge.type for edge in self._between(end, start)))
-            for name in like(HINTS["others"]["interactions"], [*forward, *backward]):
+            forward = [edge.type for edge in self._between(start, end) if not matching([".*by"], [edge.type])]
+            backward = matching([".*by"], (edge.type for edge in self._between(end, start)))
+            for name in matching(HINTS["others"]["interactions"], [*forward, *backward]):
                 if start == end == user and name in self._used():
                     continue
                 step = ("-{}->" if name in forward else "<-{}-").format(f"[r:{_named(name)}]")

@@ -39,20 +39,20 @@ SKIPS = tuple(f"{of}.skip" for of in ("FOLLOWS", "BLOCKS", "MEMBER_OF", "Tweet",
 """Flags for what is stored and does not count, such as a pending follow or a private post."""
 
 
-class Way(Enum):
+class Direction(Enum):
     FORWARD = "-{}->"
     BACKWARD = "<-{}-"
     BOTH = "-{}-"
 
     @property
-    def turned(self) -> "Way":
-        return {Way.FORWARD: Way.BACKWARD, Way.BACKWARD: Way.FORWARD}.get(self, self)
+    def opposite(self) -> "Direction":
+        return {Direction.FORWARD: Direction.BACKWARD, Direction.BACKWARD: Direction.FORWARD}.get(self, self)
 
 
 @dataclass(frozen=True)
-class Link:
+class MappedType:
     type: str
-    way: Way = Way.FORWARD
+    direction: Direction = Direction.FORWARD
 
 
 @dataclass(frozen=True)
@@ -65,31 +65,31 @@ class Condition:
     is_negated: bool = False
 
 
-Place = tuple[int, str]
+PathProperty = tuple[int, str]
 """A property on a route: of which part, counting nodes and relationships from 0, and its name."""
 
 
 @dataclass(frozen=True)
-class Route:
+class InteractionPath:
     """A path from one user to another that stands for an interaction."""
 
-    links: tuple[Link, ...]
+    links: tuple[MappedType, ...]
     between: tuple[str, ...]
     """The labels of the nodes on the way."""
-    kind: str | Place | None
-    at: Place | None = None
-    count: Place | None = None
+    kind: str | PathProperty | None
+    at: PathProperty | None = None
+    count: PathProperty | None = None
 
 
 @dataclass(frozen=True)
 class Site:
-    """Each dictionary is by graphrec's name, and lacks what the site lacks."""
+    """A mapping file, parsed. Each dictionary is keyed by graphrec's name, and omits what the site lacks."""
 
     labels: dict[str, str]
-    links: dict[str, tuple[Link, ...]]
+    links: dict[str, tuple[MappedType, ...]]
     properties: dict[str, str]
     flags: dict[str, tuple[Condition, ...]]
-    routes: tuple[Route, ...]
+    routes: tuple[InteractionPath, ...]
     own: dict[str, str]
     """The relationship types that graphrec may write."""
     stated: frozenset[str] = field(repr=False)
@@ -100,15 +100,15 @@ class Site:
     database: str | None = field(default=None, repr=False)
     has_id_index: bool = field(default=True, repr=False)
     has_float_ids: bool = field(default=False, repr=False)
-    """JavaScript's driver stores every number so."""
+    """JavaScript's driver stores every number as a float."""
 
     def digest(self) -> str:
-        """Of what decides the content of an index."""
+        """A hash of the fields that decide the content of an index."""
         return hashlib.sha256(repr(self).encode()).hexdigest()
 
 
 def escaped(name: str) -> str:
-    """Cypher reads a backslash as an escape even here, so `is_usable` lets none through."""
+    """Cypher reads a backslash as an escape even here, so `is_usable` refuses names with one."""
     return "`" + name.replace("`", "``") + "`"
 
 

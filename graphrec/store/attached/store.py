@@ -18,9 +18,10 @@ from graphrec.progress import Advance
 from graphrec.store import stale_suggestions
 from graphrec.store.attached.change_counter import ChangeCounter
 from graphrec.store.attached.checking import checked
-from graphrec.store.attached.rows import everyones_terms, terms_of, tidied
+from graphrec.store.attached.rows import normalised
 from graphrec.store.attached.schema import Schema
 from graphrec.store.attached.site import WRITABLE, Site
+from graphrec.store.attached.terms import everyones_terms, terms_of
 from graphrec.store.attached.translation import read_statement, write_statement
 from graphrec.store.base import (
     LOCK_WAIT_SECONDS,
@@ -51,7 +52,9 @@ from graphrec.tables import COUNT, TABLES, TEXT
 ROWS_PER_TRANSACTION = 2_000  # each locks the site's own nodes while it runs
 WRITE_SECONDS = 60
 _TERMS = "tables/terms/everyones_"
-_TIDIED = {f"tables/{name}": table for name, table in TABLES.items()} | {"tables/timelines": TABLES["tweets"]}
+_NORMALISED = {f"tables/{name}": table for name, table in TABLES.items()} | {
+    "tables/timelines": TABLES["tweets"]
+}
 _OWN = {table: name for name, table in WRITABLE.items()}
 
 
@@ -64,7 +67,7 @@ class _SiteReader(Reader):
         rows = super().read(name, columns, **parameters)
         if name == "find_user" and not len(rows):
             return super().read("find_user_in_any_case", columns, **parameters)
-        return tidied(_TIDIED[name], rows) if name in _TIDIED else rows
+        return normalised(_NORMALISED[name], rows) if name in _NORMALISED else rows
 
     def unlinked_terms(self, source: str, ids: pa.Array) -> dict[str, dict[str, float]]:
         return terms_of(self, source, self.rows("users", ids))
@@ -126,7 +129,7 @@ class AttachedStore(_SiteReader, Store):
 
     def marker(self) -> Marker:
         """The revision stays the same, as it does through events."""
-        with self._counter.turn:
+        with self._counter.lock:
             counts = self.read("inspection/counts", {"counts": pa.list_(COUNT)})["counts"][0].as_py()
             return Marker(revision=self._epoch, epoch=self._epoch, changes=self._counter.changes(counts))
 
@@ -177,7 +180,7 @@ class AttachedStore(_SiteReader, Store):
 
     def catch_up(self) -> None:
         if not self.refusal("suggested"):
-            stale_suggestions.sweep(self)
+            stale_suggestions.delete_stale(self)
 
     def close(self) -> None:
         self._bolt.driver.close()

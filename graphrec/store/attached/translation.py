@@ -11,7 +11,15 @@ from functools import partial
 from itertools import count, groupby
 
 from graphrec.store.attached import patterns, values
-from graphrec.store.attached.site import PROPERTIES, WRITABLE, Link, Route, Site, Way, escaped
+from graphrec.store.attached.site import (
+    PROPERTIES,
+    WRITABLE,
+    Direction,
+    InteractionPath,
+    MappedType,
+    Site,
+    escaped,
+)
 from graphrec.store.statements import render, unwind
 
 FOLDERS = ("attached", "neo4j")
@@ -77,7 +85,7 @@ def _branches(text: str) -> Iterator[list[Token]]:
 class _Translator:
     """Goes from left to right, so a statement must label a node where it first names it."""
 
-    def __init__(self, site: Site, route: Route | None = None, writes: bool = False) -> None:
+    def __init__(self, site: Site, route: InteractionPath | None = None, writes: bool = False) -> None:
         self._site, self._route, self._writes = site, route, writes
         self._kinds: dict[str, list[str]] = {}
         """The label or types of each variable so far."""
@@ -115,7 +123,7 @@ class _Translator:
         if not label:
             return f"({variable})"
         self._kinds[variable] = [label]
-        conditions = values.kept(self._site, variable, label)
+        conditions = values.not_skipped(self._site, variable, label)
         if key and label == "User":
             conditions.append(values.has_id(self._site, variable, key))
         elif key:
@@ -124,21 +132,26 @@ class _Translator:
 
     def _link(self, token: Token, left: str, right: str) -> str:
         back, variable, types, fields, forth = token.group("back", "of", "types", "fields", "forth")
-        site, names, way = self._site, types.split("|"), Way(f"{back}-{{}}-{forth}")
+        site, names, direction = self._site, types.split("|"), Direction(f"{back}-{{}}-{forth}")
         if self._writes:
             marked = ", ".join(filter(None, (fields, f"{OWN_MARK}: true")))
-            return way.value.format(f"[{variable}:{escaped(site.own[types])} {{{marked}}}]")
+            return direction.value.format(f"[{variable}:{escaped(site.own[types])} {{{marked}}}]")
         named = variable or f"_r{next(self._numbers)}"
         cases = [case for name in names for case in patterns.links_of(site, name, named)]
         links = [
-            Link(link.type, {Way.FORWARD: link.way, Way.BACKWARD: link.way.turned}.get(way, way))
+            MappedType(
+                link.type,
+                {Direction.FORWARD: link.direction, Direction.BACKWARD: link.direction.opposite}.get(
+                    direction, direction
+                ),
+            )
             for link, _ in cases
         ]
         conditions = []
         if any(tests for _, tests in cases):
             either = (" AND ".join([f"{named}:{escaped(link.type)}", *tests]) for link, tests in cases)
             conditions.append(f"({' OR '.join(either)})")
-        if conditions or len({link.way for link in links}) > 1:
+        if conditions or len({link.direction for link in links}) > 1:
             variable = named
         self._kinds[variable] = names
         if self._kinds.get(left) == self._kinds.get(right) == ["User"]:

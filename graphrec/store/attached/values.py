@@ -71,7 +71,7 @@ def flag(site: Site, variable: str, name: str) -> str:
 
 
 def holds(condition: Condition, variable: str) -> str:
-    """Without its negation."""
+    """The condition as a predicate, without its negation."""
     if condition.is_label:
         return f"{variable}:{escaped(condition.name)}"
     of = f"{variable}.{escaped(condition.name)}"
@@ -84,8 +84,8 @@ def is_permission(flag: str) -> bool:
     return flag.removeprefix("User.") in _PERMISSIONS
 
 
-def kept(site: Site, variable: str, name: str) -> list[str]:
-    """What a node or relationship of graphrec's `name` must meet to count."""
+def not_skipped(site: Site, variable: str, name: str) -> list[str]:
+    """The predicate, if any, that leaves out the nodes or relationships with a `skip` flag."""
     skip = f"{name}.skip"
     return [f"NOT coalesce({flag(site, variable, skip)}, false)"] if skip in site.flags else []
 
