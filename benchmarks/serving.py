@@ -23,7 +23,7 @@ import graphrec
 CLIENTS, EVENTS_A_SECOND, ROUNDS = 8, 20, 3
 
 
-class Site:
+class Client:
     """A light client, since it shares the machine with the server."""
 
     def __init__(self, link):
@@ -32,7 +32,7 @@ class Site:
         self.headers = {"Authorization": f"Bearer {token}"}
 
     def call(self, method, path, body=None):
-        """The seconds that it took."""
+        """Returns the latency in seconds."""
         started = time.perf_counter()
         self.connection.request(method, path, body, self.headers)
         response = self.connection.getresponse()
@@ -41,30 +41,30 @@ class Site:
         return time.perf_counter() - started
 
     def processor_seconds(self):
-        """The server's own, without Neo4j's. Linux only."""
+        """The server's processor time, without Neo4j's. Linux only."""
         self.connection.close()  # it may have stood idle for too long
         self.call("GET", "/metrics")
         found = re.search(r"^process_cpu_seconds_total (.*)", self.text, re.MULTILINE)
         return float(found[1] if found else "nan")
 
-    def ask(self, user):
+    def suggest(self, user):
         return self.call("GET", f"/api/suggestions?{urlencode({'user': user})}")
 
 
-def load(link, users, seconds, clients, events):
-    """The waits of all answers, and of all events."""
+def run_load(link, users, seconds, clients, events):
+    """Returns the latencies of all suggestion requests, and those of all events."""
     started, queue = time.monotonic(), itertools.cycle(users)
 
     def client():
-        site, waits = Site(link), []
+        api, latencies = Client(link), []
         while time.monotonic() < started + seconds:
-            waits.append(site.ask(next(queue)))
-        return waits
+            latencies.append(api.suggest(next(queue)))
+        return latencies
 
     def event():
         user, other = random.sample(users, 2)
         shown = {"type": "shown", "user": user, "other": other, "position": 1, "label": "benchmark"}
-        return Site(link).call("POST", "/api/events", json.dumps([shown]))
+        return Client(link).call("POST", "/api/events", json.dumps([shown]))
 
     with ThreadPoolExecutor(clients + 200) as pool:
         asking, sending = [pool.submit(client) for _ in range(clients)], []
@@ -82,33 +82,33 @@ def main(db, seconds="10"):
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             link = server.stdout.readline()
-            site = Site(link)
-            first = site.ask(users[0])
+            api = Client(link)
+            first = api.suggest(users[0])
             for user in users:
-                site.ask(user)
-            later = statistics.median(site.ask(users[0]) for _ in range(9))
+                api.suggest(user)
+            later = statistics.median(api.suggest(users[0]) for _ in range(9))
             print(f"First answer {first * 1e3:.0f} ms, later {later * 1e3:.0f} ms: {first / later:.1f} times")
-            waits, spent, lengths = defaultdict(list), Counter(), Counter()
-            for _ in range(ROUNDS):  # by turns, so that a change in the machine's load touches both
+            latencies, spent, lengths = defaultdict(list), Counter(), Counter()
+            for _ in range(ROUNDS):  # alternating, so that a change in the machine's load touches both
                 for clients, events in ((1, 0), (CLIENTS, EVENTS_A_SECOND)):
-                    before, started = site.processor_seconds(), time.monotonic()
-                    answers, sent = load(link, users, seconds, clients, events)
+                    before, started = api.processor_seconds(), time.monotonic()
+                    answers, sent = run_load(link, users, seconds, clients, events)
                     lengths[clients] += time.monotonic() - started
-                    spent[clients] += site.processor_seconds() - before
-                    waits[clients] += answers
-                    waits["events"] += sent
+                    spent[clients] += api.processor_seconds() - before
+                    latencies[clients] += answers
+                    latencies["events"] += sent
         finally:
             server.terminate()
-    rates = {clients: len(waits[clients]) / lengths[clients] for clients in lengths}
+    rates = {clients: len(latencies[clients]) / lengths[clients] for clients in lengths}
     for clients, rate in rates.items():
-        cost = spent[clients] / len(waits[clients]) * 1e3
-        print(f"{clients} asking: {rate:.1f} a second, {spread(waits[clients])}, {cost:.0f} ms of CPU each")
-    print(f"Events: {spread(waits['events'])}")
+        cost, latency = spent[clients] / len(latencies[clients]) * 1e3, percentiles(latencies[clients])
+        print(f"{clients} asking: {rate:.1f} a second, {latency}, {cost:.0f} ms of CPU each")
+    print(f"Events: {percentiles(latencies['events'])}")
     print(f"Answers a second under load, against one client: {rates[CLIENTS] / rates[1]:.2f} times")
 
 
-def spread(waits):
-    cuts = statistics.quantiles(waits, n=20)
+def percentiles(latencies):
+    cuts = statistics.quantiles(latencies, n=20)
     return f"median {cuts[9] * 1e3:.0f} ms, 95% within {cuts[18] * 1e3:.0f} ms"
 
 

@@ -109,6 +109,15 @@ def test_reading_a_missing_store_does_not_create_it(cli, tmp_path):
     assert not (tmp_path / "typo").exists()
 
 
+@pytest.mark.parametrize("command", ["recommend", "batch", "why", "evaluate", "index"])
+def test_help_sets_the_papers_options_apart_after_the_everyday_ones(cli, command):
+    everyday, _, papers = cli(command, "--help").out.partition("From the papers")
+    assert "--db" in everyday and "--strategy" in everyday
+    for name in ("--facet", "--region", "--profile", "--ids", "--source"):
+        assert name in papers and name not in everyday
+    assert not any(name in everyday for name in ("--filter", "--gamma", "--protocol", "--grid", "<bool>"))
+
+
 def test_help_imports_nothing_heavy():
     command = [sys.executable, "-X", "importtime", "-m", "graphrec", "--help"]
     imported = {

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from graphrec.cli.options import flag, option
+from graphrec.cli.shared import show_counts
 from graphrec.cli.terminal import say, show_table
 from graphrec.errors import OptionError
 
@@ -15,9 +17,9 @@ if TYPE_CHECKING:
 
 def attach(
     graph: Annotated[str, typer.Argument(help="A bolt:// or neo4j:// address, or a mapping file to check.")],
-    out: Annotated[Path, typer.Option(help="The mapping file to write.")] = Path("site.toml"),
+    out: Annotated[Path, option("FILE", "The mapping file to write.")] = Path("site.toml"),
     queries: Annotated[
-        bool, typer.Option("--queries", help="Print the saved Browser queries in a mapping file's names.")
+        bool, flag("--queries", "Print the saved queries for Neo4j Browser, with your graph's names.")
     ] = False,
 ) -> None:
     """Use a Neo4j graph that you already have, in place. Nothing in it is changed."""
@@ -29,7 +31,7 @@ def attach(
         if queries:
             print("\n".join(f"{text.rstrip()};\n" for text in attaching.saved_queries(Path(graph))))
         else:
-            _show(attaching.check(Path(graph)))
+            _show_report(attaching.check(Path(graph)))
         return
     if queries:
         raise OptionError("--queries needs the mapping file: graphrec attach site.toml --queries")
@@ -43,7 +45,7 @@ def attach(
     for meaning, types in (("both ways", proposal.mutual), ("against its arrow", proposal.reversed)):
         if types:
             say(f"Read {meaning}: {', '.join(dict.fromkeys(types))}")
-    _show(report)
+    _show_report(report)
     if proposal.unused:
         say(f"Not used: {', '.join(proposal.unused)}. Map any that is a block or keeps something private.")
     say("")
@@ -54,9 +56,8 @@ def _listed(names: str | list[str]) -> str:
     return names if isinstance(names, str) else ", ".join(names)
 
 
-def _show(report: "Report") -> None:
-    counts = ((kind, f"{total:,}") for kind, total in report.totals.items() if total)
-    show_table(("kind", "count"), counts, right=("count",))
+def _show_report(report: "Report") -> None:
+    show_counts({kind: total for kind, total in report.totals.items() if total})
     say("")
     say(f"One follow, as graphrec reads it: {report.example}")
     if report.unmapped:

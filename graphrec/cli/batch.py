@@ -4,25 +4,27 @@ from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
-from graphrec.cli.shared import Db, IndexDir, opened, with_options
+from graphrec.cli.options import DbOption, IndexDirOption, flag, option, with_options
+from graphrec.cli.scoring_options import scoring_options
+from graphrec.cli.shared import opened
 from graphrec.cli.terminal import say
 from graphrec.errors import InputError, OptionError, UnknownUserError
 
 
-@with_options()
+@with_options(*scoring_options())
 def batch(
-    users: Annotated[Path | None, typer.Option(help="One id or handle a line. By default, everyone.")] = None,
-    out: Annotated[Path | None, typer.Option(help="A .csv, .parquet or .jsonl file.")] = None,
+    users: Annotated[
+        Path | None, option("FILE", "The users, one id or handle on each line. By default, everyone.")
+    ] = None,
+    out: Annotated[Path | None, option("FILE", "Save the suggestions as .csv, .parquet or .jsonl.")] = None,
     write: Annotated[
-        bool, typer.Option("--write", help="Store as SUGGESTED, in place of the last run's.")
+        bool, flag("--write", "Store them as SUGGESTED relationships, in place of the last run's.")
     ] = False,
     scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster. A stopped job resumes.")
+        str | None, option("ADDRESS", "Run on this Dask cluster. Repeat a stopped job to resume it.")
     ] = None,
-    db: Db = None,
-    index_dir: IndexDir = None,
+    db: DbOption = None,
+    index_dir: IndexDirOption = None,
     **options: Any,
 ) -> None:
     """Suggest accounts for many users."""
@@ -31,11 +33,10 @@ def batch(
     if not out and not write:
         raise OptionError("Give --out FILE, --write, or both.")
     lines = _read_lines(users) if users else None
+    names = None if lines is None else [line for line in lines if line]
     with (
         opened(db, index_dir) as graph,
-        closing(
-            graph.blocks(lines and filter(None, lines), write=write, scheduler=scheduler, **options)
-        ) as blocks,
+        closing(graph.blocks(names, write=write, scheduler=scheduler, **options)) as blocks,
     ):
         try:
             rows = output.write_batch(out, blocks) if out else sum(map(len, blocks))
@@ -44,7 +45,7 @@ def batch(
                 raise InputError(f"{users}, line {lines.index(error.typed) + 1}: {error}") from None
             raise
     places = [str(out)] * bool(out) + ["the store"] * write
-    say(f"Wrote {rows:,} suggestions to {' and '.join(places)}.", aside=True)
+    say(f"Wrote {rows:,} suggestions to {' and '.join(places)}.", stderr=True)
 
 
 def _read_lines(path: Path) -> list[str]:

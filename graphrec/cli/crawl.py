@@ -5,12 +5,13 @@ from typing import Annotated
 
 import typer
 
-from graphrec.cli.shared import Db, Json, opened, show_summary
+from graphrec.cli.options import DbOption, JsonFlag, flag, option
+from graphrec.cli.shared import opened, show_summary
 from graphrec.cli.terminal import say, show_json
 from graphrec.errors import OptionError
 
-_TOKENS = "GRAPHREC_MASTODON_TOKEN"  # never a flag, which other users of the machine could read
-_INTERRUPTED = 130
+_TOKEN_VARIABLE = "GRAPHREC_MASTODON_TOKEN"  # not an option, which would show in the process list
+_EXIT_INTERRUPTED = 130
 
 
 def crawl(
@@ -19,17 +20,19 @@ def crawl(
         list[str], typer.Argument(help="Where to start, such as alice.bsky.social or alice@example.social.")
     ],
     minutes: Annotated[
-        float, typer.Option(help="The budget. These accounts' own follows are always read to the end.")
+        float, option("N", "How long to crawl. The starting accounts' own follows are always read in full.")
     ] = 5,
-    max_requests: Annotated[int | None, typer.Option(help="Stop after about this many requests.")] = None,
+    max_requests: Annotated[int | None, option("N", "Stop after about this many requests.")] = None,
     server: Annotated[
         list[str] | None,
-        typer.Option(help="The service's address. For other Mastodon servers, repeat it as DOMAIN=URL."),
+        option("URL", "The service's address. For other Mastodon servers, repeat it as DOMAIN=URL."),
     ] = None,
-    directory: Annotated[str | None, typer.Option(help="The address of Bluesky's DID directory.")] = None,
-    restart: Annotated[bool, typer.Option("--restart", help="Do not resume an unfinished crawl.")] = False,
-    as_json: Json = False,
-    db: Db = None,
+    directory: Annotated[str | None, option("URL", "The address of Bluesky's DID directory.")] = None,
+    restart: Annotated[
+        bool, flag("--restart", "Start again instead of resuming an unfinished crawl.")
+    ] = False,
+    as_json: JsonFlag = False,
+    db: DbOption = None,
 ) -> None:
     """Read the public network around some accounts on Bluesky or Mastodon, and store it."""
     main = [address for address in server or () if "=" not in address]
@@ -49,13 +52,15 @@ def crawl(
                 restart=restart,
             )
     except KeyboardInterrupt:
-        say("Stopped. Run the same command to resume, or add --minutes 0 to store what it has.", aside=True)
-        raise typer.Exit(_INTERRUPTED) from None
+        say("Stopped. Run the same command to resume, or add --minutes 0 to store what it has.", stderr=True)
+        raise typer.Exit(_EXIT_INTERRUPTED) from None
     show_json(summary) if as_json else show_summary(summary)
 
 
 def _tokens() -> dict[str, str]:
-    pairs = [word.partition("=") for word in os.environ.get(_TOKENS, "").split()]
+    pairs = [word.partition("=") for word in os.environ.get(_TOKEN_VARIABLE, "").split()]
     if not all("." in domain and token for domain, _, token in pairs):
-        raise OptionError(f"Write {_TOKENS} as DOMAIN=TOKEN, so that the token goes only to its own server.")
+        raise OptionError(
+            f"Write {_TOKEN_VARIABLE} as DOMAIN=TOKEN, so that the token goes only to its own server."
+        )
     return {domain: token for domain, _, token in pairs}

@@ -1,84 +1,71 @@
-"""The command that measures strategies."""
+"""The `evaluate` command."""
 
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
-from graphrec.cli.shared import Db, IndexDir, Json, opened, with_options
+from graphrec.cli.options import (
+    DbOption,
+    IndexDirOption,
+    JsonFlag,
+    option,
+    passed_flag,
+    passed_option,
+    with_options,
+)
+from graphrec.cli.scoring_options import scoring_options
+from graphrec.cli.shared import opened
 from graphrec.cli.terminal import say, show_json, show_table
 from graphrec.evaluation import results
-from graphrec.evaluation.options import PROTOCOLS, EvaluationOptions
+from graphrec.evaluation.options import EvaluationOptions
 from graphrec.evaluation.results import LABELS, Evaluation, Row, figure, interval
 from graphrec.options import STRATEGIES
 
 _INTERVAL = "95% interval"
+_DEFAULTS = EvaluationOptions()
+_TEST, _PAPERS = "What to test", "From the papers: their experiments"
 
 
-def _option(text: str, *flags: str, default: object = None, panel: str = "Experiment") -> Any:
-    shown = default is not None and str(default)
-    return typer.Option(*flags, help=text, show_default=shown, rich_help_panel=panel)
-
-
-@with_options(but=("k", "strategy", "interests", "like"))
+@with_options(
+    passed_option(
+        _TEST,
+        "strategy",
+        list[str],
+        "NAME",
+        f"{', '.join(STRATEGIES)}. Can be repeated. By default, a leaderboard of the main ones.",
+    ),
+    passed_option(_TEST, "split", str, "HOW", "Hide follows by `date` (where possible) or at `random`."),
+    passed_option(_TEST, "after", str, "DATE", "Hide the follows made after this date, such as 2024-03-31."),
+    passed_flag(_TEST, "newcomers", "Test users who have made only two follows."),
+    passed_flag(_TEST, "ablation", "Measure what posts, tags, lists, interactions and dates add to `auto`."),
+    passed_option(_TEST, "sample", int, "N", "How many users to test; 0 for all.", default=_DEFAULTS.sample),
+    passed_option(_TEST, "seed", int, "N", "The same seed gives the same figures.", default=_DEFAULTS.seed),
+    passed_option(_TEST, "k", int, "N", "List length: 10, or 20 in the papers' protocols.", "-k", "--k"),
+    *scoring_options(but=("k", "strategy", "interests", "like")),
+    passed_option(
+        _PAPERS,
+        "protocol",
+        str,
+        "NAME",
+        "What counts as a hit: a hidden follow (holdout), a known follow (thesis), a friend of a friend "
+        "(fof), or a hidden follow that the filter accepts (pairs).",
+        default=_DEFAULTS.protocol,
+    ),
+    passed_option(_PAPERS, "grid", list[str], "NAME", "The 84 `facets` or 21 `profiles`. Can be repeated."),
+)
 def evaluate(
-    protocol: Annotated[
-        str | None, _option(f"{', '.join(PROTOCOLS)}.", default=EvaluationOptions.protocol)
-    ] = None,
-    split: Annotated[
-        str | None, _option("Hide follows at `random` or by `date`.", default="date where it can")
-    ] = None,
-    after: Annotated[
-        str | None, _option("Hide the follows made after this date, such as 2024-03-31.")
-    ] = None,
-    newcomers: Annotated[bool, _option("Test users who have made only two follows.", "--newcomers")] = False,
-    sample: Annotated[
-        int | None, _option("How many users to test; 0 for all.", default=EvaluationOptions.sample)
-    ] = None,
-    seed: Annotated[
-        int | None, _option("The same seed gives the same figures.", default=EvaluationOptions.seed)
-    ] = None,
-    grid: Annotated[
-        list[str] | None, _option("Run the 84 `facets` or the 21 `profiles`. Can be repeated.")
-    ] = None,
-    ablation: Annotated[
-        bool, _option("Say what posts, tags, lists, interactions and dates each add to `auto`.", "--ablation")
-    ] = False,
-    k: Annotated[int | None, _option("Results a user: 10 in holdout, else 20.", "-k", "--k")] = None,
-    strategy: Annotated[
-        list[str] | None,
-        _option(f"{', '.join(STRATEGIES)}. Can be repeated.", default="a leaderboard", panel="Strategy"),
-    ] = None,
-    out: Annotated[
-        Path | None, typer.Option(help="Also save the figures as .csv, .parquet or .jsonl.")
-    ] = None,
+    out: Annotated[Path | None, option("FILE", "Also save the figures as .csv, .parquet or .jsonl.")] = None,
     report: Annotated[
-        Path | None,
-        typer.Option(help="Also write an .html page. Adds the facet grid and the filter's sweep."),
+        Path | None, option("FILE", "Also write an .html report. It adds the papers' experiments to the run.")
     ] = None,
-    as_json: Json = False,
-    db: Db = None,
-    index_dir: IndexDir = None,
+    as_json: JsonFlag = False,
+    db: DbOption = None,
+    index_dir: IndexDirOption = None,
     **options: Any,
 ) -> None:
     """Measure which strategy works on this network. The store is not changed."""
     with opened(db, index_dir) as graph:
-        result = graph.evaluate(
-            strategy,
-            protocol=protocol,
-            split=split,
-            after=after,
-            newcomers=newcomers,
-            sample=sample,
-            seed=seed,
-            grid=grid,
-            ablation=ablation,
-            k=k,
-            out=out,
-            report=report,
-            **options,
-        )
-    say(result.caption, aside=as_json)
+        result = graph.evaluate(out=out, report=report, **options)
+    say(result.caption, stderr=as_json)
     if as_json:
         show_json(result)
     elif result.plan.protocol == "pairs":
@@ -86,17 +73,19 @@ def evaluate(
     else:
         _show_ranking(result)
     for path in filter(None, (out, report)):
-        say(f"Wrote {path}.", aside=True)
+        say(f"Wrote {path}.", stderr=True)
 
 
 def _show_ranking(result: Evaluation) -> None:
     headline = result.plan.headline
-    contested = sum(row["near_best"] for row in result) > 1
-    names = [row["name"] + " *" * (contested and row["near_best"]) for row in result]
-    _show("strategy", names, result, [name for name in results.ACCURACY if name != headline], headline)
-    if contested:
+    is_close = sum(row["near_best"] for row in result) > 1
+    names = [row["name"] + " *" * (is_close and row["near_best"]) for row in result]
+    _show_metrics(
+        "strategy", names, result, [name for name in results.ACCURACY if name != headline], headline
+    )
+    if is_close:
         say(f"* {results.NEAR_BEST}")
-    _show("strategy", [row["name"] for row in result], result, list(results.BEYOND_ACCURACY))
+    _show_metrics("strategy", [row["name"] for row in result], result, list(results.BEYOND_ACCURACY))
     if result.parts:
         say("")
         headings = [f"adds to {LABELS[headline]}", _INTERVAL]
@@ -107,7 +96,7 @@ def _show_pairs(result: Evaluation) -> None:
     given = [row for row in result if row["sweep"] is None]
     names = [row["name"] for row in given]
     headline, *others = results.OF_PAIRS
-    _show("features", names, given, others, headline)
+    _show_metrics("features", names, given, others, headline)
     swept: dict[str, list[str]] = {}
     for row in result[len(given) :]:
         swept.setdefault(f"{row['sweep']} = {row[row['sweep']]:g}", []).append(figure(row, headline))
@@ -115,7 +104,9 @@ def _show_pairs(result: Evaluation) -> None:
     show_table(["F with", *names], ([label, *cells] for label, cells in swept.items()), right=names)
 
 
-def _show(title: str, names: list[str], rows: list[Row], metrics: list[str], headline: str = "") -> None:
+def _show_metrics(
+    title: str, names: list[str], rows: list[Row], metrics: list[str], headline: str = ""
+) -> None:
     columns = {title: names}
     if headline:
         columns[LABELS[headline]] = [figure(row, headline) for row in rows]

@@ -9,17 +9,17 @@ from typing import Annotated
 
 import typer
 
-from graphrec.cli.shared import Db, IndexDir
+from graphrec.cli.options import DbOption, IndexDirOption, flag, option
 from graphrec.cli.terminal import TerminalProgress, say
 from graphrec.errors import OptionError
 from graphrec.extras import require
 from graphrec.progress import SILENT, Advance
-from graphrec.web.access import READ_TOKEN, TOKEN, Access
+from graphrec.web.access import READ_TOKEN_VARIABLE, TOKEN_VARIABLE, Access
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
-class _StartProgress(TerminalProgress):
+class _StartupProgress(TerminalProgress):
     """Shows the steps of the first index only. Later ones would fill the log."""
 
     serving = False
@@ -29,18 +29,22 @@ class _StartProgress(TerminalProgress):
 
 
 def serve(
-    host: Annotated[str, typer.Option(help="Where to listen.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8000,
+    host: Annotated[str, option("ADDRESS", "The address to listen on.")] = "127.0.0.1",
+    port: Annotated[
+        int, typer.Option(metavar="N", min=0, max=65535, help="The port; 0 for any free one.")
+    ] = 8000,
     allow_host: Annotated[
-        list[str] | None, typer.Option(help="A name that clients call this server by. Can be repeated.")
+        list[str] | None, option("NAME", "A host name by which clients reach this server. Can be repeated.")
     ] = None,
     no_token: Annotated[
-        bool, typer.Option("--no-token", help="Let every program on this machine read and write as anyone.")
+        bool, flag("--no-token", "Let every program on this machine read and write as anyone.")
     ] = False,
-    read_only: Annotated[bool, typer.Option("--read-only", help="Take no events or feedback.")] = False,
-    refresh: Annotated[int, typer.Option(min=1, help="Seconds between checks of the whole store.")] = 300,
-    db: Db = None,
-    index_dir: IndexDir = None,
+    read_only: Annotated[bool, flag("--read-only", "Refuse events and feedback.")] = False,
+    refresh: Annotated[
+        int, typer.Option(metavar="N", min=1, help="Seconds between comparisons of the index with the store.")
+    ] = 300,
+    db: DbOption = None,
+    index_dir: IndexDirOption = None,
 ) -> None:
     """Run the web app and its JSON API."""
     for needed in ("uvicorn", "fastapi", "prometheus_client"):
@@ -50,24 +54,26 @@ def serve(
     from graphrec.web.index_refresher import IndexRefresher
     from graphrec.web.state import ServerState
 
-    token, read_token = os.environ.get(TOKEN), os.environ.get(READ_TOKEN)
-    is_set = token is not None or read_token is not None
-    if no_token and is_set:
-        raise OptionError(f"A token is set in {TOKEN} or {READ_TOKEN}. Unset it, or leave out --no-token.")
-    made = None if no_token or is_set else secrets.token_hex(24)
-    access = Access(host, allow_host or (), made or token, read_token, read_only)
-    progress = _StartProgress()
+    token, read_token = os.environ.get(TOKEN_VARIABLE), os.environ.get(READ_TOKEN_VARIABLE)
+    has_own_token = token is not None or read_token is not None
+    if no_token and has_own_token:
+        raise OptionError(
+            f"A token is set in {TOKEN_VARIABLE} or {READ_TOKEN_VARIABLE}. Unset it, or leave out --no-token."
+        )
+    run_token = None if no_token or has_own_token else secrets.token_hex(24)
+    access = Access(host, allow_host or (), run_token or token, read_token, read_only)
+    progress = _StartupProgress()
 
     def announce(_: object) -> None:
         progress.serving = True
-        gc.freeze()  # or each full collection would stall an answer to go through all that was imported
+        gc.freeze()  # otherwise each full collection scans all imported objects, and stalls a request
         if host in _EVERY_ADDRESS and not allow_host:
-            say("Other machines are refused until --allow-host gives the name they use.", aside=True)
-        # In the fragment, which a browser sends to no server and no proxy's log.
-        link = f"http://{access.url_host}:{listener.getsockname()[1]}/" + (f"#token={made}" if made else "")
-        say(f"Serving {graph.store.name} at {link}")
-        if made:
-            say(f"The link holds this run's token. For one that lasts, set {TOKEN}.", aside=True)
+            say("Other machines are refused until --allow-host gives the name they use.", stderr=True)
+        # The token is in the fragment, which browsers do not send, so it reaches no proxy's log.
+        fragment = f"#token={run_token}" if run_token else ""
+        say(f"Serving {graph.store.name} at http://{access.url_host}:{listener.getsockname()[1]}/{fragment}")
+        if run_token:
+            say(f"The link holds this run's token. For one that lasts, set {TOKEN_VARIABLE}.", stderr=True)
 
     with server.bound(host, port) as listener, connect(db, index_dir=index_dir, progress=progress) as graph:
         refresher = IndexRefresher(graph, refresh, expires=not read_only)

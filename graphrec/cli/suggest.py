@@ -6,25 +6,43 @@ from typing import Annotated, Any
 
 import typer
 
-from graphrec.cli.shared import Db, IndexDir, Json, User, opened, show_suggestions, with_options
+from graphrec.cli.options import (
+    AccountArgument,
+    DbOption,
+    IndexDirOption,
+    JsonFlag,
+    UserArgument,
+    option,
+    passed_option,
+    with_options,
+)
+from graphrec.cli.scoring_options import scoring_options
+from graphrec.cli.shared import opened, show_suggestions
 from graphrec.cli.terminal import say, show_json, show_table
 from graphrec.errors import OptionError
 from graphrec.options import FACETS, FILTER_OPTIONS
-from graphrec.results import Profile
+from graphrec.results import Profile, Suggestions
 
 _TERMS_SHOWN = 12
+# What `search` and `similar` both take.
+_LIST_OPTIONS = (
+    passed_option(None, "user", str, "USER", "Leave out accounts that this user follows or must not see."),
+    *scoring_options("k", "offset", "exclude", "bots", "dormant", "strangers", "diversity"),
+)
 
 
-@with_options()
+@with_options(*scoring_options())
 def recommend(
     user: Annotated[
-        str | None, typer.Argument(help="An id or a handle. Optional with --interests or --like.")
+        str | None, typer.Argument(help="The user's id or handle. Optional with --interests or --like.")
     ] = None,
-    out: Annotated[Path | None, typer.Option(help="Also save the suggestions in this file.")] = None,
-    format: Annotated[str | None, typer.Option(help="For --out: csv, parquet, jsonl or mastodon.")] = None,
-    as_json: Json = False,
-    db: Db = None,
-    index_dir: IndexDir = None,
+    out: Annotated[Path | None, option("FILE", "Also save the suggestions in this file.")] = None,
+    format: Annotated[
+        str | None, option("NAME", "The format of --out: csv, parquet, jsonl or mastodon.")
+    ] = None,
+    as_json: JsonFlag = False,
+    db: DbOption = None,
+    index_dir: IndexDirOption = None,
     **options: Any,
 ) -> None:
     """Suggest accounts for one user, each with its reason."""
@@ -38,67 +56,67 @@ def recommend(
         suggestions = graph.recommend(user, **options)
     if out:
         output.write_suggestions(out, suggestions, format)
-    show_suggestions(suggestions, as_json)
-    if not suggestions:
-        say("Nobody is left to suggest this way. Load more follows, or try other options.", aside=True)
-
-
-@with_options("k", "offset", "exclude", "source", "bots", "dormant", "strangers", "diversity")
-def search(
-    text: Annotated[list[str], typer.Argument(help="Interests, such as: jazz cycling.")],
-    user: Annotated[
-        str | None, typer.Option(help="Leave out whom this user follows or must not see.")
-    ] = None,
-    as_json: Json = False,
-    db: Db = None,
-    index_dir: IndexDir = None,
-    **options: Any,
-) -> None:
-    """Find accounts for typed interests."""
-    with opened(db, index_dir) as graph:
-        suggestions = graph.search(" ".join(text), user=user, **options)
-    show_suggestions(suggestions, as_json)
-    if not suggestions:
-        say("No account matches. Try other or more words.", aside=True)
-
-
-@with_options("k", "offset", "exclude", "bots", "dormant", "strangers", "diversity")
-def similar(
-    account: User,
-    user: Annotated[
-        str | None, typer.Option(help="Leave out whom this user follows or must not see.")
-    ] = None,
-    as_json: Json = False,
-    db: Db = None,
-    index_dir: IndexDir = None,
-    **options: Any,
-) -> None:
-    """Find accounts like one account, as for its profile page."""
-    with opened(db, index_dir) as graph:
-        suggestions = graph.similar(account, user=user, **options)
-    show_suggestions(suggestions, as_json)
-    if not suggestions:
-        say("No similar account can be shown.", aside=True)
-
-
-@with_options(but=("offset",))
-def why(
-    user: User, other: User, as_json: Json = False, db: Db = None, index_dir: IndexDir = None, **options: Any
-) -> None:
-    """Show the evidence for an account, or why it is not suggested."""
-    with opened(db, index_dir) as graph:
-        answer = graph.why(user, other, **options)
-    place = f"Suggestion {answer.rank}" if answer.rank else "Eligible, but far down"
-    show_json(answer) if as_json else say(
-        f"{place if answer.eligible else 'Not suggested'}: {answer.reason}."
+    _show(
+        suggestions, as_json, "Nobody is left to suggest this way. Load more follows, or try other options."
     )
 
 
-@with_options("source", *FILTER_OPTIONS, but=("gamma", "features"))
-def profile(
-    user: User, as_json: Json = False, db: Db = None, index_dir: IndexDir = None, **options: Any
+@with_options(
+    passed_option(None, "source", str, "NAME", "Search only tags, lists or tweets."), *_LIST_OPTIONS
+)
+def search(
+    text: Annotated[list[str], typer.Argument(help="Interests, such as: jazz cycling.")],
+    as_json: JsonFlag = False,
+    db: DbOption = None,
+    index_dir: IndexDirOption = None,
+    **options: Any,
 ) -> None:
-    """Show a user's seven facets, and their feature weights."""
+    """Find accounts by their interests."""
+    with opened(db, index_dir) as graph:
+        suggestions = graph.search(" ".join(text), **options)
+    _show(suggestions, as_json, "No account matches. Try other or more words.")
+
+
+@with_options(*_LIST_OPTIONS)
+def similar(
+    account: AccountArgument,
+    as_json: JsonFlag = False,
+    db: DbOption = None,
+    index_dir: IndexDirOption = None,
+    **options: Any,
+) -> None:
+    """Find accounts that are like a given one."""
+    with opened(db, index_dir) as graph:
+        suggestions = graph.similar(account, **options)
+    _show(suggestions, as_json, "No similar account can be shown.")
+
+
+@with_options(*scoring_options(but=("offset",)))
+def why(
+    user: UserArgument,
+    other: AccountArgument,
+    as_json: JsonFlag = False,
+    db: DbOption = None,
+    index_dir: IndexDirOption = None,
+    **options: Any,
+) -> None:
+    """Say why an account is suggested to a user, or why it is not."""
+    with opened(db, index_dir) as graph:
+        answer = graph.why(user, other, **options)
+    place = f"Suggestion {answer.rank}" if answer.rank else "Eligible, but far down"
+    verdict = place if answer.eligible else "Not suggested"
+    show_json(answer) if as_json else say(f"{verdict}: {answer.reason}.")
+
+
+@with_options(*scoring_options("source", *FILTER_OPTIONS, but=("gamma", "features")))
+def profile(
+    user: UserArgument,
+    as_json: JsonFlag = False,
+    db: DbOption = None,
+    index_dir: IndexDirOption = None,
+    **options: Any,
+) -> None:
+    """Show a user's interests by facet, and their feature weights."""
     with opened(db, index_dir) as graph:
         found = graph.profile(user, **options)
     if as_json:
@@ -109,6 +127,12 @@ def profile(
     return show_table(
         ("feature", "weight", "relevant", "personal threshold"), _weight_rows(found), right=("weight",)
     )
+
+
+def _show(suggestions: Suggestions, as_json: bool, when_empty: str) -> None:
+    show_suggestions(suggestions, as_json)
+    if not suggestions:
+        say(when_empty, stderr=True)
 
 
 def _facet_rows(found: Profile) -> Iterator[list[object]]:

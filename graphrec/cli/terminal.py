@@ -1,4 +1,4 @@
-"""Results on standard output, progress and notices on standard error. Users' text stays text."""
+"""Printing: results to standard output, progress and notices to standard error."""
 
 import json
 import sys
@@ -17,16 +17,17 @@ from graphrec.progress import Advance, Progress
 
 LOG_SECONDS = 15
 _PIPED_WIDTH = 10_000  # a pipe gets each row on one line
-# Control codes, and the marks that reorder text.
-_INERT = dict.fromkeys([*range(32), *range(127, 160), *range(0x2028, 0x202F), *range(0x2066, 0x206A)], " ")
+# Control codes, line separators and bidirectional overrides.
+_UNSAFE = dict.fromkeys([*range(32), *range(127, 160), *range(0x2028, 0x202F), *range(0x2066, 0x206A)], " ")
 
 
-def plain(value: object) -> Text:
-    return Text(str(value).translate(_INERT))
+def printable(value: object) -> Text:
+    """Names and bios come from users, so neither the terminal nor Rich may take them as commands."""
+    return Text(str(value).translate(_UNSAFE))
 
 
-def say(text: object, *, aside: bool = False) -> None:
-    Console(stderr=aside).print(plain(text), soft_wrap=True)
+def say(text: object, *, stderr: bool = False) -> None:
+    Console(stderr=stderr).print(printable(text), soft_wrap=True)
 
 
 def show_json(value: object) -> None:
@@ -38,7 +39,7 @@ def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]], right: 
     numbers = set(right)
     columns = [
         Column(
-            plain(header),
+            printable(header),
             justify="right" if header in numbers else "left",
             no_wrap=header in numbers,
             overflow="fold",
@@ -47,12 +48,12 @@ def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]], right: 
     ]
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in rows:
-        table.add_row(*map(plain, row))
+        table.add_row(*map(printable, row))
     Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH).print(table)
 
 
 class TerminalProgress(Progress):
-    """Bars on a terminal. In a log, a line for each step, and a count now and then in a long one."""
+    """Draws bars on a terminal. In a log, prints a line for each step, and a count every `LOG_SECONDS`."""
 
     def __init__(self) -> None:
         self._console = Console(stderr=True)
@@ -70,9 +71,9 @@ class TerminalProgress(Progress):
     def step(self, label: str, total: int | None = None) -> Iterator[Advance]:
         if not self._console.is_terminal:
             self.notice(f"{label}...")
-            yield self._logged(label, total)
+            yield self._log_counter(label, total)
             return
-        task = self._bars.add_task(plain(label).plain, total=total)
+        task = self._bars.add_task(printable(label).plain, total=total)
         self._bars.start()
         try:
             yield lambda units: self._bars.advance(task, units)
@@ -81,7 +82,7 @@ class TerminalProgress(Progress):
             if not self._bars.tasks:
                 self._bars.stop()
 
-    def _logged(self, label: str, total: int | None) -> Advance:
+    def _log_counter(self, label: str, total: int | None) -> Advance:
         done, last = 0, time.monotonic()
 
         def advance(units: int) -> None:
@@ -94,4 +95,4 @@ class TerminalProgress(Progress):
         return advance
 
     def notice(self, text: str) -> None:
-        self._console.print(plain(text), soft_wrap=True)
+        self._console.print(printable(text), soft_wrap=True)

@@ -1,1 +1,1 @@
-"""The web app and its JSON API. Like the command line, it only translates."""
+"""The web app and its JSON API. It parses requests; the work is in `graphrec.client`."""

@@ -1,4 +1,4 @@
-"""Who may ask: by the name they call the server, the page they come from, and their token."""
+"""Access control: which Host headers, origins and tokens the server accepts."""
 
 import ipaddress
 import re
@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 
 from graphrec.errors import OptionError
 
-TOKEN, READ_TOKEN = "GRAPHREC_TOKEN", "GRAPHREC_READ_TOKEN"  # never flags, which other users could read
+# Environment variables, since an option would show in the process list.
+TOKEN_VARIABLE, READ_TOKEN_VARIABLE = "GRAPHREC_TOKEN", "GRAPHREC_READ_TOKEN"
 MIN_TOKEN_LENGTH = 16
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "[::1]")
 _HOST = re.compile(r"([a-z0-9_.-]+|\[[0-9a-f:.]+\])(?::\d{1,5})?")
@@ -24,14 +25,16 @@ class Access:
     read_only: bool = False
 
     def __post_init__(self) -> None:
-        for name, token in ((TOKEN, self.token), (READ_TOKEN, self.read_token)):
+        for name, token in ((TOKEN_VARIABLE, self.token), (READ_TOKEN_VARIABLE, self.read_token)):
             if token is not None and not re.fullmatch(f"[!-~]{{{MIN_TOKEN_LENGTH},}}", token):
                 raise OptionError(
                     f"{name} needs {MIN_TOKEN_LENGTH} or more ASCII characters and no spaces. "
                     "Make one with: openssl rand -hex 24"
                 )
         if self.token and self.token == self.read_token:
-            raise OptionError(f"{READ_TOKEN} is the same as {TOKEN}, so it could write. Change one.")
+            raise OptionError(
+                f"{READ_TOKEN_VARIABLE} is the same as {TOKEN_VARIABLE}, so it could write. Change one."
+            )
         if not self.needs_token and not _is_loopback(self.bind):
             raise OptionError(
                 f"Other machines could reach `{self.bind}`, so it needs a token. Leave out --no-token."
@@ -48,14 +51,14 @@ class Access:
     def url_host(self) -> str:
         return f"[{self.bind}]" if ":" in self.bind else self.bind
 
-    def knows_host(self, host: str) -> bool:
-        """A foreign name is how a web page reaches this machine by DNS rebinding."""
+    def allows_host(self, host: str) -> bool:
+        """Unknown names are refused, so that no web page can reach the server by DNS rebinding."""
         parts = _HOST.fullmatch(host.lower())
         known = {name.lower() for name in (*_LOOPBACK_NAMES, self.url_host, *self.hosts)}
         return parts is not None and (parts[0] in known or parts[1] in known)
 
-    def knows_origin(self, headers: Mapping[str, str]) -> bool:
-        """Whether the caller is our own page, perhaps behind a proxy, or no page at all."""
+    def allows_origin(self, headers: Mapping[str, str]) -> bool:
+        """Whether the caller is the server's own page, perhaps behind a proxy, or no browser at all."""
         if "origin" not in headers:
             return headers.get("sec-fetch-site", "none") in ("none", "same-origin")
         ours = (headers.get("host", ""), *self.hosts)

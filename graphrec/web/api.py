@@ -1,4 +1,4 @@
-"""The JSON API, and who may call which part of it."""
+"""Assembles the JSON API, with the token that each route requires."""
 
 from typing import Any
 
@@ -8,11 +8,11 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from graphrec.web import schemas
 from graphrec.web.metrics import Metrics
 from graphrec.web.reads import read_routes
-from graphrec.web.schemas import Token
+from graphrec.web.schemas import BearerToken
 from graphrec.web.state import ServerState
 from graphrec.web.writes import write_routes
 
-_REFUSALS: dict[int | str, dict[str, Any]] = {
+_ERROR_RESPONSES: dict[int | str, dict[str, Any]] = {
     status: {"model": schemas.Problem, "description": meaning}
     for status, meaning in {
         401: "The token is missing or wrong.",
@@ -25,32 +25,34 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
 
 
 def routes(state: ServerState, metrics: Metrics) -> APIRouter:
-    async def reader(token: Token) -> None:
+    async def require_read(token: BearerToken) -> None:
         if not state.access.may_read(token):
             raise HTTPException(
                 401, "Send a valid token as `Authorization: Bearer TOKEN`.", {"WWW-Authenticate": "Bearer"}
             )
 
-    async def writer(token: Token) -> None:
-        await reader(token)
+    async def require_write(token: BearerToken) -> None:
+        await require_read(token)
         if not state.access.may_write(token):
             raise HTTPException(403, "This access is read-only.")
 
     api = APIRouter()
-    api.include_router(read_routes(state), prefix="/api", dependencies=[Depends(reader)], responses=_REFUSALS)
     api.include_router(
-        write_routes(state), prefix="/api", dependencies=[Depends(writer)], responses=_REFUSALS
+        read_routes(state), prefix="/api", dependencies=[Depends(require_read)], responses=_ERROR_RESPONSES
+    )
+    api.include_router(
+        write_routes(state), prefix="/api", dependencies=[Depends(require_write)], responses=_ERROR_RESPONSES
     )
 
     @api.get("/api/health", responses={503: {"model": schemas.Health}})
     async def health(response: Response) -> schemas.Health:
         """Needs no token, and never waits for the store."""
-        now = state.health()
-        response.status_code = 503 if now.status == "unavailable" else 200
-        return now
+        current = state.health()
+        response.status_code = 503 if current.status == "unavailable" else 200
+        return current
 
-    @api.get("/metrics", name="metrics", dependencies=[Depends(reader)], response_class=Response)
-    async def figures() -> Response:
+    @api.get("/metrics", name="metrics", dependencies=[Depends(require_read)], response_class=Response)
+    async def prometheus() -> Response:
         """Request counts, latencies and the index's age, in Prometheus's text format."""
         return Response(metrics.text(), media_type=CONTENT_TYPE_LATEST)
 

@@ -1,4 +1,4 @@
-"""The application: the page, the API, and what a caller is told when something fails."""
+"""The application: the page, the API, and the HTTP response for each error."""
 
 import re
 from functools import partial
@@ -26,35 +26,35 @@ from graphrec.errors import (
 )
 from graphrec.web.api import routes
 from graphrec.web.metrics import Metrics
-from graphrec.web.middleware import Guard, problem
+from graphrec.web.middleware import AccessMiddleware, problem
 from graphrec.web.state import ServerState
 
 STATIC = Path(__file__).with_name("static")
 
 
 async def create_app(state: ServerState) -> ASGIApp:
-    """Ready for its first request. Call it on the event loop that will serve."""
+    """Returns the application warmed up. Call it on the event loop that will serve."""
     # No /docs: FastAPI's pages for it load their scripts from another site.
     app = FastAPI(title="graphrec", version=version("graphrec"), docs_url=None, redoc_url=None)
     metrics = Metrics(state)
     app.include_router(routes(state, metrics))
     app.mount("/static", StaticFiles(directory=STATIC))
     for kind in (GraphrecError, HTTPException, RequestValidationError, ClientDisconnect, Exception):
-        app.add_exception_handler(kind, partial(_explain, state))
+        app.add_exception_handler(kind, partial(_error_response, state))
 
     @app.get("/", include_in_schema=False)
     async def page() -> FileResponse:
         return FileResponse(STATIC / "index.html")
 
-    for user in state.reader.examples():
-        await _rehearse(app, state, user)
-    return Guard(app, state.access, metrics, set(app.openapi()["paths"]))
+    for user in state.reader.sample_users():
+        await _warm_up(app, state, user)
+    return AccessMiddleware(app, state.access, metrics, set(app.openapi()["paths"]))
 
 
-async def _rehearse(app: FastAPI, state: ServerState, user: str) -> None:
-    """Asks for suggestions as a caller would, since the framework and its threads also start lazily."""
+async def _warm_up(app: FastAPI, state: ServerState, user: str) -> None:
+    """Sends one request in process, because FastAPI and its worker threads also start lazily."""
 
-    async def nothing(*sent: Message) -> Message:
+    async def no_op(*sent: Message) -> Message:
         return {"type": "http.request"}
 
     token = state.access.token or state.access.read_token
@@ -65,15 +65,13 @@ async def _rehearse(app: FastAPI, state: ServerState, user: str) -> None:
         "query_string": urlencode({"user": user}).encode(),
         "headers": [(b"authorization", f"Bearer {token}".encode())],
     }
-    await app(request, nothing, nothing)  # type: ignore[arg-type]
+    await app(request, no_op, no_op)  # type: ignore[arg-type]
 
 
-async def _explain(state: ServerState, request: Request, error: Exception) -> Response:
-    """Only an error about the request is told in its own words. Others may name a path or an address."""
+async def _error_response(state: ServerState, request: Request, error: Exception) -> Response:
+    """Passes on only the messages that are about the request. Others may name a path or an address."""
     if isinstance(error, HTTPException):
-        refusal = problem(error.status_code, error.detail)
-        refusal.headers.update(error.headers or {})
-        return refusal
+        return problem(error.status_code, error.detail, error.headers)
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
         if first["loc"] == ("body",) or first["type"] == "json_invalid":
@@ -93,14 +91,12 @@ async def _explain(state: ServerState, request: Request, error: Exception) -> Re
         return problem(400, "The body ended early.")
     if not isinstance(error, GraphrecError):
         return problem(500, "The server failed. Its log has the cause.")
-    state.log(error)
+    state.log_failure(error)
     is_busy = isinstance(error, BusyError)
     cause = "The store is busy, and nothing was saved." if is_busy else "The store is not available."
-    refusal = problem(503, f"{cause} Try again in a moment.")
-    refusal.headers["Retry-After"] = "5"
-    return refusal
+    return problem(503, f"{cause} Try again in a moment.", {"Retry-After": "5"})
 
 
 def _without_flags(message: str) -> str:
-    """The command's --source is the parameter `source` here. What the caller typed stands in backticks."""
+    """Rewrites `--source` as the parameter `source`. Text in backticks is the caller's, and is left alone."""
     return re.sub(r"`.*?`|--([a-z]+)", lambda found: f"`{found[1]}`" if found[1] else found[0], message)

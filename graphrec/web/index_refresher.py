@@ -1,4 +1,4 @@
-"""Keeps a server's index current, on a thread of its own, while answers come from the last whole one."""
+"""Rebuilds a server's index in the background, while requests use the last complete one."""
 
 import threading
 import time
@@ -10,37 +10,40 @@ from graphrec.errors import BusyError, GraphrecError
 from graphrec.index import Index
 from graphrec.web.pinned_index import PinnedIndexGraph
 
-LOOK_SECONDS = 2.0
+POLL_SECONDS = 2.0
 RETRY_SECONDS = 30.0
-SILENT_SECONDS = 30.0
+STORE_TIMEOUT_SECONDS = 30.0
 EXPIRY_SECONDS = 3600.0
-REST = 3
-"""Events start no rebuild for so many times the length of the last, which leaves most time to answers."""
+COOLDOWN_FACTOR = 3
+"""After a rebuild, events start no other for this many times its duration, to leave time for requests."""
 
 
 class IndexRefresher:
-    """A load shows in the marker, which is cheap to look at. Any other change takes reading the store."""
+    """Polls the store's marker, which is cheap and shows loads and events.
+
+    Another client's changes do not show there, so the whole store is also read every `every` seconds.
+    """
 
     reader: PinnedIndexGraph
 
     def __init__(self, graph: Graph, every: float, expires: bool = True) -> None:
-        """With `expires`, it also deletes the impressions whose time is up."""
+        """With `expires`, it also deletes expired impressions."""
         self.graph, self.every, self._expires = graph, every, expires
         self.rebuilding, self.failing = False, False
-        self.checked = 0.0
+        self.checked_at = 0.0
         """When the index was last known to equal the store, by `time.monotonic`."""
         self._revision = ""
-        self._due = self._rested = self._expiry_due = self._answers_until = 0.0
-        self._asked, self._stopping = threading.Event(), threading.Event()
+        self._refresh_due = self._cooldown_until = self._expiry_due = self._reachable_until = 0.0
+        self._requested, self._stopping = threading.Event(), threading.Event()
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        """Starts once there is an index to answer from."""
+        """Builds the first index, then runs the background threads until the block ends."""
         self._refresh(self.graph.store.ready().revision)
-        self._answers_until = time.monotonic() + SILENT_SECONDS
+        self._reachable_until = time.monotonic() + STORE_TIMEOUT_SECONDS
         threads = [
-            threading.Thread(target=self._watch, name="graphrec-upkeep", daemon=True),
-            threading.Thread(target=self._take_pulse, name="graphrec-pulse", daemon=True),
+            threading.Thread(target=self._poll_forever, name="graphrec-refresher", daemon=True),
+            threading.Thread(target=self._heartbeat, name="graphrec-heartbeat", daemon=True),
         ]
         for thread in threads:
             thread.start()
@@ -48,56 +51,56 @@ class IndexRefresher:
             yield
         finally:
             self._stopping.set()
-            self._asked.set()
+            self._requested.set()
             if self.rebuilding:
                 self.graph.progress.notice("Finishing the index first. Ctrl-C stops at once.")
             for thread in threads:
                 thread.join()
 
     @property
-    def store_answers(self) -> bool:
-        return time.monotonic() < self._answers_until
+    def store_is_reachable(self) -> bool:
+        return time.monotonic() < self._reachable_until
 
     def ask(self) -> None:
-        """Has the store read now, or again if that is under way."""
-        self._asked.set()
+        """Requests a refresh: now, or after the one that is running."""
+        self._requested.set()
 
-    def _take_pulse(self) -> None:
-        """On its own thread, so that it goes on through a rebuild. A store that hangs lets it run out."""
-        while not self._stopping.wait(min(LOOK_SECONDS, self.every)):
+    def _heartbeat(self) -> None:
+        """Has its own thread, to go on during a rebuild. If the store hangs, `_reachable_until` passes."""
+        while not self._stopping.wait(min(POLL_SECONDS, self.every)):
             try:
-                is_there = self.graph.store.marker() is not None
+                is_reachable = self.graph.store.marker() is not None
             except Exception:
-                is_there = False
-            self._answers_until = time.monotonic() + SILENT_SECONDS if is_there else 0.0
+                is_reachable = False
+            self._reachable_until = time.monotonic() + STORE_TIMEOUT_SECONDS if is_reachable else 0.0
 
-    def _watch(self) -> None:
+    def _poll_forever(self) -> None:
         while True:
-            if self._asked.wait(min(LOOK_SECONDS, self.every)):
-                self._asked.clear()
-                self._due = 0
+            if self._requested.wait(min(POLL_SECONDS, self.every)):
+                self._requested.clear()
+                self._refresh_due = 0
             if self._stopping.is_set():
                 return
             try:
-                self._look()
-            except Exception as error:  # the thread must outlive anything, or the index would age unseen
+                self._poll()
+            except Exception as error:  # if the thread died, the index would go stale unnoticed
                 if not self.failing:
                     cause = error if isinstance(error, GraphrecError) else repr(error)
                     self.graph.progress.notice(f"The index is not being refreshed: {cause}")
                 self.failing = True
 
-    def _look(self) -> None:
+    def _poll(self) -> None:
         try:
             marker = self.graph.store.ready()
         except Exception:
-            self._due = 0
+            self._refresh_due = 0
             raise
         if marker.loading:
             return
         now = time.monotonic()
-        if marker.revision != self._revision or now >= self._due:
+        if marker.revision != self._revision or now >= self._refresh_due:
             self._refresh(marker.revision)
-        elif not self.failing and now >= self._rested:
+        elif not self.failing and now >= self._cooldown_until:
             self._rebuild(force=False)
         if self._expires and now >= self._expiry_due:
             self._expiry_due = now + EXPIRY_SECONDS
@@ -109,21 +112,22 @@ class IndexRefresher:
         self._revision = revision
         try:
             self._rebuild(force=True)
-            self.checked, self.failing, pause = started, False, self.every
+            self.checked_at, self.failing, pause = started, False, self.every
         finally:
-            self._due = time.monotonic() + pause
+            self._refresh_due = time.monotonic() + pause
 
     def _rebuild(self, force: bool) -> None:
-        """Unless forced, only if the index's own rules call for it."""
+        """Without `force`, it rebuilds only if enough has changed: see `index/versions.py`."""
         started, self.rebuilding = time.monotonic(), True
         try:
-            self.graph.index_directory.refresh(self._take_up, force)
+            self.graph.index_directory.refresh(self._switch_to, force)
         finally:
             took = time.monotonic() - started
-            self.rebuilding, self._rested = False, time.monotonic() + REST * took
+            self.rebuilding, self._cooldown_until = False, time.monotonic() + COOLDOWN_FACTOR * took
 
-    def _take_up(self, index: Index) -> None:
-        if not self.checked or index is not self.reader.held:
+    def _switch_to(self, index: Index) -> None:
+        """Warms up a new index, and then switches requests over to it."""
+        if not self.checked_at or index is not self.reader.pinned:
             reader = PinnedIndexGraph(self.graph.store, index)
-            reader.rehearse()
+            reader.warm_up()
             self.reader = reader

@@ -1,4 +1,4 @@
-"""The server's figures, for Prometheus. No label holds anything that a caller typed."""
+"""Prometheus metrics. No label holds text from a request."""
 
 from collections.abc import Iterator
 from typing import get_args
@@ -6,7 +6,7 @@ from typing import get_args
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric, StateSetMetricFamily
 
-from graphrec.web.schemas import Status
+from graphrec.web.schemas import HealthStatus
 from graphrec.web.state import ServerState
 
 
@@ -35,11 +35,11 @@ class Metrics:
             "index_age_seconds": ("Since the index was made.", health.index_age),
             "index_checked_age_seconds": ("Since the index last equalled the store.", health.checked_age),
             "index_rebuilding": ("1 while the next index builds.", health.rebuilding),
-            "index_accounts": ("Accounts in the index.", self._state.reader.held.size),
+            "index_accounts": ("Accounts in the index.", self._state.reader.pinned.size),
             "reads_waiting": ("Reads under way or queued.", health.reads_waiting),
             "writes_waiting": ("Writes under way or queued.", health.writes_waiting),
         }
         for name, (meaning, value) in gauges.items():
             yield GaugeMetricFamily(f"graphrec_{name}", meaning, value)
-        states = {status: status == health.status for status in get_args(Status)}
+        states = {status: status == health.status for status in get_args(HealthStatus)}
         yield StateSetMetricFamily("graphrec_status", "As /api/health.", states)

@@ -1,6 +1,7 @@
-"""The checks that every request passes, and the count of them all."""
+"""Middleware that checks each request's host, origin and size, adds security headers, and counts it."""
 
 import time
+from collections.abc import Mapping
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse, Response
@@ -21,7 +22,7 @@ _HEADERS = {
 }
 
 
-class Guard:
+class AccessMiddleware:
     def __init__(self, app: ASGIApp, access: Access, metrics: Metrics, routes: set[str]) -> None:
         self._app, self._access, self._metrics, self._routes = app, access, metrics, routes
 
@@ -30,28 +31,32 @@ class Guard:
             return await self._app(scope, receive, send)
         arrived, path = time.perf_counter(), scope["path"]
 
-        async def answer(message: Message) -> None:
+        async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
                 route = path if path in self._routes else "other"
                 self._metrics.count(route, message["status"], time.perf_counter() - arrived)
             await send(message)
 
-        return await (self._refusal(path, Headers(scope=scope)) or self._app)(scope, receive, answer)
+        handler = self._refusal(path, Headers(scope=scope)) or self._app
+        return await handler(scope, receive, send_with_headers)
 
     def _refusal(self, path: str, headers: Headers) -> Response | None:
-        if not self._access.knows_host(headers.get("host", "")):
+        if not self._access.allows_host(headers.get("host", "")):
             return problem(400, "This server does not go by that host name. Add it with --allow-host.")
         follows_a_link = "origin" not in headers and path == "/"
-        if not follows_a_link and not self._access.knows_origin(headers):
+        if not follows_a_link and not self._access.allows_origin(headers):
             return problem(403, "Pages of other sites cannot call this server. Call it from your backend.")
         if "transfer-encoding" in headers:
             return problem(411, "Send the body with a Content-Length.")
-        most = MAX_EVENTS_BYTES if path == "/api/events" else MAX_BODY_BYTES
-        if int(headers.get("content-length", 0)) > most:
-            return problem(413, f"A body can have at most {most:,} bytes.")
+        limit = MAX_EVENTS_BYTES if path == "/api/events" else MAX_BODY_BYTES
+        if int(headers.get("content-length", 0)) > limit:
+            return problem(413, f"A body can have at most {limit:,} bytes.")
         return None
 
 
-def problem(status: int, message: str, **details: object) -> Response:
-    return JSONResponse({"error": message.encode(errors="replace").decode(), **details}, status)
+def problem(
+    status: int, message: str, headers: Mapping[str, str] | None = None, **details: object
+) -> Response:
+    """An error response. The message may quote a lone surrogate from the request, which UTF-8 cannot hold."""
+    return JSONResponse({"error": message.encode(errors="replace").decode(), **details}, status, headers)

@@ -1,30 +1,32 @@
-"""The short paths between a user and a suggestion. They show no follow that a reason could not name."""
+"""The two-step paths between a user and a suggestion, under the same privacy rules as reasons."""
 
 from dataclasses import dataclass
 
 from graphrec.results import Suggestion
 from graphrec.store import Store
 from graphrec.tables import TEXT
-from graphrec.web.directory import DirectoryEntry, accounts_now, people_of, unnamed
+from graphrec.web.finder import AccountSummary, read_accounts, summaries, unnamed
 
-SHOWN = 5
+MAX_SHOWN = 5
 
 
 @dataclass(frozen=True)
-class Between:
+class PathGroup:
+    """The accounts in the middle of one kind of path."""
+
     total: int
-    people: list[DirectoryEntry]
+    people: list[AccountSummary]
     """The first few: those with a name or a handle, then the others."""
 
 
 @dataclass(frozen=True)
 class Paths:
-    friends: Between
+    friends: PathGroup
     """The user follows them, and they follow the suggestion."""
-    followers: Between
+    followers: PathGroup
     """The suggestion follows them, and they follow the user."""
-    both_follow: Between
-    follow_both: Between
+    both_follow: PathGroup
+    follow_both: PathGroup
     shared: list[str]
     follows_you: bool
 
@@ -34,28 +36,28 @@ def paths(store: Store, user: str, other: Suggestion) -> Paths:
     for row in store.read("web/paths", {"kind": TEXT, "id": TEXT}, id=user, other=other.id).to_pylist():
         linked.setdefault(row["kind"], set()).add(row["id"])
     followed, blocked = linked.pop("followed", set()), linked.pop("blocked", set())
-    now = accounts_now(store, {other.id}.union(*linked.values()))
-    place = {name: at for at, name in enumerate(now.ids.all)}
+    accounts = read_accounts(store, {other.id}.union(*linked.values()))
+    row_of = {name: at for at, name in enumerate(accounts.ids.all)}
     # Someone who opted out is named only to those who follow them.
-    known = {
+    nameable = {
         name
-        for name, at in place.items()
-        if name not in blocked and not (now.closed if name in followed else now.unavailable)[at]
+        for name, at in row_of.items()
+        if name not in blocked and not (accounts.closed if name in followed else accounts.unavailable)[at]
     }
-    open_to_view = {name for name in known if not now.hides_follows[place[name]]}
-    is_bare = unnamed(now)
+    follows_visible = {name for name in nameable if not accounts.hides_follows[row_of[name]]}
+    is_unnamed = unnamed(accounts)
 
-    def between(kind: str, among: set[str], followed_by_other: bool = False) -> Between:
-        is_hidden = followed_by_other and other.id not in open_to_view
+    def group(kind: str, among: set[str], followed_by_other: bool = False) -> PathGroup:
+        is_hidden = followed_by_other and other.id not in follows_visible
         names = [] if is_hidden else sorted(linked.get(kind, set()) & among)
-        places = sorted((place[name] for name in names), key=is_bare.__getitem__)
-        return Between(len(names), people_of(now, places[:SHOWN]))
+        rows = sorted((row_of[name] for name in names), key=is_unnamed.__getitem__)
+        return PathGroup(len(names), summaries(accounts, rows[:MAX_SHOWN]))
 
     return Paths(
-        friends=between("friends", open_to_view),
-        followers=between("followers", open_to_view, followed_by_other=True),
-        both_follow=between("both_follow", known, followed_by_other=True),
-        follow_both=between("follow_both", open_to_view),
+        friends=group("friends", follows_visible),
+        followers=group("followers", follows_visible, followed_by_other=True),
+        both_follow=group("both_follow", nameable, followed_by_other=True),
+        follow_both=group("follow_both", follows_visible),
         shared=other.shared,
         follows_you=other.follows_you,
     )

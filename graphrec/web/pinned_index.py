@@ -1,4 +1,4 @@
-"""What a server answers from: the live store, and one index that is never rebuilt under a request."""
+"""The graph that requests read: the live store, with one index that no request rebuilds."""
 
 from contextlib import suppress
 
@@ -8,44 +8,44 @@ from graphrec.client import Graph
 from graphrec.errors import NoQueryError, UnknownUserError
 from graphrec.index import Index
 from graphrec.store import Store
-from graphrec.web.directory import Directory
+from graphrec.web.finder import AccountFinder
 
 
 class ServedGraph(Graph):
-    _hints = False  # a visitor is never shown them, and they take reading every handle
+    _hints = False  # "did you mean" reads every handle, and the API never shows it
 
 
 class PinnedIndexGraph(ServedGraph):
     def __init__(self, store: Store, index: Index) -> None:
         super().__init__(store)
-        self.held = self.index_directory.held = index
-        self.directory = Directory(store, index)
+        self.pinned = self.index_directory.held = index
+        self.finder = AccountFinder(store, index)
 
     def _index_in_use(self, stamp: object = None) -> Index:
-        return self.held
+        return self.pinned
 
-    def examples(self) -> list[str]:
-        """The accounts with the most follows, a usual number and the fewest. Each takes its own way."""
-        order = np.argsort(-self.held.friend_counts, kind="stable")
-        return self.held.accounts.ids.at(order[[0, len(order) // 2, -1]] if len(order) else order)
+    def sample_users(self) -> list[str]:
+        """The users with the most, the median and the fewest follows, who take different code paths."""
+        order = np.argsort(-self.pinned.friend_counts, kind="stable")
+        return self.pinned.accounts.ids.at(order[[0, len(order) // 2, -1]] if len(order) else order)
 
-    def rehearse(self) -> None:
+    def warm_up(self) -> None:
         """Builds and compiles what the page's views need, so that no visitor waits for it."""
-        words = self.directory.interests[0] if self.directory.interests else "any"
-        for user in self.examples():
+        words = self.finder.interests[0] if self.finder.interests else "any"
+        for user in self.sample_users():
             with suppress(UnknownUserError):  # deleted since the index was made
                 self.recommend(user)
         with suppress(UnknownUserError):
-            for user in self.examples()[:1]:
+            for user in self.sample_users()[:1]:
                 self.recommend(user, interests=words, like=[user])
-                for source in self.held.sources:
+                for source in self.pinned.sources:
                     self.profile(user, source)
                     with suppress(NoQueryError):
                         self.recommend(user, strategy="facet", source=source)
-        for account in self.directory.find("", 1)[0]:
+        for account in self.finder.find("", 1)[0]:
             with suppress(UnknownUserError):
                 self.similar(account.id)
         self.recommend()
-        if self.held.sources:
+        if self.pinned.sources:
             with suppress(NoQueryError):
                 self.search(words)

@@ -1,4 +1,4 @@
-"""What the API takes and gives, beyond the library's own results. OpenAPI is made from these."""
+"""The API's requests, and its responses other than the library's results. OpenAPI is generated from them."""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -12,79 +12,81 @@ from graphrec.results import Profile
 from graphrec.tables import MAX_ID_LENGTH
 
 MAX_K = 100
-MAX_TYPED = 1_000
+MAX_TEXT = 1_000
 MAX_LIKED = 20
 MAX_SKIPPED = 1_000
 
 Account = Annotated[str, Field(min_length=1, max_length=MAX_ID_LENGTH, description="An id or a handle.")]
-Source = Annotated[str | None, Field(description=f"One of {', '.join(options.SOURCES)}.")]
-Status = Literal["ok", "stale", "busy", "unavailable"]
+SourceName = Annotated[str | None, Field(description=f"One of {', '.join(options.SOURCES)}.")]
+HealthStatus = Literal["ok", "stale", "busy", "unavailable"]
 
 
-async def _offered(
+async def _bearer_token(
     login: Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))],
 ) -> str:
     return login.credentials if login else ""
 
 
-Token = Annotated[str, Depends(_offered)]
+BearerToken = Annotated[str, Depends(_bearer_token)]
 
 
 class Asked(BaseModel):
-    model_config = ConfigDict(extra="forbid")  # a mistyped option must not be passed over
+    model_config = ConfigDict(extra="forbid")  # a mistyped option must not be ignored
 
 
-class Listing(Asked):
+class RankedListQuery(Asked):
     user: Account | None = None
     k: int = Field(10, ge=1, le=MAX_K)
-    offset: int = Field(0, ge=0, le=MAX_SKIPPED, description="How many to pass over, for paging.")
+    offset: int = Field(0, ge=0, le=MAX_SKIPPED, description="How many to skip, for paging.")
     exclude: list[str] = Field([], max_length=MAX_SKIPPED, description="Accounts, repeated or with commas.")
-    source: Source = None
+    source: SourceName = None
     strangers: bool | None = Field(None, description="Leave out the user's followers.")
-    bots: bool | None = Field(None, description="Let bots in.")
-    dormant: bool | None = Field(None, description="Let in accounts that have been silent for six months.")
+    bots: bool | None = Field(None, description="Include bots.")
+    dormant: bool | None = Field(None, description="Include accounts that have been silent for six months.")
     diversity: float | None = Field(None, description="From 0 to 1.")
 
     @field_validator("exclude")
     @classmethod
-    def _also_split(cls, names: list[str]) -> list[str]:
-        """The whole stays too, since an id may hold a comma."""
+    def _split_at_commas(cls, names: list[str]) -> list[str]:
+        """Also keeps the unsplit name, since an id may hold a comma."""
         return [*names, *(part.strip() for name in names if "," in name for part in name.split(","))]
 
 
-class SuggestionsAsked(Listing):
+class SuggestionsQuery(RankedListQuery):
     strategy: str | None = Field(None, description=f"One of {', '.join(options.STRATEGIES)}.")
     facet: str | None = Field(None, description="F1 to F7. Implies the strategy `facet`.")
     region: str | None = Field(None, description=f"One of {', '.join(options.REGIONS)}.")
     niche: bool | None = Field(None, description="Favour small accounts.")
-    interests: str | None = Field(None, max_length=MAX_TYPED, description="Words to go on.")
+    interests: str | None = Field(
+        None, max_length=MAX_TEXT, description="The interests of a user who has little history."
+    )
     like: list[Account] = Field([], max_length=MAX_LIKED, description="Accounts to find more of.")
 
 
-class SearchAsked(Listing):
-    q: str = Field(max_length=MAX_TYPED, description="Interests, such as: jazz cycling.")
+class SearchQuery(RankedListQuery):
+    q: str = Field(max_length=MAX_TEXT, description="Interests, such as: jazz cycling.")
 
 
-class SimilarAsked(Listing):
+class SimilarQuery(RankedListQuery):
     account: Account
 
 
-class PeopleAsked(Asked):
+class PeopleQuery(Asked):
     q: str = Field("", max_length=MAX_ID_LENGTH, description="Parts of a handle, name or id, in any order.")
     k: int = Field(8, ge=1, le=MAX_K)
     offset: int = Field(0, ge=0, le=2**31)
 
 
-class ProfileAsked(Asked):
+class ProfileQuery(Asked):
     user: Account
-    source: Source = None
+    source: SourceName = None
     terms: int = Field(50, ge=0, description="How many terms of each facet to give.")
 
 
-class PathsAsked(SuggestionsAsked):
+class PathsQuery(SuggestionsQuery):
     user: Account
     other: Account
-    k: int = Field(MAX_K, ge=1, le=MAX_K, description="How far down the suggestions `other` may stand.")
+    k: int = Field(MAX_K, ge=1, le=MAX_K, description="`other` must be among this many suggestions.")
 
 
 class FeedbackRequest(Asked):
@@ -96,9 +98,9 @@ class FeedbackRequest(Asked):
     undo: bool = Field(False, description="Does the opposite, whatever was there before. /api/undo is exact.")
 
 
-class OutcomesAsked(Asked):
+class OutcomesQuery(Asked):
     days: int = Field(options.IMPRESSION_DAYS, description="How many days, up to today.")
-    label: str | None = Field(None, max_length=MAX_TYPED, description="Only the impressions with this label.")
+    label: str | None = Field(None, max_length=MAX_TEXT, description="Only the impressions with this label.")
 
 
 # The library checks events. This only describes them.
@@ -151,7 +153,7 @@ class NetworkSummary:
 
 
 class Health(BaseModel):
-    status: Status = Field(
+    status: HealthStatus = Field(
         description="`stale`: the index cannot be refreshed. `busy`: requests wait long, or writes are "
         "refused. `unavailable`: the store does not answer."
     )

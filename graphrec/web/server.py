@@ -1,4 +1,4 @@
-"""Runs the application on a socket that takes no connection until an answer would be quick."""
+"""Runs the application with uvicorn. The socket starts to listen only after the warm-up."""
 
 import asyncio
 import socket
@@ -18,7 +18,7 @@ def bound(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     listener = socket.socket(family)
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each answer waits 40 ms for an ACK
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # else each answer waits 40 ms for an ACK
     if family == socket.AF_INET6:
         listener.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 1)
     try:
@@ -31,7 +31,7 @@ def bound(host: str, port: int) -> socket.socket:
 
 def run(state: ServerState, listener: socket.socket, listening: Callable[[uvicorn.Server], None]) -> None:
     async def serve() -> None:
-        # No access log: the addresses say who looked at whom.
+        # No access log: the URLs would show who looked at whom.
         config = uvicorn.Config(await create_app(state), log_level="warning", ws="none", backlog=BACKLOG)
         config.load()
         try:

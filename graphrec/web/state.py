@@ -1,4 +1,4 @@
-"""What a running server holds, and how it is doing."""
+"""The state of a running server: its graphs, its executors and its health."""
 
 import time
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ from graphrec.web.access import Access
 from graphrec.web.executors import READS_AT_ONCE, WRITES_AT_ONCE, BoundedExecutor
 from graphrec.web.index_refresher import IndexRefresher
 from graphrec.web.pinned_index import PinnedIndexGraph, ServedGraph
-from graphrec.web.schemas import Health, Status
+from graphrec.web.schemas import Health, HealthStatus
 
 
 @dataclass
@@ -18,8 +18,8 @@ class ServerState:
     reads: BoundedExecutor = field(default_factory=lambda: BoundedExecutor(READS_AT_ONCE, queues=True))
     writes: BoundedExecutor = field(default_factory=lambda: BoundedExecutor(WRITES_AT_ONCE, queues=False))
     reports: BoundedExecutor = field(default_factory=lambda: BoundedExecutor(1, queues=True))
-    """Outcomes read every impression, and must not take the turns of a site's visitors."""
-    _logged: str = ""
+    """For outcomes, which read every impression and must not occupy the threads of `reads`."""
+    _last_failure: str = ""
 
     @property
     def reader(self) -> PinnedIndexGraph:
@@ -27,27 +27,27 @@ class ServerState:
 
     @cached_property
     def writer(self) -> ServedGraph:
-        """One for the server's whole life, since it groups the writes."""
+        """Kept for the server's whole life, since it commits concurrent writes together."""
         return ServedGraph(self.refresher.graph.store)
 
     def health(self) -> Health:
         return Health(
             status=self._status(),
             index_age=self.refresher.graph.index_directory.age(),
-            checked_age=time.monotonic() - self.refresher.checked,
+            checked_age=time.monotonic() - self.refresher.checked_at,
             rebuilding=self.refresher.rebuilding,
             reads_waiting=len(self.reads),
             writes_waiting=len(self.writes),
         )
 
-    def log(self, error: Exception) -> None:
-        """Tells the operator what a visitor is not told, once for a run of the same failure."""
-        if str(error) != self._logged:
-            self._logged = str(error)
+    def log_failure(self, error: Exception) -> None:
+        """Logs the cause, which the response leaves out. A repeat of the last one is skipped."""
+        if str(error) != self._last_failure:
+            self._last_failure = str(error)
             self.refresher.graph.progress.notice(f"A request failed: {error}")
 
-    def _status(self) -> Status:
-        if not self.refresher.store_answers:
+    def _status(self) -> HealthStatus:
+        if not self.refresher.store_is_reachable:
             return "unavailable"
         if self.reads.is_congested or self.writes.is_congested:
             return "busy"

@@ -49,7 +49,7 @@ def test_offset_and_exclude_page_through_one_list(api):
     assert ids(get(api, "suggestions", user="ann", strategy="fof", exclude="cy,dee")) == ["eve", "shy"]
 
 
-def test_similar_accounts_are_the_librarys_and_pass_a_viewers_gate(api, town):
+def test_similar_accounts_are_the_librarys_and_are_eligible_for_the_viewer(api, town):
     found = get(api, "similar", account="f2")
     assert found == [asdict(each) | {"url": web_link(each.url)} for each in town.similar("f2")]
     assert "f1" in ids(found)

@@ -1,12 +1,12 @@
-// Calls to the server. One that needs a token asks for it, and goes on.
+// Calls to the server. On a 401, the user is asked for a token and the call is retried.
 
 import { askForToken, token } from "./token.js";
 
-class Refusal extends Error {
+class ApiError extends Error {
   constructor(status, message) {
     super(message);
     this.status = status;
-    this.mayPass = status === 0 || status === 401 || status >= 500; // whether trying again can help
+    this.isRetryable = status === 0 || status === 401 || status >= 500;
   }
 }
 
@@ -14,16 +14,16 @@ async function call(path, options = {}) {
   const sent = token();
   const headers = { ...options.headers, ...(sent && { Authorization: `Bearer ${sent}` }) };
   const unanswered = () => {
-    throw new Refusal(0, "The server does not answer. Check that it is running.");
+    throw new ApiError(0, "The server does not answer. Check that it is running.");
   };
   const response = await fetch(`api/${path}`, { ...options, headers }).catch(unanswered);
   if (response.ok) return { body: await response.json().catch(unanswered), headers: response.headers };
   if (response.status === 401) {
     if (token() !== sent || (await askForToken())) return call(path, options);
-    throw new Refusal(401, "This server needs a token.");
+    throw new ApiError(401, "This server needs a token.");
   }
   const { error } = await response.json().catch(() => ({}));
-  throw new Refusal(response.status, error?.replace(/`(.*?)`/g, "“$1”") ?? `The server failed (${response.status}).`);
+  throw new ApiError(response.status, error?.replace(/`(.*?)`/g, "“$1”") ?? `The server failed (${response.status}).`);
 }
 
 const ask = (path, query) => call(`${path}?${new URLSearchParams(Object.entries(query).filter(([, value]) => value))}`);
@@ -40,8 +40,8 @@ export async function post(path, body) {
   return (await call(path, { method: "POST", headers, body: JSON.stringify(body) })).body;
 }
 
-/** Gives a function that marks a new request, and returns a test of whether that is still the newest. */
-export function newestOnly() {
+/** Returns `begin`. Call it for each request; it returns a function that says whether that request is still the newest. */
+export function requestTracker() {
   let newest;
   return () => {
     const mine = (newest = Symbol());

@@ -1,19 +1,19 @@
 // Shows the page that the address names: #user=…, #q=…, #people=…, #page=outcomes, or the start.
 
-import { get, newestOnly } from "./api.js";
+import { get, requestTracker } from "./api.js";
 import { counted, fill } from "./dom.js";
 import { startFinder } from "./finder.js";
 import { outcomesView } from "./outcomes.js";
 import { personView } from "./person.js";
-import { peopleView, problemView, searchView, startView } from "./start.js";
-import { forgetSteps } from "./steps.js";
+import { peopleView, errorView, searchView, startView } from "./start.js";
+import { clearUndoStack } from "./feedback.js";
 import { takeToken } from "./token.js";
 
 const PAGES_KEPT = 20;
 const main = document.querySelector("main");
 const root = document.documentElement;
-const begin = newestOnly();
-const left = new Map(); // by history entry, so that Back finds a page as it was left
+const begin = requestTracker();
+const keptPages = new Map(); // by history entry, so that Back finds a page as it was left
 let shown = null;
 
 async function viewFor(state) {
@@ -28,11 +28,11 @@ async function viewFor(state) {
 }
 
 function leave() {
-  if (shown && !shown.view.failed) left.set(shown.entry, { ...shown, top: scrollY, focused: document.activeElement });
-  if (left.size > PAGES_KEPT) left.delete(left.keys().next().value);
+  if (shown && !shown.view.failed) keptPages.set(shown.entry, { ...shown, top: scrollY, focused: document.activeElement });
+  if (keptPages.size > PAGES_KEPT) keptPages.delete(keptPages.keys().next().value);
   shown?.view.leave?.();
   shown = null;
-  forgetSteps();
+  clearUndoStack();
 }
 
 async function show(navigation) {
@@ -41,11 +41,11 @@ async function show(navigation) {
   const state = takeToken(Object.fromEntries(new URLSearchParams(location.hash.slice(1))));
   const entry = history.state ?? Math.random();
   history.replaceState(entry, "");
-  const kept = left.get(entry);
-  left.delete(entry);
+  const kept = keptPages.get(entry);
+  keptPages.delete(entry);
   main.setAttribute("aria-busy", true);
   main.inert = true; // the page that was left takes no more clicks
-  const view = kept?.view ?? (await viewFor(state).catch((error) => problemView(error, () => show(true))));
+  const view = kept?.view ?? (await viewFor(state).catch((error) => errorView(error, () => show(true))));
   if (!isNewest()) return;
   shown = { entry, view };
   document.title = view.title ? `${view.title} · graphrec` : "graphrec";

@@ -6,9 +6,9 @@ import { pathGraph } from "./paths.js";
 import { avatar, bio, handle, nameOf, profileLink } from "./people.js";
 
 export const PAGE = 10;
-export const MOST = 100;
+export const MAX_CARDS = 100;
 
-/** `user` is whom it is for, if anyone, and `query` what was asked. `act` records feedback, where that is allowed. */
+/** `user` is whom it is suggested to, if anyone, and `query` is the request. `act` records feedback, where that is allowed. */
 function card(person, { user, query, act }) {
   const name = nameOf(person);
   const written = person.reason.split(/[\s,;]+/);
@@ -23,7 +23,7 @@ function card(person, { user, query, act }) {
   async function showPaths() {
     const shown = await get("paths", { ...query, other: person.id }).then(
       (paths) => pathGraph(user, person, paths, termLabel, drawer.clientWidth),
-      (error) => notice(error.message, error.mayPass && showPaths),
+      (error) => notice(error.message, error.isRetryable && showPaths),
     );
     if (isOpen()) fill(drawer, shown);
   }
@@ -74,7 +74,7 @@ export function cardList(whenEmpty, more) {
       cards.get(key).classList.toggle("new", known.size > 0 && !known.has(person.id));
     }
     fill(list, [...cards.values()], !found.length && html("li", {}, notice(whenEmpty)));
-    longer.hidden = found.length < asked || asked >= MOST;
+    longer.hidden = found.length < asked || asked >= MAX_CARDS;
   }
 
   return { parts: [list, longer], list, placeOf, show };

@@ -39,7 +39,7 @@ export function choices(label, texts, choose) {
 
 export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
-/** Never a bare #, at which the browser would scroll away from the place that Back returns to. */
+/** The URL fragment for a page. Never a bare #, which scrolls to the top and so loses the position for Back. */
 export const address = (state) => `#${`${new URLSearchParams(Object.entries(state).filter(([, value]) => value))}` || "start"}`;
 
 export function shortened(text, length) {

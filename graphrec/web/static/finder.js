@@ -1,6 +1,6 @@
 // The box that finds a person, as an ARIA combobox.
 
-import { findPeople, get, newestOnly } from "./api.js";
+import { findPeople, get, requestTracker } from "./api.js";
 import { address, fill, html } from "./dom.js";
 import { avatar, byline } from "./people.js";
 
@@ -9,7 +9,7 @@ const PAUSE_MS = 120;
 export function startFinder(form) {
   const input = form.querySelector("input");
   const list = form.querySelector("ul");
-  const begin = newestOnly();
+  const begin = requestTracker();
   let targets = []; // where each option leads
   let active = -1;
 

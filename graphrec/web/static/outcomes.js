@@ -1,16 +1,16 @@
 // What came of the suggestions that a site showed: over time, by label and by position.
 
-import { get, newestOnly } from "./api.js";
+import { get, requestTracker } from "./api.js";
 import { address, button, choices, counted, fill, html, notice } from "./dom.js";
 import { intervalBar, percent, timePlot } from "./plots.js";
-import { tell } from "./steps.js";
+import { showMessage } from "./feedback.js";
 
 const PERIODS = { 7: "7 days", 30: "30 days", 90: "90 days" };
 const MEASURES = { follow_rate: "Follow rate", click_rate: "Click rate", impressions: "Impressions" };
 const RATES = ["click_rate", "follow_rate"];
 const COUNTS = { impressions: "Impressions", clicks: "Clicks", follows: "Follows" };
 const FIRST_LINES = 2; // the bands of more would hide each other
-const THIN = 1 / 20;
+const SMALL_SAMPLE = 1 / 20;
 
 const labelOf = (key) => key ?? "No label";
 const range = ({ low, high }, show) => `${show(low)} to ${show(high)}`;
@@ -31,9 +31,9 @@ function totals(total) {
 
 function table(title, tallies, name) {
   const shown = tallies.filter((tally) => tally.impressions);
-  // A thin row's wide interval would squeeze all the others, so it does not set the scale.
+  // A small sample's wide interval would squeeze all the others, so it does not set the scale.
   const most = Math.max(...shown.map((tally) => tally.impressions));
-  const solid = shown.filter((tally) => tally.impressions >= THIN * most);
+  const solid = shown.filter((tally) => tally.impressions >= SMALL_SAMPLE * most);
   const tops = Object.fromEntries(RATES.map((rate) => [rate, Math.max(...solid.map((tally) => tally[rate].high))]));
   const rateCell = (rate, top) =>
     html("td", { class: "rate" }, html("b", {}, percent(rate.value)), html("small", {}, range(rate, percent)), intervalBar(rate, top));
@@ -55,7 +55,7 @@ function table(title, tallies, name) {
   return html("div", { class: "wide" }, html("table", {}, html("thead", {}, head), html("tbody", {}, shown.map(row))));
 }
 
-/** Each name switches its line on and off. The last one stays. */
+/** Each name switches its line on and off. The last visible line cannot be switched off. */
 function legend(lines, others, redraw) {
   function entry(line) {
     const onclick = () => {
@@ -84,7 +84,7 @@ export async function outcomesView(state) {
   let measure = "follow_rate";
   let lines = [];
   let found = await get("outcomes", choice);
-  const begin = newestOnly();
+  const begin = requestTracker();
   const [scope, body, plot] = [html("div", { class: "scope" }), html("div", { class: "report" }), html("div")];
   const periods = choices("Period", PERIODS, (days) => update({ ...choice, days }));
   const measures = choices("Measure", MEASURES, (name) => {
@@ -125,10 +125,10 @@ export async function outcomesView(state) {
       if (!isNewest() || !body.isConnected) return;
       [found, choice] = [fresh, next];
       history.replaceState(history.state, "", address({ page: "outcomes", ...choice }));
-      tell();
+      showMessage();
       draw();
     } catch (error) {
-      if (isNewest()) tell(error.message, () => update(next));
+      if (isNewest()) showMessage(error.message, () => update(next));
     }
   }
 

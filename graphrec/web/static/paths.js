@@ -5,8 +5,8 @@ import { handleOf, initials, nameOf, silhouette, tinted } from "./people.js";
 
 const ROW = 34;
 const END = 22; // the radius of the two people at the ends
-const LETTER = 7.2; // about the width of one
-const MOST_PEOPLE = 6;
+const LETTER = 7.2; // the approximate width of a letter
+const MAX_PEOPLE = 6;
 // For each kind, whether the arrow on the left, and the one on the right, points right (1) or left (-1).
 const KINDS = {
   friends: { arrows: [1, 1], legend: (n) => `through ${counted(n, "friend")}` },
@@ -17,13 +17,13 @@ const KINDS = {
 };
 
 /** The rows to draw. A person appears once, on the most telling of their paths, and the kinds share the room. */
-function steps(paths, termLabel) {
+function pathRows(paths, termLabel) {
   const people = new Map();
   for (const kind of Object.keys(KINDS)) {
     const fresh = paths[kind].people?.filter((person) => !people.has(person.id)) ?? [];
     fresh.forEach((person, place) => people.set(person.id, { kind, place, label: handleOf(person), href: address({ user: person.id }) }));
   }
-  const first = [...people.values()].sort((a, b) => a.place - b.place).slice(0, MOST_PEOPLE);
+  const first = [...people.values()].sort((a, b) => a.place - b.place).slice(0, MAX_PEOPLE);
   const terms = paths.shared.map((term) => ({ kind: "shared", label: termLabel(term), href: address({ q: term }) }));
   return [...[...people.values()].filter((row) => first.includes(row)), ...terms];
 }
@@ -75,9 +75,9 @@ function drawing(user, other, rows, width) {
 }
 
 export function pathGraph(user, other, paths, termLabel, room) {
-  const rows = steps(paths, termLabel);
+  const rows = pathRows(paths, termLabel);
   const totals = Object.keys(KINDS).map((kind) => [kind, paths[kind].total ?? paths[kind].length]);
-  // A kind whose people are all drawn under another kind is told without a colour.
+  // A kind whose people are all drawn under another kind has no colour in the legend.
   const colour = (kind) => (rows.some((row) => row.kind === kind) ? kind : undefined);
   const legend = totals.map(([kind, n]) => n && html("li", { class: colour(kind) }, KINDS[kind].legend(n)));
   const direct = `${nameOf(other)} follows ${nameOf(user)}`;

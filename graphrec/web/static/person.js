@@ -1,11 +1,11 @@
 // A person's page: their facets on one side, whom they could follow on the other.
 
-import { get, newestOnly } from "./api.js";
+import { get, requestTracker } from "./api.js";
 import { PAGE, cardList } from "./cards.js";
 import { address, button, counted, fill, html } from "./dom.js";
 import { FACETS, TERMS_SHOWN, facetPanel } from "./facets.js";
 import { avatar, bio, byline, handle, nameOf, profileLink } from "./people.js";
-import { sent, settled, take, tell } from "./steps.js";
+import { clearMessage, finishedWrites, saveFeedback, showMessage } from "./feedback.js";
 
 const SIMILAR = 4;
 const WORDS = {
@@ -13,7 +13,7 @@ const WORDS = {
   dismiss: (name) => ({ doing: `Dismissing ${name}…`, done: `Dismissed ${name}`, refused: `Could not dismiss ${name}` }),
 };
 
-/** All that one choice shows. It is drawn only once all of it is here, so the page never mixes two choices. */
+/** Fetches everything for one choice of source and facet before any is drawn, so the page never mixes two choices. */
 async function load(who, { source, facet, k }, known) {
   const user = known ?? (await get("profile", { user: who, source, terms: TERMS_SHOWN }));
   if (!Object.hasOwn(FACETS, facet) || !user.facet_sizes[facet]) facet = null;
@@ -27,7 +27,7 @@ function similarPanel(user) {
     html("li", {}, html("a", { href: address({ user: person.id }) }, avatar(person), byline(person)), html("p", { class: "reason" }, person.reason));
   get("similar", { account: user.id, k: SIMILAR }).then(
     (found) => (fill(panel, html("h2", {}, "Similar accounts"), html("ul", {}, found.map(row))).hidden = !found.length),
-    () => {}, // the page is whole without them
+    () => {}, // the page works without them
   );
   return panel;
 }
@@ -36,9 +36,9 @@ export async function personView(state, network) {
   const source = network.sources.find((name) => name === state.source);
   let shown = await load(state.user, { source, facet: state.facet?.toUpperCase(), k: PAGE });
   let wanted = shown.choice;
-  let [isHere, isOutdated, sentWhenLeft] = [false, false, sent];
+  let [isHere, isOutdated, writesWhenLeft] = [false, false, finishedWrites];
   const { id } = shown.user;
-  const begin = newestOnly();
+  const begin = requestTracker();
   const saving = new Set();
   const [heading, totals] = [html("div", { class: "heading" }), html("p", { class: "totals" })];
   const cards = cardList("Nobody is left to suggest this way.", () => update({ k: shown.choice.k + PAGE }));
@@ -60,7 +60,7 @@ export async function personView(state, network) {
 
   const bookmark = () => history.replaceState(history.state, "", address({ user: id, ...shown.choice, k: null }));
 
-  /** Gives whether the page now shows this choice. If not, it shows the last one still. */
+  /** Returns whether the page now shows this choice. If not, it still shows the previous one. */
   async function update(change = {}) {
     const isNewest = begin();
     const choice = (wanted = { ...wanted, ...change });
@@ -70,11 +70,11 @@ export async function personView(state, network) {
       if (!isNewest()) return false;
       [shown, isOutdated] = [fresh, false];
       draw();
-      settled(update);
+      clearMessage(update);
       if (isHere) bookmark();
       return true;
     } catch (error) {
-      if (isNewest() && isHere) tell(`The list is as it was. ${error.message}`, () => update(choice), update);
+      if (isNewest() && isHere) showMessage(`The list is as it was. ${error.message}`, () => update(choice), update);
       return false;
     } finally {
       if (isNewest()) {
@@ -106,7 +106,7 @@ export async function personView(state, network) {
     saving.add(person.id);
     leaving?.add("leaving");
     const step = { ...WORDS[action](nameOf(person)), again: () => act(action, person), undone };
-    if ((await take({ user: id, other: person.id, action }, step)) && (await refresh())) focus(place);
+    if ((await saveFeedback({ user: id, other: person.id, action }, step)) && (await refresh())) focus(place);
     saving.delete(person.id);
     leaving?.remove("leaving");
   }
@@ -126,10 +126,10 @@ export async function personView(state, network) {
     enter() {
       isHere = true;
       bookmark();
-      if (sent !== sentWhenLeft) refresh();
+      if (finishedWrites !== writesWhenLeft) refresh();
     },
     leave() {
-      [isHere, sentWhenLeft] = [false, sent];
+      [isHere, writesWhenLeft] = [false, finishedWrites];
     },
   };
 }

@@ -29,7 +29,7 @@ export function timePlot(lines, measure, title, width) {
   const isRate = measure !== "impressions";
   const dates = lines[0].days.map((tally) => tally.key);
   const series = lines.map(({ days }) => days.map((tally, at) => ({ at, ...(isRate ? tally[measure] : { value: tally[measure] }) })));
-  // One thin day's interval can reach 100%, which would flatten all the others.
+  // The interval of a day with few impressions can reach 100%, which would flatten all the others.
   const most = (key) => Math.max(...series.flat().map((day) => day[key] ?? 0));
   const levels = ticks(isRate ? Math.max(0.01, Math.min(most("high"), 2 * most("value") || 1)) : Math.max(5, most("value")));
   const x = (at) => MARGIN.left + ((at + 0.5) / dates.length) * (width - MARGIN.left - MARGIN.right);

@@ -1,10 +1,10 @@
-// The pages that are nobody's own: the start, people by interest or by name, and a failure.
+// The start page, the search results by interest and by name, and the error page.
 
 import { findPeople, get } from "./api.js";
 import { PAGE, cardList } from "./cards.js";
 import { address, button, counted, fill, hero, html } from "./dom.js";
 import { avatar, byline } from "./people.js";
-import { tell } from "./steps.js";
+import { showMessage } from "./feedback.js";
 
 const TILES = 48;
 
@@ -25,12 +25,12 @@ function interestSearch(network, value) {
 const tile = (person) =>
   html("li", {}, html("a", { class: "panel", href: address({ user: person.id }) }, avatar(person), byline(person)));
 
-/** Makes a list longer, once at a time, and offers to try again if that fails. */
-function lengthening(lengthen) {
+/** Runs `loadMore`, never twice at once, and offers to try again if it fails. */
+function loadMoreHandler(loadMore) {
   let running = null;
   const run = () =>
-    (running ??= lengthen()
-      .then(() => tell(), (error) => tell(error.message, run))
+    (running ??= loadMore()
+      .then(() => showMessage(), (error) => showMessage(error.message, run))
       .finally(() => (running = null)));
   return run;
 }
@@ -52,21 +52,21 @@ export async function startView(network) {
 
 export async function searchView(q, network) {
   let k = PAGE;
-  async function lengthen() {
+  async function loadMore() {
     cards.show(await get("search", { q, k: k + PAGE }), k + PAGE);
     k += PAGE;
   }
-  const cards = cardList("No account matches. Try other or more words.", lengthening(lengthen));
-  await lengthen();
+  const cards = cardList("No account matches. Try other or more words.", loadMoreHandler(loadMore));
+  await loadMore();
   const element = html("div", { class: "search" }, hero("People by interest", null, ...interestSearch(network, q)), cards.parts);
   return { title: q, element };
 }
 
 export async function peopleView(q) {
   const [list, count, found] = [html("ul", { class: "tiles" }), html("span"), new Map()];
-  const longer = button({ class: "plain longer", onclick: lengthening(lengthen) }, "Show more");
+  const longer = button({ class: "plain longer", onclick: loadMoreHandler(loadMore) }, "Show more");
   let offset = 0;
-  async function lengthen() {
+  async function loadMore() {
     const { people, total } = await findPeople({ q, k: TILES, offset });
     offset += TILES;
     for (const person of people) found.set(person.id, found.get(person.id) ?? tile(person));
@@ -74,12 +74,12 @@ export async function peopleView(q) {
     fill(count, `${found.size < total ? `${found.size} of ` : ""}${counted(total, "account")}`);
     longer.hidden = offset >= total;
   }
-  await lengthen();
+  await loadMore();
   const heading = html("div", { class: "heading" }, html("h1", { tabindex: -1 }, "People named ", html("bdi", {}, `“${q}”`)), count);
   return { title: q, element: html("div", {}, heading, list, longer) };
 }
 
-export const problemView = (error, retry) => ({
+export const errorView = (error, retry) => ({
   failed: true,
   element: hero(
     error.status === 404 ? "Nobody by that name" : "That did not work",

@@ -1,4 +1,4 @@
-// A typed token is kept for this tab. The one in the link that `serve` prints ends with that run, so all tabs get it.
+// A typed token is kept only for this tab. The one in the link that `serve` prints expires with that run, so all tabs share it.
 
 import { address } from "./dom.js";
 
@@ -18,7 +18,7 @@ export function takeToken({ token: given, ...state }) {
   return state;
 }
 
-/** Resolves to whether one was given. Calls that are refused together share the question. */
+/** Resolves to whether one was given. Calls that are refused together share one dialog. */
 export function askForToken() {
   if (answer) return answer;
   dialog.querySelector(".refused").hidden = !token();

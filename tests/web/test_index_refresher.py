@@ -27,8 +27,8 @@ def health(api):
     return api.get("/api/health").json()
 
 
-class Held(Progress):
-    """Once armed, stops each step of a rebuild until it is let go."""
+class BlockingProgress(Progress):
+    """Blocks each step of a background rebuild while `free` is clear."""
 
     def __init__(self):
         self.free = threading.Event()
@@ -36,15 +36,15 @@ class Held(Progress):
 
     @contextmanager
     def step(self, label, total=None):
-        if threading.current_thread().name == "graphrec-upkeep":
+        if threading.current_thread().name == "graphrec-refresher":
             assert self.free.wait(PATIENCE)
         yield lambda units: None
 
 
 def test_it_answers_while_another_clients_load_is_indexed(db):
-    held = Held()
-    with graphrec.connect(db, progress=held) as graph, served(settle(graph)) as api:
-        held.free.clear()
+    progress = BlockingProgress()
+    with graphrec.connect(db, progress=progress) as graph, served(settle(graph)) as api:
+        progress.free.clear()
         with graphrec.connect(db) as other:
             store(other, follows=follows("f1>newcomer"))
         eventually(lambda: health(api)["rebuilding"])
@@ -53,7 +53,7 @@ def test_it_answers_while_another_clients_load_is_indexed(db):
         assert api.get("/api/suggestions?user=newcomer").is_success
         assert api.post("/api/feedback", json={"user": "ann", "other": "cy", "action": "dismiss"}).is_success
         assert (during["status"], listed(api, "newcomer")) == ("ok", False)
-        held.free.set()
+        progress.free.set()
         eventually(lambda: listed(api, "newcomer"))
 
 
@@ -68,8 +68,8 @@ def test_refresh_on_request_renews_the_index(embedded):
 
 
 def test_enough_events_renew_the_index_unasked_and_old_impressions_expire(embedded, monkeypatch):
-    monkeypatch.setattr("graphrec.web.index_refresher.LOOK_SECONDS", 0.1)
-    monkeypatch.setattr("graphrec.web.index_refresher.REST", 0)
+    monkeypatch.setattr("graphrec.web.index_refresher.POLL_SECONDS", 0.1)
+    monkeypatch.setattr("graphrec.web.index_refresher.COOLDOWN_FACTOR", 0)
     store(settle(embedded), impressions=[{"user": "ann", "target": "cy", "at": datetime(2020, 1, 1)}])
     assert len(embedded.store.rows("impressions")) == 1
     with served(embedded) as api:

@@ -60,7 +60,7 @@ def test_writes_behind_a_lock_share_one_deadline_and_hold_up_no_read(graph, db):
         assert status(api) == "ok"
 
 
-def test_a_full_lane_of_writes_refuses_at_once_and_reads_go_on(embedded, embedded_db, monkeypatch):
+def test_a_full_write_executor_refuses_at_once_and_reads_go_on(embedded, embedded_db, monkeypatch):
     monkeypatch.setattr("graphrec.web.state.WRITES_AT_ONCE", executors.READS_AT_ONCE)
     with served(settle(embedded)) as api, ThreadPoolExecutor(executors.READS_AT_ONCE) as pool:
         with locked(embedded_db):
@@ -75,7 +75,7 @@ def test_a_full_lane_of_writes_refuses_at_once_and_reads_go_on(embedded, embedde
         assert status(api) == "ok"
 
 
-class Listening(Progress):
+class NoticeLog(Progress):
     def __init__(self):
         self.notices = []
 
@@ -84,7 +84,7 @@ class Listening(Progress):
 
 
 def test_the_operator_is_told_where_a_store_failed_and_a_visitor_is_not(embedded_db, tmp_path):
-    log = Listening()
+    log = NoticeLog()
     with graphrec.connect(embedded_db, progress=log) as graph, served(settle(graph), every=0.1) as api:
         (tmp_path / "store").rename(tmp_path / "moved")
         eventually(lambda: api.get("/api/health").status_code == 503)
@@ -95,7 +95,7 @@ def test_the_operator_is_told_where_a_store_failed_and_a_visitor_is_not(embedded
 
 
 def test_health_knows_of_a_store_that_hangs(embedded, monkeypatch):
-    monkeypatch.setattr(index_refresher, "SILENT_SECONDS", 1)
+    monkeypatch.setattr(index_refresher, "STORE_TIMEOUT_SECONDS", 1)
     with served(settle(embedded), every=0.1) as api:
         free, marker = threading.Event(), embedded.store.marker
         monkeypatch.setattr(embedded.store, "marker", lambda: free.wait(PATIENCE) and marker())
@@ -104,7 +104,7 @@ def test_health_knows_of_a_store_that_hangs(embedded, monkeypatch):
         eventually(lambda: status(api) == "ok")
 
 
-class Killing(Progress):
+class InterruptingProgress(Progress):
     """Ends a load after its first transaction."""
 
     @contextmanager
@@ -120,7 +120,10 @@ def test_after_a_killed_neo4j_load_it_answers_as_stale_and_takes_writes(neo4j_db
     monkeypatch.setattr("graphrec.store.neo4j_store.ROWS_PER_TRANSACTION", 2)
     late = follows("late>f1,f2,f3,cy,dee")
     with graphrec.connect(neo4j_db) as graph, served(settle(graph), every=0.2) as api:
-        with graphrec.connect(neo4j_db, progress=Killing()) as loader, pytest.raises(KeyboardInterrupt):
+        with (
+            graphrec.connect(neo4j_db, progress=InterruptingProgress()) as loader,
+            pytest.raises(KeyboardInterrupt),
+        ):
             store(loader, follows=late)
         eventually(lambda: status(api) == "stale")
         assert ids(get(api, "suggestions", user="@ann_a", strategy="fof")) == ["cy", "dee", "eve", "shy"]

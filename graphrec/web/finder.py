@@ -1,4 +1,4 @@
-"""Who and what the page offers to choose from. An account that is never suggested is never listed."""
+"""Finds accounts by name for the page. An account that cannot be suggested is never listed."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -17,11 +17,11 @@ from graphrec.tables import TEXT, utc_now
 from graphrec.text import LIST_PREFIX, plain
 
 COMMON_INTERESTS = 12
-_LEAST_HOLDERS = 2
+_MIN_HOLDERS = 2
 
 
 @dataclass(frozen=True)
-class DirectoryEntry:
+class AccountSummary:
     id: str
     handle: str | None
     name: str | None
@@ -29,45 +29,47 @@ class DirectoryEntry:
     url: str | None
 
 
-def accounts_now(store: Store, ids: Iterable[str]) -> AccountTable:
-    """Those that still exist, in no order."""
+def read_accounts(store: Store, ids: Iterable[str]) -> AccountTable:
+    """Reads the store, not the index. Deleted accounts are missing, and the order is arbitrary."""
     return AccountTable(store.rows("users", pa.array(list(ids), TEXT)), utc_now())
 
 
-def people_of(accounts: AccountTable, places: list[int]) -> list[DirectoryEntry]:
+def summaries(accounts: AccountTable, places: list[int]) -> list[AccountSummary]:
     rows = accounts.table.select(["id", "handle", "name", "bio", "url"]).take(np.array(places, int))
-    return [DirectoryEntry(**row | {"url": web_link(row["url"])}) for row in rows.to_pylist()]
+    return [AccountSummary(**row | {"url": web_link(row["url"])}) for row in rows.to_pylist()]
 
 
 def unnamed(accounts: AccountTable) -> Array:
     return np.asarray(pc.is_null(pc.coalesce(accounts.table["handle"], accounts.table["name"])))
 
 
-class Directory:
+class AccountFinder:
     def __init__(self, store: Store, index: Index) -> None:
         self._store, self._ids = store, index.accounts.ids
         listed = np.flatnonzero(~index.accounts.unavailable)
-        # A bare id that follows nobody is known only in passing, and its page has nothing to show.
-        in_passing = unnamed(index.accounts) & (index.friend_counts == 0)
-        self._listed = listed[np.lexsort((-index.follower_counts[listed], in_passing[listed]))]
+        # Listed last: an account with no name and no follows has nothing to show on its page.
+        is_stub = unnamed(index.accounts) & (index.friend_counts == 0)
+        self._listed = listed[np.lexsort((-index.follower_counts[listed], is_stub[listed]))]
         table = index.accounts.table
-        fields = (_plain(table[column].take(self._listed).to_pylist()) for column in ("handle", "name", "id"))
-        # One text for each account, as "\n handle \n name \n id \n": a word or a field starts and ends alike.
+        fields = (
+            _normalised(table[column].take(self._listed).to_pylist()) for column in ("handle", "name", "id")
+        )
+        # "\n handle \n name \n id \n", so that a substring search can match the start of a word or a field.
         self._texts = pc.utf8_trim(pc.binary_join_element_wise("", *fields, "", " \n "), " ")
         self.interests = _common_interests(index)
 
-    def find(self, typed: str, count: int, offset: int = 0) -> tuple[list[DirectoryEntry], int]:
-        """Some of the accounts that have every typed word, and how many there are in all."""
+    def find(self, typed: str, count: int, offset: int = 0) -> tuple[list[AccountSummary], int]:
+        """A page of the accounts that match every typed word, and the total number of matches."""
         found = self._matches(typed) if typed.strip() else self._listed
-        # Twice as many, since some may have withdrawn since the index was made.
+        # Twice as many, since some may have left or opted out since the index was built.
         best = self._ids.at(found[offset : offset + 2 * count])
-        now = accounts_now(self._store, best)
-        places = [at for at in now.ids.find(best).tolist() if at >= 0 and not now.unavailable[at]]
-        return people_of(now, places[:count]), len(found) - (len(best) - len(places))
+        current = read_accounts(self._store, best)
+        places = [at for at in current.ids.find(best).tolist() if at >= 0 and not current.unavailable[at]]
+        return summaries(current, places[:count]), len(found) - (len(best) - len(places))
 
     def _matches(self, typed: str) -> Array:
-        """A whole handle or name first, then its beginning, then beginnings of words; each by followers."""
-        phrase = _plain([typed])[0].as_py()
+        """Whole handles or names first, then their prefixes, then prefixes of words. Ties go by followers."""
+        phrase = _normalised([typed])[0].as_py()
         words = set(phrase.split())
         texts, found = self._texts, self._listed
         for word in words:
@@ -79,12 +81,12 @@ class Directory:
 
         if not words or not len(found):
             return found[:0]
-        fits = lack(*(f" {word}" for word in words)), lack(f"\n {phrase}"), lack(f"\n {phrase} \n")
-        return np.asarray(found[np.lexsort(fits)])
+        sort_keys = lack(*(f" {word}" for word in words)), lack(f"\n {phrase}"), lack(f"\n {phrase} \n")
+        return np.asarray(found[np.lexsort(sort_keys)])
 
 
-def _plain(texts: Iterable[str | None]) -> pa.Array:
-    """As someone would type it in a hurry: no capitals, accents, apostrophes, dots or hyphens."""
+def _normalised(texts: Iterable[str | None]) -> pa.Array:
+    """Removes capitals, accents, apostrophes, dots and hyphens, which people leave out when they search."""
     bare = pc.replace_substring_regex(
         pa.array((plain(text or "") for text in texts), TEXT), r"[\p{Cf}'`.]", ""
     )
@@ -98,5 +100,5 @@ def _common_interests(index: Index) -> list[str]:
     source = index.sources[0]
     holders = sparse.column_sizes(sparse.keep_rows(index.snapshot.terms[source], ~index.accounts.unavailable))
     top = np.argsort(-holders, kind="stable")[:COMMON_INTERESTS]
-    terms = index.vocabulary[source].at(top[holders[top] >= _LEAST_HOLDERS])
+    terms = index.vocabulary[source].at(top[holders[top] >= _MIN_HOLDERS])
     return [term for term in terms if not term.startswith(LIST_PREFIX)]
