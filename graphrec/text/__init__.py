@@ -1,4 +1,4 @@
-"""From typed text to the tags and words that stand for interests."""
+"""Extracts the tags and words that stand for interests from posts and bios."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ LONGEST_WORD = 200  # Neo4j cannot index a name of some thousand letters
 LIST_PREFIX = "list:"  # marks the term that stands for a list without words
 
 _HASHTAG = regex.compile(rf"(?<![\w&])#(\w{{1,{LONGEST_WORD}}})(?!\w)")
-_TELLING = regex.compile(r"\p{Han}|(?=.*\p{L})(?!\p{Hiragana}{1,2}$)..")
+_MEANINGFUL = regex.compile(r"\p{Han}|(?=.*\p{L})(?!\p{Hiragana}{1,2}$)..")
 
 
 def fold_handle(handle: str) -> str:
@@ -33,31 +33,31 @@ def hashtags(text: str) -> set[str]:
 
 
 def can_be_interest(word: str) -> bool:
-    """Numbers, emoji, lone letters and Japanese endings cannot."""
-    return len(word) <= LONGEST_WORD and bool(_TELLING.match(word))
+    """False for numbers, emoji, lone letters and Japanese grammatical endings."""
+    return len(word) <= LONGEST_WORD and bool(_MEANINGFUL.match(word))
 
 
 def words(text: str) -> list[str]:
-    """The different words that can stand for an interest."""
-    return list(_counted(text))
+    """The distinct words of a text that can stand for an interest."""
+    return list(_interest_counts(text))
 
 
 def top_words(newest_tweets: Iterable[str]) -> dict[str, int]:
     """A user's commonest words. The thesis wants more than 3 uses in 100 tweets; fewer tweets need fewer."""
     texts = list(newest_tweets)
     least = 1 + 3 * len(texts) // TWEETS_PER_USER
-    ranked = sorted(_counted("\n".join(texts)).items(), key=lambda item: (-item[1], item[0]))
+    ranked = sorted(_interest_counts("\n".join(texts)).items(), key=lambda item: (-item[1], item[0]))
     return {word: count for word, count in ranked[:WORDS_PER_USER] if count >= least}
 
 
-def _counted(text: str) -> dict[str, int]:
+def _interest_counts(text: str) -> dict[str, int]:
     counts = Counter(word.removeprefix("#") for word in written(fold(text)))
     stop_words = stop_words_among(counts)
     return {word: count for word, count in counts.items() if word not in stop_words and can_be_interest(word)}
 
 
 def words_in(passages: Iterable[str]) -> Counter[str]:
-    """How many of them have each word."""
+    """For each word, the number of passages that have it."""
     return Counter(
         word
         for passage in passages

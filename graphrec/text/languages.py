@@ -1,5 +1,6 @@
-"""Stop words, stems, and the language of a text that states none."""
+"""Language codes, stop words, stems, and language detection by stop words."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from functools import cache
@@ -14,36 +15,39 @@ ENGLISH = "en"
 LEAST_CLUES = 2
 """Fewer different stop words than this say nothing of a text's language."""
 
-_NO_LANGUAGE = {"und", "zxx", "mul", "qam", "qct", "qht", "qme", "qst", "art"}
-_OTHER_CODES = {"nb": "no", "nn": "no", "in": "id", "iw": "he", "fil": "tl"}
-# The English list was made for web pages. It has every country's domain, and these, which are interests.
-_ENGLISH_SHORT = set(
+_NO_LANGUAGE = re.compile("und|zxx|mul|art|q[a-t][a-z]")
+"""ISO 639's special codes, and its private range, which Twitter uses for posts without words."""
+_SYNONYMS = {"nb": "no", "nn": "no", "in": "id", "iw": "he", "fil": "tl"}
+# The library's English list was made for web pages. Most of its two-letter words are country domains, and
+# some of its longer ones are topics.
+_ENGLISH_TWO_LETTER_STOP_WORDS = set(
     "ah am an as at be by do eg eh go he hi ie if im in is it me mr ms my no of oh ok on or pm re rt "  # noqa: SIM905
     "so to up us vs we".split()
 )
 _ENGLISH_TOPICS = {"computer", "fire", "html", "invention", "microsoft", "net", "novel", "research", "web"}
-_SECOND_LANGUAGE = 0.03  # of a text's words are the stop words of a language that it is partly in
+_MIN_STOP_WORD_SHARE = 0.03
+"""A text counts as partly in a language if this share of its words are that language's stop words."""
 
 
 def language_code(stated: str | None) -> str:
-    """`en-GB` as `en`. Empty where the language is unknown."""
+    """The one spelling of a language tag: `en-GB` is `en`, and `nb` is `no`. Empty if it names none."""
     code = fold(stated or "").replace("_", "-").split("-")[0].strip()
-    return "" if code in _NO_LANGUAGE else _OTHER_CODES.get(code, code)
+    return "" if _NO_LANGUAGE.fullmatch(code) else _SYNONYMS.get(code, code)
 
 
 @cache
 def known_languages() -> tuple[str, ...]:
-    """Those with stop words. English is first, and so wins a tie."""
+    """The languages that have stop words. English is first, and so wins a tie."""
     return (ENGLISH, *sorted(stopwordsiso.langs() - {ENGLISH}))
 
 
 @cache
 def stop_words(language: str) -> frozenset[str]:
-    """Folded. Those of English count in every language, since posts mix it in."""
+    """A language's stop words, folded, together with English ones, since posts mix English in."""
     if language != ENGLISH:
         return stop_words(ENGLISH) | {fold(word) for word in stopwordsiso.stopwords(language)}
     listed = {word for word in stopwordsiso.stopwords(ENGLISH) if len(word) != 2}
-    return frozenset(listed - _ENGLISH_TOPICS | _ENGLISH_SHORT)
+    return frozenset(listed - _ENGLISH_TOPICS | _ENGLISH_TWO_LETTER_STOP_WORDS)
 
 
 @cache
@@ -60,23 +64,24 @@ def clues() -> dict[str, list[int]]:
 
 def stop_words_among(counts: Counter[str]) -> set[str]:
     """Those of a text's folded words that are stop words in a language that the text is written in."""
-    left, found = sorted(counts.keys() & clues().keys()), counts.keys() & stop_words(ENGLISH)
-    for least in chain([LEAST_CLUES], repeat(LEAST_CLUES + 1)):  # `war` and `die` make no English post German
+    unexplained, found = sorted(counts.keys() & clues().keys()), counts.keys() & stop_words(ENGLISH)
+    # A second language needs more evidence: `war` and `die` do not make an English post German.
+    for least in chain([LEAST_CLUES], repeat(LEAST_CLUES + 1)):
         votes: Counter[int] = Counter()
-        for word in left:
+        for word in unexplained:
             for language in clues()[word]:
                 votes[language] += counts[word]
         best = min(votes, key=lambda language: (-votes[language], language), default=0)
-        its = {word for word in left if best in clues()[word]}
-        if len(its) < least or votes[best] < _SECOND_LANGUAGE * counts.total():
+        of_best = {word for word in unexplained if best in clues()[word]}
+        if len(of_best) < least or votes[best] < _MIN_STOP_WORD_SHARE * counts.total():
             break
-        found |= its
-        left = [word for word in left if word not in its]
+        found |= of_best
+        unexplained = [word for word in unexplained if word not in of_best]
     return found
 
 
 def stems(words: Sequence[str], language: str) -> list[str]:
-    """Snowball's, of folded words. In a language that it lacks, the words themselves."""
+    """Snowball stems of folded words. In a language without a stemmer, the words themselves."""
     # A new stemmer each time, as one cannot be shared between threads.
     return list(Stemmer.Stemmer(language, 0).stemWords(words) if has_stemmer(language) else words)
 

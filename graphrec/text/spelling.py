@@ -1,4 +1,4 @@
-"""Where words begin and end, and which spellings count as the same."""
+"""Tokenising and normalising: where words begin and end, and which spellings count as the same."""
 
 import unicodedata
 
@@ -6,7 +6,7 @@ import regex
 from icu4py.breakers import WordBreaker
 
 LINK = regex.compile(r"(?:https?://|www\.)\S+", regex.IGNORECASE)
-_NO_WORDS = regex.compile(rf"{LINK.pattern}|@[\w.@-]+|&(?:amp|lt|gt|quot|#\d+);|\ufe0f", regex.IGNORECASE)
+_NOT_WORDS = regex.compile(rf"{LINK.pattern}|@[\w.@-]+|&(?:amp|lt|gt|quot|#\d+);|\ufe0f", regex.IGNORECASE)
 # Unlike `re`, `regex` counts combining marks as word characters, so Devanagari and Arabic stay whole.
 _TOKEN = regex.compile(
     r"(?:(?<![\w&])#)?(?:[A-Za-z]#(?!\w)|[\p{L}\p{N}_]\w*(?:['’]\w+)*(?:\+\+(?!\w))?)|\p{Extended_Pictographic}"
@@ -14,10 +14,15 @@ _TOKEN = regex.compile(
 _CONTRACTION = regex.compile(r"['’](?:s|m|d|re|ve|ll)$|^\w+n['’]t$", regex.IGNORECASE)
 _ELISION = regex.compile(r"^(?:[cdjlmnst]|\w*qu|(?:a|da|de|ne|su)ll|un)['’](?=[^\W\d]{2}|[aàeèy])", regex.I)
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
-# In other scripts a mark is a letter's vowel or voice, and makes another word.
+# In other scripts a combining mark is a vowel or a voicing sign, and dropping it makes another word.
 _ACCENT = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Arabic}\p{Hebrew}])\p{Mn}+|(?<=е)\u0308")
 _PLAIN = str.maketrans({"’": "'", "ʼ": "'", "‘": "'", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "œ": "oe"})
-_HUMP = regex.compile(r"\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{Lo}\p{Lm}\p{M}]+|\d+")
+_CAMEL_CASE_WORD = regex.compile(r"\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{Lo}\p{Lm}\p{M}]+|\d+")
+
+
+def whole_characters(text: str) -> str:
+    """Replaces each lone surrogate with U+FFFD. JSON can spell half an emoji, which UTF-8 cannot hold."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def fold(text: str) -> str:
@@ -26,7 +31,7 @@ def fold(text: str) -> str:
 
 
 def plain(text: str) -> str:
-    """As typed in a hurry: in lower case, without accents, and with straight apostrophes."""
+    """Folds the text, strips its accents and straightens its apostrophes."""
     if text.isascii():
         return text.lower()
     bare = _ACCENT.sub("", unicodedata.normalize("NFD", fold(text)))
@@ -34,9 +39,9 @@ def plain(text: str) -> str:
 
 
 def written(text: str) -> list[str]:
-    """Every word, hashtag and emoji as it is written, without links, mentions and particles such as 's."""
+    """Splits text into words, hashtags and emoji, in their own case. Drops links, mentions and 's."""
     found = []
-    for token in _TOKEN.findall(_NO_WORDS.sub(" ", unicodedata.normalize("NFKC", text))):
+    for token in _TOKEN.findall(_NOT_WORDS.sub(" ", unicodedata.normalize("NFKC", text))):
         if "'" in token or "’" in token:
             token = _ELISION.sub("", _CONTRACTION.sub("", token))
         if not token.isascii() and token[0] != "#" and is_unspaced(token):
@@ -55,4 +60,4 @@ def pieces(joined: str) -> list[str]:
     """The words of `ActOnClimate`, of `open_data`, or of a run of Chinese, Japanese or Thai."""
     if is_unspaced(joined):
         return [word for word in WordBreaker(joined, "und") if word[0].isalnum()]
-    return _HUMP.findall(joined)
+    return _CAMEL_CASE_WORD.findall(joined)

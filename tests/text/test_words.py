@@ -3,6 +3,8 @@ import random
 import pytest
 
 from graphrec import text
+from graphrec.text.languages import language_code
+from graphrec.text.spelling import whole_characters
 
 
 @pytest.mark.parametrize("tag", ["café", "موسيقى", "हिन्दी", "音楽", "한국어", "web_3"])
@@ -57,3 +59,20 @@ def test_plain_drops_accents_but_not_the_marks_that_make_another_word():
 def test_a_run_of_letters_too_long_to_store_is_no_tag_and_no_word():
     post = f"#{'a' * 9000} {'b' * 9000} #jazz"
     assert (text.hashtags(post), text.words(post)) == ({"jazz"}, ["jazz"])
+
+
+@pytest.mark.parametrize(
+    ("tag", "code"),
+    [("en-GB", "en"), ("PT_br", "pt"), ("nb-NO", "no"), ("iw", "he"), ("qu", "qu"), ("quc", "quc")],
+)
+def test_a_language_has_one_code(tag, code):
+    assert language_code(tag) == code
+
+
+@pytest.mark.parametrize("tag", [None, "", "und", "zxx", "mul", "art", "qaa", "qme", "QTZ"])
+def test_special_and_private_codes_name_no_language(tag):
+    assert language_code(tag) == ""
+
+
+def test_half_an_emoji_is_replaced_and_two_halves_are_joined():
+    assert whole_characters("é \ud83d \ud83d\ude00") == "é \ufffd 😀"
