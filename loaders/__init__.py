@@ -1,1 +1,1 @@
-"""One module a format or service; each yields tables."""
+"""A loader for each format or service, and the code that they share. Each loader yields graphrec's tables."""

@@ -9,14 +9,16 @@ from graphrec.errors import InputError
 from graphrec.reading import ReadOptions, Source
 from graphrec.text.ids import PADDING
 
-from .lines import MAX_LINE_LENGTH, blocks, decoded, head_text
+from .decoding import MAX_LINE_LENGTH, blocks, decoded, head_text
 
 MAX_NESTING = 200
 
-Unreadable = Callable[[int, str], None]
+JsonValue = Any
+JsonObject = dict[str, Any]
+OnUnreadable = Callable[[int, str], None]
 """Takes the number and text of a line that is not JSON."""
 
-_BETWEEN = re.compile(f"[,{PADDING}]*")
+_BETWEEN_VALUES = re.compile(f"[,{PADDING}]*")
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _BRACKET = re.compile(r"[][{}]")
 _DECODER = json.JSONDecoder()
@@ -28,25 +30,29 @@ def looks_like_json(head: str) -> bool:
 
 
 def first_keys(source: Source, options: ReadOptions) -> set[str]:
-    """The keys near the start of a JSON source, at any depth. One that holds more values is there twice,
-    the second time with `/` after it."""
+    """The keys near the start of a JSON source, at any depth.
+
+    A key whose value is an object or an array is also listed with a `/` after it.
+    """
     head = head_text(source, options)
     found = re.findall(r'(?<!\\)"([\w$]+)"\s*:\s*([{[]?)', head) if looks_like_json(head) else []
     return {key for key, _ in found} | {f"{key}/" for key, bracket in found if bracket}
 
 
-def records(source: Source, options: ReadOptions, unreadable: Unreadable) -> Iterator[tuple[int, Any]]:
-    """Each value with the line that it starts on."""
+def json_records(source: Source, options: ReadOptions, unreadable: OnUnreadable) -> Iterator[tuple[int, Any]]:
+    """Each JSON value of a source, with the number of the line that it starts on."""
     head = head_text(source, options).lstrip()
-    spread = re.match(r'\[|\{\s*\n|\{.*[,{[]\s*\n\s*["\]]|\{.*[,{[]\s*\n[ \t]+\{', head)
-    if spread:
+    is_multiline = re.match(r'\[|\{\s*\n|\{.*[,{[]\s*\n\s*["\]]|\{.*[,{[]\s*\n[ \t]+\{', head)
+    if is_multiline:
         with source.open() as stream:
-            yield from documents(source.name, decoded(source.name, stream, options), head.startswith("["))
+            yield from json_documents(
+                source.name, decoded(source.name, stream, options), head.startswith("[")
+            )
     else:
         yield from _lines(source.name, blocks(source, options, may_be_cut=True), unreadable)
 
 
-def _lines(name: str, text: Iterable[tuple[int, str]], unreadable: Unreadable) -> Iterator[tuple[int, Any]]:
+def _lines(name: str, text: Iterable[tuple[int, str]], unreadable: OnUnreadable) -> Iterator[tuple[int, Any]]:
     decode = _DECODER.raw_decode
     for first, block in text:
         for number, line in enumerate(block.split("\n"), first):
@@ -64,11 +70,11 @@ def _lines(name: str, text: Iterable[tuple[int, str]], unreadable: Unreadable) -
                 yield number, value
 
 
-def documents(name: str, pieces: Iterable[str], in_array: bool) -> Iterator[tuple[int, Any]]:
-    """Holds one value at a time, so an array may be of any length."""
+def json_documents(name: str, pieces: Iterable[str], in_array: bool) -> Iterator[tuple[int, Any]]:
+    """JSON values that may span lines. Only one is in memory at a time, so an array may be of any length."""
     unread, text, at, number, open_arrays, ended = iter(pieces), "", 0, 1, 0, False
     while True:
-        start = _BETWEEN.match(text, at).end()  # type: ignore[union-attr]  # matches the empty string too
+        start = _BETWEEN_VALUES.match(text, at).end()  # type: ignore[union-attr]  # matches the empty string too
         number, at = number + text.count("\n", at, start), start
         if in_array and text[at : at + 1] == "[]"[open_arrays]:
             at, open_arrays = at + 1, 1 - open_arrays

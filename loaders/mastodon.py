@@ -12,28 +12,26 @@ from graphrec.store.records import RecordKind
 from graphrec.tables import PRIVATE_LIST, TABLES, Batch, Rows
 from graphrec.text.ids import PADDING
 
-from .collecting import Collector, Lookup, ids, rows
-from .crawl.mastodon_entities import NO_DOMAIN, address, domain
-from .lines import head_text, show, text_lines
+from .batching import RowBuffer, RowLookup, id_array, rows
+from .decoding import head_text, show, text_lines
+from .mastodon_addresses import NO_DOMAIN, address, canonical_domain, domain
 
 _HOST = r"[\w-]+(\.[\w-]+)*(:\d+)?"
 _ADDRESS = re.compile(rf"@?[\w.-]+@{_HOST}")
 _DOMAIN = re.compile(rf"[\w-]+\.{_HOST}|#domain")
 _ADDRESS_COLUMN = "accountaddress"
-_TELLING_COLUMNS = {
+_KIND_BY_COLUMN = {
     "showboosts": "follows",
     "notifyonnewposts": "follows",
     "languages": "follows",
     "hidenotifications": "mutes",
     "listname": "lists",
 }
-_TELLING_NAMES = {"follows": "follow(?!er)", "blocks": "block", "mutes": "mute"}
+_NAME_HINTS = {"follows": "follow(?!er)", "blocks": "block", "mutes": "mute"}
 """Mastodon exports no followers, so that word in a name does not say which way the follows go."""
-_TIES = tuple(_TELLING_NAMES)
+_TIES = tuple(_NAME_HINTS)
 _BOOKMARKS = "bookmarks.csv"
 _FIRST_ROWS = 50
-
-Cells = list[str]
 
 
 def recognises(source: Source, options: ReadOptions) -> bool:
@@ -63,7 +61,7 @@ def recognises(source: Source, options: ReadOptions) -> bool:
     return bool(is_list and (options.owner or re.match(r"lists\b", source.filename)))
 
 
-def _rows(lines: Iterable[str], separator: str) -> Iterator[tuple[int, Cells]]:
+def _rows(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
     """Rows that hold something, without padding or the empty cells that a spreadsheet adds."""
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     for padded in reader:
@@ -74,42 +72,42 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[tuple[int, Cells]]:
             yield reader.line_num, cells
 
 
-def _first_rows(source: Source, options: ReadOptions) -> tuple[str, list[Cells]]:
-    """By the separator that gives the widest header, or else the most addresses."""
-    lines, readings = head_text(source, options).split("\n"), {",": list[Cells]()}
+def _first_rows(source: Source, options: ReadOptions) -> tuple[str, list[list[str]]]:
+    """The separator and the first rows. The best separator gives the widest header, or the most addresses."""
+    lines, splits = head_text(source, options).split("\n"), {",": list[list[str]]()}
     for separator in ",;\t|":
         with suppress(csv.Error):
-            readings[separator] = [cells for _, cells in islice(_rows(lines, separator), _FIRST_ROWS)]
+            splits[separator] = [cells for _, cells in islice(_rows(lines, separator), _FIRST_ROWS)]
 
-    def merit(separator: str) -> tuple[int, int]:
-        first = readings[separator]
+    def score(separator: str) -> tuple[int, int]:
+        first = splits[separator]
         return len(_header(first)), sum(
             bool(_ADDRESS.fullmatch(cell) or _DOMAIN.fullmatch(cell)) for cells in first for cell in cells
         )
 
-    best = max(readings, key=merit)
-    return best, readings[best] if _header(readings[best]) else list(map(_filled, readings[best]))
+    best = max(splits, key=score)
+    return best, splits[best] if _header(splits[best]) else list(map(_non_empty, splits[best]))
 
 
-def _filled(cells: Cells) -> Cells:
-    """Without a header, an empty column stands for nothing."""
+def _non_empty(cells: list[str]) -> list[str]:
+    """Without a header, an empty column means nothing."""
     return list(filter(None, cells))
 
 
-def _names(cells: Cells) -> Cells:
+def _column_keys(cells: list[str]) -> list[str]:
     return [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
 
 
-def _header(first: Iterable[Cells]) -> Cells:
-    return next((names for names in map(_names, first) if _ADDRESS_COLUMN in names), [])
+def _header(first: Iterable[list[str]]) -> list[str]:
+    return next((names for names in map(_column_keys, first) if _ADDRESS_COLUMN in names), [])
 
 
-def _lost_its_header(cells: Cells) -> bool:
+def _lost_its_header(cells: list[str]) -> bool:
     """As a plain table, `ana@a.example,true` would be a tie to an account called `true`."""
     return len(cells) > 1 and bool(_ADDRESS.fullmatch(cells[0])) and cells[1].lower() in ("true", "false")
 
 
-def _holds_domains(source: Source, first: list[Cells], options: ReadOptions) -> bool:
+def _holds_domains(source: Source, first: list[list[str]], options: ReadOptions) -> bool:
     if re.match("blocked.?domains", source.filename):
         return True
     may_be = "@" in (options.owner or "")[1:] and options.table in (None, "blocks") and bool(first)
@@ -126,13 +124,13 @@ def read(sources: Sequence[Source], job: Job) -> Iterator[Batch]:
         else:
             job.notice(f"{source.name}: not read; bookmarks are private.")
     # Mastodon suggests only those who have agreed, and these files do not say who has.
-    unasked = sorted(accounts - _known_otherwise(accounts, job.stored))
-    yield from rows("users", ({"id": user, "discoverable": False} for user in unasked), presumed=True)
+    consent_unknown = sorted(accounts - _with_stored_content(accounts, job.stored))
+    yield from rows("users", ({"id": user, "discoverable": False} for user in consent_unknown), presumed=True)
 
 
-def _known_otherwise(accounts: set[str], stored: Lookup) -> set[str]:
-    """Those with a stored profile or posts. The store would take their posts for a presumed refusal."""
-    before = stored("users", ids(accounts)).drop_columns("follows_complete").to_pylist()
+def _with_stored_content(accounts: set[str], stored: RowLookup) -> set[str]:
+    """The accounts with a stored profile or posts. Presuming that they refuse would remove those posts."""
+    before = stored("users", id_array(accounts)).drop_columns("follows_complete").to_pylist()
     bare = {row["id"] for row in before if set(row.values()) <= {None, row["id"]}}
     authors = stored("tweets", None)["author"].unique().to_pylist() if bare else ()
     return {row["id"] for row in before} - bare.difference(authors)
@@ -148,15 +146,15 @@ def _read_export(source: Source, job: Job, accounts: set[str]) -> Iterator[Batch
         )
     names = header or ["listname", _ADDRESS_COLUMN][-len(first[0] if first else [""]) :]
     kind = "domains" if _holds_domains(source, first, job.options) else _kind(source, names, job.options)
-    owner, out, nameless = _owner(source, job.options), Collector(), 0
+    owner, out, lost = _owner(source, job.options), RowBuffer(), 0
     accounts.add(owner)
     if kind == "follows":
         out.add("users", id=owner, handle=owner, follows_complete=True)
-    if kind == "domains":  # stands for the list itself, so that a sync of an empty one lifts the last block
+    if kind == "domains":  # a placeholder, so that syncing an empty list lifts the last block
         out.add("records", user=owner, target=owner, key="#domain", kind=RecordKind.DOMAIN_BLOCK.value)
     for table in {"lists": ["lists", "list_members"], "domains": []}.get(kind, [kind]):
         yield Rows(table, TABLES[table].schema.empty_table().select(TABLES[table].required))
-    for number, cells in _data(source, job.options, separator, bool(header)):
+    for number, cells in _data_rows(source, job.options, separator, bool(header)):
         row = dict(zip(names, cells, strict=False))
         try:
             if kind == "domains":
@@ -164,17 +162,15 @@ def _read_export(source: Source, job: Job, accounts: set[str]) -> Iterator[Batch
             elif len(cells) > len(names):
                 raise ValueError(f"{len(cells)} cells where {len(names)} are expected")
             elif row.get(_ADDRESS_COLUMN, "").endswith(f"@{NO_DOMAIN}"):
-                nameless += 1
+                lost += 1
             else:
                 accounts.add(_add(out, kind, owner, row))
         except ValueError as error:
             job.reject(f"{source.name}, line {number}", str(error), row)
         yield from out.drain_if_full()
     yield from out.drain()
-    if nameless:
-        job.notice(
-            f"{source.name}: left out accounts that have lost their address (@{NO_DOMAIN}): {nameless:,}."
-        )
+    if lost:
+        job.notice(f"{source.name}: left out accounts that have lost their address (@{NO_DOMAIN}): {lost:,}.")
     if kind == "follows":
         job.notice(
             f"{source.name}: nobody in it is suggested until their consent is read. "
@@ -182,9 +178,9 @@ def _read_export(source: Source, job: Job, accounts: set[str]) -> Iterator[Batch
         )
 
 
-def _data(
+def _data_rows(
     source: Source, options: ReadOptions, separator: str, has_header: bool
-) -> Iterator[tuple[int, Cells]]:
+) -> Iterator[tuple[int, list[str]]]:
     """The rows below the header, which may have a title above it and be repeated."""
     number, begun = 0, not has_header
     try:
@@ -192,7 +188,7 @@ def _data(
             if _header([cells]) or cells[0] == "#domain":
                 begun = True
             elif begun:
-                yield number, cells if has_header else _filled(cells)
+                yield number, cells if has_header else _non_empty(cells)
             elif any(map(_ADDRESS.fullmatch, cells)) and len(cells) > 1:
                 raise InputError(
                     f"{source.name}, line {number}: data above the header. Move the header to the top."
@@ -201,7 +197,7 @@ def _data(
         raise InputError(f"{source.name}, after line {number}: {error}. Export it again.") from None
 
 
-def _add(out: Collector, kind: str, owner: str, row: dict[str, str]) -> str:
+def _add(out: RowBuffer, kind: str, owner: str, row: dict[str, str]) -> str:
     written = row.get(_ADDRESS_COLUMN, "")
     try:
         # As in Mastodon's own import, a bare name is someone on the owner's server.
@@ -218,23 +214,23 @@ def _add(out: Collector, kind: str, owner: str, row: dict[str, str]) -> str:
     return account
 
 
-def _add_domain(out: Collector, owner: str, written: str) -> None:
+def _add_domain(out: RowBuffer, owner: str, written: str) -> None:
     name = ""
     with suppress(ValueError):
-        name = domain(address("anyone", written.removeprefix("@")))
+        name = canonical_domain(written.removeprefix("@"))
     if "." not in name:
         raise ValueError(f"{show(written)} is not a domain like example.social")
     out.add("records", user=owner, target=owner, key=name, kind=RecordKind.DOMAIN_BLOCK.value, subject=name)
 
 
 def _kind(source: Source, names: Sequence[str], options: ReadOptions) -> str:
-    told = next((_TELLING_COLUMNS[name] for name in names if name in _TELLING_COLUMNS), None)
-    if told and options.table not in (None, told):
-        raise OptionError(f"{source.name} holds {told} by its columns, not {options.table}. Drop --table.")
+    stated = next((_KIND_BY_COLUMN[name] for name in names if name in _KIND_BY_COLUMN), None)
+    if stated and options.table not in (None, stated):
+        raise OptionError(f"{source.name} holds {stated} by its columns, not {options.table}. Drop --table.")
     if source.filename == "lists.csv" and not source.head.strip():
         return "lists"
-    hints = [kind for kind, word in _TELLING_NAMES.items() if re.search(f"(?<![a-z]){word}", source.filename)]
-    if (kind := told or options.table or (hints[0] if len(hints) == 1 else None)) in _TIES or told:
+    hints = [kind for kind, word in _NAME_HINTS.items() if re.search(f"(?<![a-z]){word}", source.filename)]
+    if (kind := stated or options.table or (hints[0] if len(hints) == 1 else None)) in _TIES or stated:
         return str(kind)
     raise InputError(
         f"{source.name} is a list of Mastodon accounts that could be follows, blocks or mutes. "

@@ -15,9 +15,9 @@ from graphrec.reading import Job, ReadOptions, Source
 from graphrec.store.history import AsOf
 from graphrec.tables import TABLES, Batch, Rows, utc_now
 
-from .lines import head_text, show
-from .tables.checking import checked_sheets
-from .tables.sheet import BadRow, Chunk, Sheet, record_chunks
+from .decoding import head_text, show
+from .tables.conversion import convert_tables
+from .tables.raw_table import Chunk, OnBadRow, RawTable, record_chunks
 
 if TYPE_CHECKING:
     import neo4j
@@ -46,11 +46,11 @@ def read(sources: Sequence[Source], job: Job) -> Iterator[Batch]:
         with _connect(source.name, settings) as driver:
             graph = _Graph(driver, settings.get("database"), job)
             # Every query is planned before any is run, so that a mistake in the last costs no wait.
-            sheets = [
-                graph.sheet(f"{source.name}, {table}", table, query) for table, query in queries.items()
+            raw_tables = [
+                graph.raw_table(f"{source.name}, {table}", table, query) for table, query in queries.items()
             ]
-            for sheet in sheets:
-                yield from checked_sheets([sheet], job)
+            for raw in raw_tables:
+                yield from convert_tables([raw], job)
 
 
 def _by_names(name: str, settings: dict[str, Any]) -> Iterator[Batch]:
@@ -138,7 +138,7 @@ class _Graph:
     def __init__(self, driver: "neo4j.Driver", database: str | None, job: Job) -> None:
         self._driver, self._database, self._job = driver, database, job
 
-    def sheet(self, name: str, table: str, query: str) -> Sheet:
+    def raw_table(self, name: str, table: str, query: str) -> RawTable:
         with self._reading(name) as transaction:
             plan = transaction.run(f"EXPLAIN {query}")
             header, summary = plan.keys(), plan.consume()
@@ -149,9 +149,9 @@ class _Graph:
         for status in summary.gql_status_objects:
             if status.gql_status in _UNKNOWN_LABEL_OR_TYPE:
                 self._job.notice(f"{name}: Neo4j said: {status.status_description}")
-        return Sheet(name, header, partial(self._chunks, name, query), TABLES[table])
+        return RawTable(name, header, partial(self._chunks, name, query), TABLES[table])
 
-    def _chunks(self, name: str, query: str, bad: BadRow) -> Iterator[Chunk]:
+    def _chunks(self, name: str, query: str, bad: OnBadRow) -> Iterator[Chunk]:
         with self._reading(name) as transaction:
             result = transaction.run(query)
             header = result.keys()

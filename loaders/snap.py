@@ -16,14 +16,14 @@ from graphrec.errors import InputError
 from graphrec.reading import Job, ReadOptions, Source
 from graphrec.tables import MAX_ID_LENGTH, TEXT, Batch, Rows
 
-from .collecting import Collector, checked_id
-from .lines import decoded, show
+from .batching import RowBuffer, checked_id
+from .decoding import decoded, show
 
 MAX_FILE_SIZE = 256 << 20
 
 _NAME = re.compile(r"([^.].*)\.(edges|circles|feat|egofeat|featnames)", re.IGNORECASE)
 _HASHTAG = regex.compile(r"\s*\d+\s+#([\p{L}\p{M}\p{N}_]+)")
-_FILES_A_BATCH = 200
+_FILES_PER_BATCH = 200
 
 
 class _Features(NamedTuple):
@@ -42,7 +42,7 @@ def recognises(source: Source, options: ReadOptions) -> bool:
 
 
 def read(sources: Sequence[Source], job: Job) -> Iterator[Batch]:
-    networks = _Networks(job)
+    networks = _EgoNetworks(job)
     for place, ego, kind, stream in (file for source in sources for file in _files(source)):
         data = stream.read(MAX_FILE_SIZE + 1)
         if len(data) > MAX_FILE_SIZE:
@@ -51,7 +51,7 @@ def read(sources: Sequence[Source], job: Job) -> Iterator[Batch]:
             )
         text = "".join(decoded(place, io.BytesIO(data), job.options))
         networks.add(place, ego, kind.lower(), text.split("\n"))
-        yield from networks.ready()
+        yield from networks.batches()
     yield from networks.finish()
 
 
@@ -68,7 +68,7 @@ def _files(source: Source) -> Iterator[tuple[str, str, str, IO[bytes]]]:
                     if name and member.isfile() and (file := archive.extractfile(member)):
                         found = True
                         yield f"{source.name}, {show(member.name)}", name[1], name[2], file
-            while stream.read(1 << 20):  # gzip checks its sum at the very end
+            while stream.read(1 << 20):  # gzip verifies its checksum only at the very end
                 pass
         except tarfile.TarError as error:
             raise InputError(f"{source.name} is not a whole tar archive ({error}). Copy it again.") from None
@@ -76,13 +76,13 @@ def _files(source: Source) -> Iterator[tuple[str, str, str, IO[bytes]]]:
             raise InputError(f"{source.name} holds no SNAP ego network. If it holds tables, unpack it.")
 
 
-class _Networks:
+class _EgoNetworks:
     def __init__(self, job: Job) -> None:
-        self.job, self.out = job, Collector()
-        self.parts: dict[str, list[pa.Table]] = {"follows": [], "user_tags": []}
+        self.job, self.out = job, RowBuffer()
+        self.pending: dict[str, list[pa.Table]] = {"follows": [], "user_tags": []}
         # An ego's files may come in any order, so features wait here for their names.
         self.tags: dict[str, list[str | None]] = {}
-        self.waiting: dict[str, list[_Features]] = {}
+        self.unnamed_features: dict[str, list[_Features]] = {}
 
     def add(self, place: str, ego: str, kind: str, lines: list[str]) -> None:
         self.out.add("users", id=ego)
@@ -100,8 +100,8 @@ class _Networks:
                         )
                 except ValueError as error:
                     self.job.reject(f"{place}, line {number}", str(error), line)
-        if ego in self.tags and ego in self.waiting:
-            self._name_features(ego)
+        if ego in self.tags and ego in self.unnamed_features:
+            self._add_tags_and_follows(ego)
 
     def _add_edges(self, place: str, lines: list[str]) -> None:
         text = pc.ascii_trim_whitespace(pa.array(lines, TEXT))
@@ -117,7 +117,7 @@ class _Networks:
                 cause = f"{show(lines[row])} is not two ids of up to {MAX_ID_LENGTH} characters"
                 self.job.reject(f"{place}, line {row + 1}", cause, lines[row])
         pairs = pairs.filter(keep)
-        self.parts["follows"].append(
+        self.pending["follows"].append(
             pa.table({"follower": pc.list_element(pairs, 0), "followee": pc.list_element(pairs, 1)})
         )
 
@@ -131,11 +131,11 @@ class _Networks:
         flags = "".join(rest).encode().translate(None, b" \t")
         if flags.translate(None, b"01"):
             raise ValueError("a feature is neither 0 nor 1")
-        self.waiting.setdefault(ego, []).append(_Features(place, checked_id(user), flags))
+        self.unnamed_features.setdefault(ego, []).append(_Features(place, checked_id(user), flags))
 
-    def _name_features(self, ego: str) -> None:
+    def _add_tags_and_follows(self, ego: str) -> None:
         tags, rows = pa.array(self.tags[ego], TEXT), []
-        for row in self.waiting.pop(ego):
+        for row in self.unnamed_features.pop(ego):
             if len(row.flags) == len(tags):
                 rows.append(row)
             else:
@@ -144,32 +144,32 @@ class _Networks:
                 )
         users = pa.array([row.user for row in rows], TEXT)
         flags = np.frombuffer(b"".join(row.flags for row in rows), np.uint8)
-        whose, which = np.divmod(np.flatnonzero(flags == ord("1")), max(1, len(tags)))
-        self.parts["user_tags"].append(
-            pa.table({"user": users.take(whose), "tag": tags.take(which)}).drop_null()
+        rows_set, columns_set = np.divmod(np.flatnonzero(flags == ord("1")), max(1, len(tags)))
+        self.pending["user_tags"].append(
+            pa.table({"user": users.take(rows_set), "tag": tags.take(columns_set)}).drop_null()
         )
         friends = users.filter(pc.not_equal(users, ego))
-        self.parts["follows"].append(
+        self.pending["follows"].append(
             pa.table({"follower": pa.repeat(ego, len(friends)), "followee": friends})
         )
 
-    def ready(self, finished: bool = False) -> Iterator[Batch]:
-        for table, parts in self.parts.items():
-            if parts and (finished or len(parts) >= _FILES_A_BATCH):
-                yield Rows(table, pa.concat_tables(parts).combine_chunks())
-                parts.clear()
+    def batches(self, finished: bool = False) -> Iterator[Batch]:
+        for table, pending in self.pending.items():
+            if pending and (finished or len(pending) >= _FILES_PER_BATCH):
+                yield Rows(table, pa.concat_tables(pending).combine_chunks())
+                pending.clear()
         yield from self.out.drain() if finished else self.out.drain_if_full()
 
     def finish(self) -> Iterator[Batch]:
-        for ego, rows in self.waiting.items():
+        for ego, rows in self.unnamed_features.items():
             raise InputError(
                 f"{rows[0].place}: these features have no names. Load {ego}.featnames with them."
             )
-        yield from self.ready(finished=True)
+        yield from self.batches(finished=True)
 
 
 def _tags(place: str, lines: list[str]) -> Iterator[str | None]:
-    """Each feature's hashtag, or None for a mention. No line can be skipped: the later ones would shift."""
+    """Each feature's hashtag, or None for a mention. No line can be skipped: the rest would shift."""
     numbered = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
     for position, (number, line) in enumerate(numbered):
         if line.split(maxsplit=1)[0] != str(position) or len(line) > MAX_ID_LENGTH:

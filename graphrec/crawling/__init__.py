@@ -1,4 +1,4 @@
-"""What a crawl is asked to do, and how the crawler of a service is found."""
+"""A crawl's options, and the lookup of a service's crawler."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -70,18 +70,18 @@ def _check_address(address: str) -> None:
 
 
 class StoreView:
-    """What a crawl asks of the store. Between questions, other processes can use it."""
+    """Read access to the store for a crawl. Between reads, other processes can use the store."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        with self._borrowed():
+        with self._opened_briefly():
             store.marker()  # a wrong address should fail now, not after five minutes
 
     def rows(self, table: str, ids: pa.Array | None) -> pa.Table:
-        with self._borrowed() as store:
+        with self._opened_briefly() as store:
             return store.rows(table, ids) if store.marker() else TABLES[table].schema.empty_table()
 
-    def _borrowed(self) -> AbstractContextManager[Store]:
+    def _opened_briefly(self) -> AbstractContextManager[Store]:
         # Frees the embedded store's memory. It opens again when it is next used.
         return closing(self._store) if isinstance(self._store, EmbeddedStore) else nullcontext(self._store)
 

@@ -1,4 +1,4 @@
-"""Where unfinished crawls keep the pages that they have read, one to a line, for their owner alone."""
+"""The resume files of unfinished crawls: one page to a line, readable only by their owner."""
 
 import json
 import os

@@ -36,8 +36,8 @@ __all__ = [
 ]
 
 FALLBACK = "tables"
-_OF_THE_WRITE = ("sync", "as_of", "dry_run", "yes")
-_FLAG_NAMES = {"column": "columns", "list": "list_id"}
+_WRITE_OPTIONS = ("sync", "as_of", "dry_run", "yes")
+_OPTION_OF_FLAG = {"column": "columns", "list": "list_id"}
 
 PathLike = str | os.PathLike[str]
 Frame = tuple[str | None, Any]
@@ -46,7 +46,7 @@ Frame = tuple[str | None, Any]
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """What files may not say about themselves. docs/loading.md describes each."""
+    """Options for what a file does not say about itself. docs/loading.md describes each."""
 
     format: str | None = None
     table: str | None = None
@@ -84,27 +84,27 @@ def _one_of(option: str, value: str | None, choices: Sequence[str]) -> None:
 
 
 class Job:
-    """One load, as its loaders see it."""
+    """What the loaders of one load share: its options, known accounts, notices and rejected rows."""
 
     def __init__(
-        self, options: ReadOptions, progress: Progress, store: Store | None = None, syncs: bool = False
+        self, options: ReadOptions, progress: Progress, store: Store | None = None, is_sync: bool = False
     ) -> None:
         self.options, self.notice = options, progress.notice
-        self.accounts, self.syncs = AccountResolver(store), syncs
+        self.accounts, self.is_sync = AccountResolver(store), is_sync
         self.stored = self.accounts.stored
-        self.readings: set[tuple[str, str]] = set()
+        self.previewed: set[tuple[str, str]] = set()
         self.unused_columns = dict(options.columns)
-        self._moments: dict[Source | None, AsOf] = {}
+        self._dates: dict[Source | None, AsOf] = {}
         self._rejects: IO[str] | None = None
         self._rejected = 0
 
     def date(self, source: Source | None, as_of: AsOf) -> None:
-        """Says when a source's data was true, as a database can. None stands for the frames."""
-        self._moments[source] = as_of
+        """Records when a source's data was true. The source None stands for all data frames."""
+        self._dates[source] = as_of
 
     def as_of(self) -> AsOf:
-        """Of all that has been read."""
-        return as_of.earliest(list(self._moments.values()))
+        """The earliest date of any source that has been read."""
+        return as_of.earliest(list(self._dates.values()))
 
     def reject(self, place: str, cause: str, row: object) -> None:
         """Stops the load at a bad row, or with `skip_bad` saves the row and returns."""
@@ -120,9 +120,9 @@ class Job:
         self._rejected += 1
 
     def describe(self, place: str, rows: Rows, origin: str = "") -> None:
-        """Says the first row in plain words, once for all input that is read from the same columns."""
-        if len(rows.data) and (rows.table, origin) not in self.readings:
-            self.readings.add((rows.table, origin))
+        """Shows the first row in plain words, once for each table and `origin`, which names its columns."""
+        if len(rows.data) and (rows.table, origin) not in self.previewed:
+            self.previewed.add((rows.table, origin))
             words = in_words(rows.table, rows.data.slice(0, 1).to_pylist()[0])
             self.notice(f'{place}: read as "{words}"' + (f", with {origin}." if origin else "."))
 
@@ -168,9 +168,9 @@ def read_any(
     sources: Sequence[Any], named: Mapping[str, Any], progress: Progress, store: Store, sync: bool
 ) -> tuple[Iterator[Batch], Job]:
     """`sources` are paths or frames. `named` has frames by their table's name, and `ReadOptions`."""
-    known = [*(option.name for option in fields(ReadOptions)), *_OF_THE_WRITE]
+    known = [*(option.name for option in fields(ReadOptions)), *_WRITE_OPTIONS]
     for name in (name for name in named if name not in known and name not in TABLES):
-        close = get_close_matches(_FLAG_NAMES.get(name, name).lower(), [*known, *TABLES], 1)
+        close = get_close_matches(_OPTION_OF_FLAG.get(name, name).lower(), [*known, *TABLES], 1)
         advice = (
             f"Did you mean `{close[0]}`?" if close else f"It takes {', '.join(known)}, and tables' names."
         )
@@ -201,7 +201,7 @@ def _read_frames(frames: Sequence[Frame], job: Job) -> Iterator[Batch]:
     if frames:
         job.date(None, AsOf.assumed())
         tables: Any = _loaders(FALLBACK)[0]
-        yield from _watched(tables.read_frames(frames, job), "The frame", job)
+        yield from _observed(tables.read_frames(frames, job), "The frame", job)
 
 
 def _read_paths(paths: Sequence[PathLike], job: Job, progress: Progress) -> Iterator[Batch]:
@@ -211,7 +211,7 @@ def _read_paths(paths: Sequence[PathLike], job: Job, progress: Progress) -> Iter
         for _, source in found:
             if rejects and Path(rejects).resolve() == source.path.resolve():
                 raise OptionError(f"--rejects would overwrite {source.name}, which is being loaded; move it.")
-        # A shell's `export/*` names the file with the moment too.
+        # A shell's `export/*` also names the file that holds the export's date, which is no table.
         found = [pair for pair in found if pair[1].path.stem != EXPORT_MOMENT] or found
         found = without_empty(found, loaders[-1], job)
         sizes = [source.size for _, source in found]
@@ -222,21 +222,21 @@ def _read_paths(paths: Sequence[PathLike], job: Job, progress: Progress) -> Iter
             for loader, run in groupby(found, key=lambda pair: pair[0]):
                 sources = [source for _, source in run]
                 place = sources[0].name + (f" and {len(sources) - 1:,} more" if sources[1:] else "")
-                yield from _watched(loader.read(sources, job), place, job)
+                yield from _observed(loader.read(sources, job), place, job)
 
 
-def _watched(batches: Iterable[Batch], place: str, job: Job) -> Iterator[Batch]:
-    """Notes the users that pass, and describes a row for a loader that does not."""
-    described, examples = len(job.readings), dict[str, Rows]()
+def _observed(batches: Iterable[Batch], place: str, job: Job) -> Iterator[Batch]:
+    """Passes a loader's batches on, notes their users, and previews a row unless the loader did."""
+    previews_before, examples = len(job.previewed), dict[str, Rows]()
     for batch in batches:
-        yield batch  # first, so that whoever stores it can refuse one that is malformed
+        yield batch  # before looking at it, so that the store is the one to refuse a malformed batch
         if isinstance(batch, Rows) and len(batch.data):
             examples.setdefault(batch.table, Rows(batch.table, batch.data.take([0])))
             if batch.table == "users":
-                job.accounts.see(batch.data)
-    if examples and len(job.readings) == described:
-        telling = (name for name in ("follows", "list_members", "tweets", *examples) if name in examples)
-        job.describe(place, examples[next(telling)])
+                job.accounts.add_users(batch.data)
+    if examples and len(job.previewed) == previews_before:
+        preferred = (name for name in ("follows", "list_members", "tweets", *examples) if name in examples)
+        job.describe(place, examples[next(preferred)])
 
 
 def _loaders(format: str | None) -> list[Loader]:

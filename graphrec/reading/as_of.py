@@ -1,4 +1,4 @@
-"""When a source's data was true, unless the user says."""
+"""The default for `--as-of`: when a source's data was true."""
 
 import json
 from datetime import UTC, datetime
@@ -13,7 +13,7 @@ from graphrec.tables import EXPORT_MOMENT, TABLES
 
 
 def of_file(source: Source) -> AsOf:
-    """What its export states. Or else a day ago, or when it was last changed if that is earlier."""
+    """The date that the file's export states, or else the earlier of a day ago and its last change."""
     path, assumed = source.path, AsOf.assumed()
     if source.size is None:
         return assumed
@@ -25,8 +25,8 @@ def of_file(source: Source) -> AsOf:
     return AsOf(min([assumed.at, *changed]))
 
 
-def earliest(moments: list[AsOf]) -> AsOf:
-    return AsOf(min(each.at for each in moments), all(each.is_exact for each in moments))
+def earliest(dates: list[AsOf]) -> AsOf:
+    return AsOf(min(each.at for each in dates), all(each.is_exact for each in dates))
 
 
 def _stated(file: Path) -> datetime:

@@ -9,7 +9,10 @@ _LARGEST_KEPT = 10**9
 
 
 def as_counts(weights: Sequence[object]) -> list[int | None]:
-    """Whole weights stay, and others are scaled. Weights that are all alike say nothing."""
+    """Keeps whole weights, and scales others so that the largest is `LARGEST_SCALED`.
+
+    Weights that are all equal carry no information, and give no counts.
+    """
     usable = [float(w) if isinstance(w, Real) and 0 < w < math.inf else None for w in weights]  # type: ignore[operator]
     distinct = {weight for weight in usable if weight}
     if not distinct or (distinct == {1.0}) or (len(distinct) == 1 and all(usable) and len(usable) > 1):

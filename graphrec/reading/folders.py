@@ -17,12 +17,12 @@ if TYPE_CHECKING:
 REJECTS = "graphrec-rejects"
 MAX_DEPTH = 32
 
-Found = list[tuple["Loader", Source]]
+SourcesWithLoaders = list[tuple["Loader", Source]]
 
 
 def find_sources(
     given: str | os.PathLike[str], loaders: Sequence["Loader"], job: "Job", cleanup: ExitStack
-) -> Found:
+) -> SourcesWithLoaders:
     def loader_for(source: Source) -> "Loader | None":
         return next((loader for loader in loaders if loader.recognises(source, job.options)), None)
 
@@ -37,7 +37,7 @@ def find_sources(
         ):
             if entry.is_file() and not entry.name.startswith(REJECTS):
                 source = Source(entry, cleanup, in_folder=True)
-                yield (taker, source) if (taker := loader_for(source)) else (None, entry)
+                yield (reader, source) if (reader := loader_for(source)) else (None, entry)
             elif depth < MAX_DEPTH and _may_hold_data(entry) and entry.resolve() not in entered:
                 yield from walk(entry, depth + 1)
             else:
@@ -54,24 +54,27 @@ def find_sources(
     except OSError as error:
         raise InputError(f"Cannot read {error.filename or path}: {error.strerror}. Check the path.") from None
     found = [(loader, entry) for loader, entry in entries if loader and isinstance(entry, Source)]
-    passed = _some([str(entry.relative_to(path)) for _, entry in entries if isinstance(entry, Path)])
+    skipped = _first_few([str(entry.relative_to(path)) for _, entry in entries if isinstance(entry, Path)])
     if not found:
         raise InputError(
-            f"{path} holds no file to load ({passed or 'it is empty'}). Name the files or their folder."
+            f"{path} holds no file to load ({skipped or 'it is empty'}). Name the files or their folder."
         )
-    if passed:
-        job.notice(f"{path}: not read: {passed}.")
+    if skipped:
+        job.notice(f"{path}: not read: {skipped}.")
     return found
 
 
 def _may_hold_data(entry: Path) -> bool:
-    """Not a store, a Python environment or a project's packages."""
+    """False for a graphrec store, a Python environment or node_modules."""
     others = (entry / "graph.lbug", entry / "pyvenv.cfg")
     return entry.is_dir() and entry.name != "node_modules" and not any(map(Path.exists, others))
 
 
-def without_empty(found: Found, fallback: "Loader", job: "Job") -> Found:
-    """Among other files, `[]` is an account without posts. Under a table's name it is that table, empty."""
+def without_empty(found: SourcesWithLoaders, fallback: "Loader", job: "Job") -> SourcesWithLoaders:
+    """Drops files that hold only `[]` or the like, such as the timeline of an account without posts.
+
+    A file that is named after a table stays, since it says that the table is empty.
+    """
 
     def is_empty(loader: "Loader", source: Source) -> bool:
         unclaimed = loader is fallback and source.filename.partition(".")[0] not in TABLES
@@ -84,9 +87,9 @@ def without_empty(found: Found, fallback: "Loader", job: "Job") -> Found:
     empty = {source: source.name for loader, source in found if is_empty(loader, source)}
     if not 0 < len(empty) < len(found):
         return found
-    job.notice(f"Files that hold nothing: {len(empty):,} ({_some(list(empty.values()))}).")
+    job.notice(f"Files that hold nothing: {len(empty):,} ({_first_few(list(empty.values()))}).")
     return [(loader, source) for loader, source in found if source not in empty]
 
 
-def _some(names: Sequence[str]) -> str:
+def _first_few(names: Sequence[str]) -> str:
     return ", ".join(names[:5]) + (", ..." if names[5:] else "")

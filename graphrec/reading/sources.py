@@ -29,8 +29,8 @@ def check_expansion(name: str, packed: int, unpacked: int) -> None:
         )
 
 
-class _Metered(io.RawIOBase):
-    """Gives `start` and then the rest of a stream, and reports its running total."""
+class _ByteCounter(io.RawIOBase):
+    """Reads `start` and then the stream, and reports the number of bytes read so far."""
 
     def __init__(self, stream: IO[bytes] | gzip.GzipFile, report: Advance, start: bytes = b"") -> None:
         self._parts, self._report = (io.BytesIO(start), stream), report
@@ -56,10 +56,10 @@ class Source:
         self.name = "standard input" if piped else str(path)
         self.filename = path.name.lower().removesuffix(".gz")
         self.advance: Advance = lambda size: None
-        self._cleanup, self._file, self._reached = cleanup, path, 0
+        self._cleanup, self._file, self._position = cleanup, path, 0
         self._pipe: IO[bytes] | None = None
         self._whole_folder = not piped and os.path.isdir(path)  # noqa: PTH112  (is_dir raises on long names)
-        with self._explained():
+        with self._as_input_errors():
             if piped or not (self._whole_folder or path.is_file()):
                 self._pipe = sys.stdin.buffer if piped else cleanup.enter_context(path.open("rb"))
                 self._start = self._pipe.read(HEAD_SIZE)
@@ -68,23 +68,25 @@ class Source:
     @property
     def head(self) -> bytes:
         """The first bytes, unpacked, to tell the format by."""
-        with self._explained():
+        with self._as_input_errors():
             start = self._packed_head()
             return zlib.decompressobj(31).decompress(start, HEAD_SIZE) if self._gzipped() else start
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        """The unpacked bytes. A pipe can be opened only once, unless `keep` came first."""
-        with self._explained(), ExitStack() as stack:
+        """The unpacked bytes. A pipe can be opened only once, unless `as_file` came first."""
+        with self._as_input_errors(), ExitStack() as stack:
             stream = self._pipe or stack.enter_context(self._file.open("rb"))
             start = self._start if self._pipe else b""
-            packed = unpacked = _Metered(stream, self.reached, start)
+            packed = unpacked = _ByteCounter(stream, self.report_position, start)
             if self._gzipped():
                 unzipped = gzip.GzipFile(fileobj=io.BufferedReader(packed))
-                unpacked = _Metered(unzipped, lambda total: check_expansion(self.name, packed.total, total))
+                unpacked = _ByteCounter(
+                    unzipped, lambda total: check_expansion(self.name, packed.total, total)
+                )
             yield io.BufferedReader(unpacked, 1 << 20)
 
-    def keep(self, unpacked: bool = False) -> Path:
+    def as_file(self, unpacked: bool = False) -> Path:
         """A file with this content, to read twice or out of order. Copies only if it must."""
         if self._pipe or (unpacked and self._gzipped()):
             copy = self._cleanup.enter_context(scratch()) / "input"
@@ -93,10 +95,10 @@ class Source:
             self._pipe, self._file, self.advance = None, copy, lambda size: None
         return self._file
 
-    def reached(self, position: int) -> None:
-        """Moves the progress bar, which a second reading leaves alone."""
-        self.advance(max(0, position - self._reached))
-        self._reached = max(position, self._reached)
+    def report_position(self, position: int) -> None:
+        """Moves the progress bar up to this byte. Reading a file again does not move it."""
+        self.advance(max(0, position - self._position))
+        self._position = max(position, self._position)
 
     def _packed_head(self) -> bytes:
         if self._pipe:
@@ -110,7 +112,7 @@ class Source:
         return self._packed_head().startswith(b"\x1f\x8b")
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _as_input_errors(self) -> Iterator[None]:
         try:
             yield
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:

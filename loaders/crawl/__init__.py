@@ -1,1 +1,1 @@
-"""Crawlers. A service reads one page at a time; the rest is shared and knows no service."""
+"""Crawlers. Each service's module reads single pages; planning, scheduling and resuming are shared."""

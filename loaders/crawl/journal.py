@@ -10,17 +10,18 @@ from pathlib import Path
 from graphrec.crawling import CrawlError
 from graphrec.crawling.journals import folder, open_private
 
-from .records import BAD_SHAPE, Account, Job, Page
+from ..api_fields import BAD_SHAPE
+from .service import CrawledAccount, Page, Task
 
-LAYOUT = 2
-"""Raise it when a page comes to hold something else, so that older files are not resumed."""
+FORMAT_VERSION = 3
+"""Raise it when the fields of an entry change, so that older files are not resumed."""
 MAX_AGE_SECONDS = 24 * 3600
 """Older pages would put stale follow lists in place of newer ones."""
 
 
 @dataclass
-class Entry:
-    job: Job
+class JournalEntry:
+    task: Task
     cursor: str | None
     page: Page
     seconds: float
@@ -31,17 +32,18 @@ class Entry:
 class Journal:
     def __init__(self, identity: object) -> None:
         self._path = (
-            folder() / f"{hashlib.sha256(json.dumps([LAYOUT, identity]).encode()).hexdigest()[:32]}.jsonl"
+            folder()
+            / f"{hashlib.sha256(json.dumps([FORMAT_VERSION, identity]).encode()).hexdigest()[:32]}.jsonl"
         )
         for path in folder().glob("*.jsonl"):
             first = next(_entries(path), None)
             if time.time() - (first.read_at if first else path.stat().st_mtime) > MAX_AGE_SECONDS:
                 path.unlink(missing_ok=True)
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self) -> Iterator[JournalEntry]:
         return _entries(self._path) if self._path.exists() else iter(())
 
-    def append(self, entry: Entry) -> None:
+    def append(self, entry: JournalEntry) -> None:
         try:
             with open_private(self._path, "a") as file:
                 # The line break comes first, so that a line torn by a crash does not swallow the next.
@@ -56,13 +58,13 @@ class Journal:
         self._path.unlink(missing_ok=True)
 
 
-def _entries(path: Path) -> Iterator[Entry]:
+def _entries(path: Path) -> Iterator[JournalEntry]:
     with path.open("rb") as file:
         for line in file:
             try:
                 entry = json.loads(line)
-                accounts = [Account(**account) for account in entry["page"]["accounts"]]
+                accounts = [CrawledAccount(**account) for account in entry["page"]["accounts"]]
                 page = Page(**entry["page"] | {"accounts": accounts})
-                yield Entry(**entry | {"job": Job(*entry["job"]), "page": page})
+                yield JournalEntry(**entry | {"task": Task(*entry["task"]), "page": page})
             except BAD_SHAPE:
                 continue

@@ -11,12 +11,13 @@ from graphrec.crawling import Crawl, CrawlOptions, StoreView
 from graphrec.errors import OptionError
 from graphrec.progress import Progress
 
+from ..api_fields import BAD_SHAPE, identifier, readable, text
+from ..json_records import JsonValue
+from ..mastodon_addresses import address, canonical_domain, domain
 from . import mastodon_entities as entities
-from .failures import Closed, Garbled, Missing, Refused, for_status
-from .gate import Gate
-from .mastodon_entities import address, domain
-from .records import BAD_SHAPE, Account, Job, Json, Page, as_typed, identifier, page_of, readable, text
-from .run import Run
+from .crawler import Crawler
+from .errors import BadResponse, LoginRequired, NotFound, Refused, for_status
+from .service import CrawledAccount, Page, Task, page_of, visible_text
 from .transport import Transport
 
 _PAGED = {"follows": ("following", 80), "followers": ("followers", 80), "posts": ("statuses", 40)}
@@ -27,12 +28,11 @@ _SERVER_ID = re.compile(r"[\w-]+")
 def crawl(options: CrawlOptions, stored: StoreView, progress: Progress) -> Crawl:
     if options.directory:
         raise OptionError("--directory is for Bluesky. Leave it out.")
-    gate = Gate(options.addresses)
-    return Run(Fediverse(options, gate), gate, options, stored, progress).read()
+    return Crawler(Mastodon(options), options, stored, progress).read()
 
 
 def _seed_address(typed: str) -> str:
-    tidy = as_typed(typed)
+    tidy = visible_text(typed)
     link = _PROFILE_LINK.fullmatch(tidy)
     try:
         return address(link[2], link[1]) if link else address(tidy.removeprefix("@"))
@@ -44,7 +44,7 @@ def _seed_address(typed: str) -> str:
 
 def _domain(typed: str) -> str:
     try:
-        return domain(address("anyone", typed.strip()))
+        return canonical_domain(typed.strip())
     except ValueError:
         raise OptionError(
             "Before the = sign, write the server's domain alone, like example.social."
@@ -52,63 +52,60 @@ def _domain(typed: str) -> str:
 
 
 @dataclass(frozen=True)
-class Resident:
+class HomeAccount:
     """An account as its home server knows it."""
 
     server_id: str
-    account: Account
+    account: CrawledAccount
 
 
-class Fediverse:
+class Mastodon:
     name = "Mastodon"
-    exclusions: tuple[str, ...] = ()
-    curation: tuple[str, ...] = ("featured tags",)
+    block_kinds: tuple[str, ...] = ()
+    curation_kinds: tuple[str, ...] = ("featured tags",)
     profiles_per_request = 1
-    requests_per_lane = 1
+    requests_per_server = 1
     opt_in = True
-    unseen = (
+    blind_spot_notice = (
         "A crawl cannot see your blocks and mutes. Export them under Preferences > Import and export, then "
         "run: graphrec load blocked_accounts.csv blocked_domains.csv muted_accounts.csv --owner USER@SERVER"
     )
 
-    def __init__(self, options: CrawlOptions, gate: Gate) -> None:
+    def __init__(self, options: CrawlOptions) -> None:
         self.seeds = list(dict.fromkeys(map(_seed_address, options.seeds)))
-        self._transport = Transport(gate)
+        self.transport = Transport(options.addresses, self.requests_per_server)
         self._urls = {_domain(name): url.rstrip("/") for name, url in options.servers.items()}
         if options.server:
             self._urls[domain(self.seeds[0])] = options.server.rstrip("/")
         self._tokens = {_domain(name): token for name, token in options.tokens.items()}
-        self._residents: dict[str, Resident] = {}
+        self._home_accounts: dict[str, HomeAccount] = {}
         self._domains: dict[str, str] = {}
 
-    def lane(self, job: Job) -> str:
-        return domain(job.subject.split()[-1])
+    def server_of(self, task: Task) -> str:
+        return domain(task.subject.split()[-1])
 
-    def consent_job(self, user: str) -> Job | None:
+    def consent_task(self, user: str) -> Task | None:
         return None
 
-    def verdict_job(self, account: Account, seed: str) -> Job | None:
-        asked = entities.moderated_by(domain(seed)) in account.verdicts
-        return None if asked else Job("moderation", f"{account.id} {seed}")
+    def restriction_task(self, account: CrawledAccount, seed: str) -> Task | None:
+        asked = entities.moderated_by(domain(seed)) in account.restrictions
+        return None if asked else Task("moderation", f"{account.id} {seed}")
 
-    def close(self) -> None:
-        self._transport.close()
-
-    def read(self, job: Job, cursor: str | None) -> Page:
-        if job.kind == "seed":
-            return self._seed(job.subject)
-        if job.kind == "moderation":
-            return self._moderation(*job.subject.split())
+    def read(self, task: Task, cursor: str | None) -> Page:
+        if task.kind == "seed":
+            return self._seed(task.subject)
+        if task.kind == "moderation":
+            return self._moderation(*task.subject.split())
         try:
-            resident = self._resident(job.subject)
-        except Missing:
-            return Page(accounts=[entities.gone(job.subject)], whole=False)
-        allowed = self._may_read(job.kind, resident.account)
-        page = self._read(job.kind, resident, cursor) if allowed else Page(whole=False)
-        page.accounts.append(resident.account)
+            home = self._home_account(task.subject)
+        except NotFound:
+            return Page(accounts=[entities.suspended_account(task.subject)], complete=False)
+        allowed = self._may_read(task.kind, home.account)
+        page = self._read(task.kind, home, cursor) if allowed else Page(complete=False)
+        page.accounts.append(home.account)
         return page
 
-    def _may_read(self, kind: str, account: Account) -> bool:
+    def _may_read(self, kind: str, account: CrawledAccount) -> bool:
         if account.off_limits or kind == "profiles":
             return False
         if kind in ("follows", "followers"):
@@ -118,74 +115,73 @@ class Fediverse:
     def _moderation(self, user: str, seed: str) -> Page:
         try:
             entity = self._ask(seed, "lookup", acct=user).json()
-        except Missing:
-            return Page()  # a server cannot have barred an account that it does not know
+        except NotFound:
+            return Page()  # a server cannot have moderated an account that it does not know
         return Page(accounts=[self._account(entity, domain(seed))])
 
-    def _read(self, kind: str, resident: Resident, cursor: str | None) -> Page:
-        user, number = resident.account.id, resident.server_id
+    def _read(self, kind: str, home: HomeAccount, cursor: str | None) -> Page:
+        user, server_id = home.account.id, home.server_id
         if kind == "featured tags":
-            tags, _ = readable(
-                self._ask(user, f"{number}/featured_tags").json(), lambda tag: text(tag["name"])
+            tags = readable(
+                self._ask(user, f"{server_id}/featured_tags").json(), lambda tag: text(tag["name"])
             )
-            return Page(rows={"user_tags": [{"user": user, "tag": tag} for tag in tags if tag]})
+            return Page(rows={"user_tags": [{"user": user, "tag": tag} for tag in tags]})
         path, limit = _PAGED[kind]
-        answer = self._ask(user, f"{number}/{path}", max_id=cursor, limit=limit)
+        answer = self._ask(user, f"{server_id}/{path}", max_id=cursor, limit=limit)
         page = (
             self._posts(answer.json(), user) if kind == "posts" else self._people(answer.json(), domain(user))
         )
         # The next link is never followed, so it cannot lead a request elsewhere.
         if link := answer.links.get("next"):
             page.cursor = next(iter(parse_qs(urlsplit(link["url"]).query).get("max_id", ())), None)
-            page.whole &= page.cursor is not None
+            page.complete &= page.cursor is not None
         return page
 
-    def _posts(self, statuses: Json, user: str) -> Page:
-        posts, _ = readable(statuses, lambda status: entities.public_post(status, user))
-        seen, _ = readable(statuses, lambda status: identifier(status["id"]))
-        acts, _ = readable(statuses, lambda status: entities.public_interactions(status, user))
-        rows = {"tweets": list(filter(None, posts)), "interactions": [row for each in acts for row in each]}
+    def _posts(self, statuses: JsonValue, user: str) -> Page:
+        posts = readable(statuses, lambda status: entities.public_post(status, user))
+        seen = readable(statuses, lambda status: identifier(status["id"]))
+        by_post = readable(statuses, lambda status: entities.public_interactions(status, user))
+        rows = {"tweets": posts, "interactions": [row for each in by_post for row in each]}
         return Page(seen, rows=rows)
 
-    def _people(self, listed: Json, server: str) -> Page:
-        accounts, whole = readable(listed, lambda entity: self._account(entity, server))
-        successors, _ = readable(listed, lambda entity: self._account(entity["moved"], server))
-        page = page_of(accounts, None, whole)
-        page.accounts += successors
+    def _people(self, listed: JsonValue, server: str) -> Page:
+        accounts = readable(listed, lambda entity: self._account(entity, server))
+        page = page_of(accounts, complete=len(accounts) == len(listed))
+        page.accounts += readable(listed, lambda entity: self._account(entity["moved"], server))
         return page
 
-    def _account(self, entity: Json, server: str) -> Account:
-        judges = any(domain(self._canonical(seed)) == server for seed in self.seeds)
-        account = entities.account(entity, server, judges)
+    def _account(self, entity: JsonValue, server: str) -> CrawledAccount:
+        is_seeds_server = any(domain(self._canonical(seed)) == server for seed in self.seeds)
+        account = entities.account(entity, server, is_seeds_server)
         if "@" not in entity["acct"]:
-            # The id goes into a path.
+            # The id will be part of a URL's path.
             if not _SERVER_ID.fullmatch(identifier(entity["id"])):
                 raise ValueError("not an id")
-            self._residents[account.id] = Resident(entity["id"], account)
+            self._home_accounts[account.id] = HomeAccount(entity["id"], account)
         return account
 
-    def _resident(self, user: str) -> Resident:
-        if user not in self._residents:
+    def _home_account(self, user: str) -> HomeAccount:
+        if user not in self._home_accounts:
             entity = self._ask(user, "lookup", acct=user).json()
             self._account(entity, domain(user))
-            if user not in self._residents:
+            if user not in self._home_accounts:
                 raise Refused("the server that answered is not the account's home")
-        return self._residents[user]
+        return self._home_accounts[user]
 
     def _seed(self, user: str) -> Page:
         try:
             self._url(user)
             user = self._canonical(user)
-            account = self._resident(user).account
-        except Closed as error:
-            raise Closed(f"{error}. Set GRAPHREC_MASTODON_TOKEN to {domain(user)}=TOKEN") from None
+            account = self._home_account(user).account
+        except LoginRequired as error:
+            raise LoginRequired(f"{error}. Set GRAPHREC_MASTODON_TOKEN to {domain(user)}=TOKEN") from None
         if account.moved_to:
             raise Refused(f"the account has moved. Crawl {account.moved_to} instead")
         if account.row["suspended"]:
             raise Refused("the account is suspended")
         if account.off_limits:
             raise Refused("its profile says #nobot. If it is yours, take that out for the crawl")
-        return page_of([account], None, True)
+        return page_of([account])
 
     def _canonical(self, seed: str) -> str:
         """A seed may be typed with its server's host name in place of its domain."""
@@ -196,10 +192,10 @@ class Fediverse:
         """Asks the home server of `user`."""
         url = self._url(user)
         token = self._tokens.get(domain(user)) or self._tokens.get(urlsplit(url).netloc)
-        response = self._transport.get(f"{url}/api/v1/accounts/{path}", query, token)
+        response = self.transport.get(f"{url}/api/v1/accounts/{path}", query, token)
         # Software that lacks this API answers 404 too, but not in these words.
         if response.status_code == 410 or (response.status_code == 404 and b"Record not" in response.content):
-            raise Missing("the server has no such account. Check the spelling")
+            raise NotFound("the server has no such account. Check the spelling")
         if not response.is_success:
             raise for_status(response.status_code)
         return response
@@ -209,12 +205,12 @@ class Fediverse:
         name = domain(user)
         if name not in self._urls:
             url = f"https://{name}"
-            with suppress(Refused, Garbled, IndexError, *BAD_SHAPE):
-                finger = self._transport.get(
+            with suppress(Refused, BadResponse, IndexError, *BAD_SHAPE):
+                webfinger = self.transport.get(
                     f"{url}/.well-known/webfinger", {"resource": f"acct:{user}"}
                 ).json()
-                actors = [link["href"] for link in finger["links"] if link.get("rel") == "self"]
+                actors = [link["href"] for link in webfinger["links"] if link.get("rel") == "self"]
                 url = f"https://{urlsplit(actors[0]).netloc.rpartition('@')[2]}"
-                self._domains[name] = domain(address(finger["subject"].removeprefix("acct:")))
+                self._domains[name] = domain(address(webfinger["subject"].removeprefix("acct:")))
             self._urls[name] = url
         return self._urls[name]

@@ -2,38 +2,25 @@
 
 import html
 import re
-from unicodedata import normalize
 from urllib.parse import urlsplit
 
-from ..collecting import interactions
-from .records import MAX_TEXT_LENGTH, Account, Json, Row, count, identifier, language, moment, readable, text
+from graphrec.text.languages import language_code
 
-NO_DOMAIN = "handle.invalid"
-"""A server writes `ID@handle.invalid`, with its own id, for an account whose name another has taken."""
+from ..api_fields import MAX_FIELD_LENGTH, count, identifier, past_time, readable, text
+from ..batching import Row, interaction_rows
+from ..json_records import JsonValue
+from ..mastodon_addresses import address, domain
+from .service import CrawledAccount
 
-_ADDRESS = re.compile(r"([\w.-]+)@([\w-]+(?:\.[\w-]+)*(?::\d{1,5})?)")
 _BREAK = re.compile(r"<(?:br|/p|/li|/h\d)\b[^<>]*>", re.IGNORECASE)
 _TAG = re.compile(r"<[^<>]*>")
-_REFUSED_AT_HOME = "refused at its home server"  # a bar, so that a stale copy cannot undo it later
+_REFUSED_AT_HOME = "refused at its home server"  # a restriction, so that a stale copy cannot undo it
 _REFUSAL = {"discoverable": False, "indexable": False}
 _NO_BOTS = re.compile(r"#no_?bots?\b", re.IGNORECASE)
 
 
-def address(acct: str, server: str = "") -> str:
-    """The key of an account that `server` calls `acct`. Its own accounts come without a domain."""
-    match = _ADDRESS.fullmatch(normalize("NFC", acct if "@" in acct else f"{acct}@{server}").lower())
-    if not match or match[2] == NO_DOMAIN:
-        raise ValueError("not an address")
-    # The API spells international domains in Unicode, and exports spell them in Punycode.
-    return identifier(f"{match[1]}@{match[2].encode('idna').decode()}")
-
-
-def domain(user: str) -> str:
-    return user.partition("@")[2]
-
-
-def plain(markup: Json) -> str:
-    source = markup[: 10 * MAX_TEXT_LENGTH] if isinstance(markup, str) else ""
+def html_text(markup: JsonValue) -> str:
+    source = markup[: 10 * MAX_FIELD_LENGTH] if isinstance(markup, str) else ""
     return text(html.unescape(_TAG.sub("", _BREAK.sub("\n", source)))) or ""
 
 
@@ -41,88 +28,87 @@ def moderated_by(server: str) -> str:
     return f"limited or suspended by {server}"
 
 
-def account(entity: Json, server: str, judges: bool) -> Account:
-    """`limited` and `suspended` are the answering server's moderation, which counts if it `judges`."""
+def account(entity: JsonValue, server: str, is_seeds_server: bool) -> CrawledAccount:
+    """`limited` and `suspended` are the answering server's moderation, which counts if a seed lives there."""
     user = address(entity["acct"], server)
-    firsthand = "@" not in entity["acct"]
+    authoritative = "@" not in entity["acct"]
     suspended = entity.get("suspended") is True
-    verdicts = {moderated_by(server): suspended or bool(entity.get("limited"))} if judges else {}
-    if suspended and not (firsthand or judges):
-        return Account({"id": user})  # the server has blanked its copy, consent included
-    bio = plain(entity.get("note"))
-    fields = (plain(field.get(part)) for field in entity.get("fields") or () for part in ("name", "value"))
-    moved_to = successor(entity, server)
+    restrictions = {moderated_by(server): suspended or bool(entity.get("limited"))} if is_seeds_server else {}
+    if suspended and not (authoritative or is_seeds_server):
+        return CrawledAccount({"id": user})  # the server has blanked its copy, consent included
+    bio = html_text(entity.get("note"))
+    fields = (
+        html_text(field.get(part)) for field in entity.get("fields") or () for part in ("name", "value")
+    )
+    moved_to = next(iter(readable([entity.get("moved")], lambda moved: address(moved["acct"], server))), None)
     if suspended or entity.get("moved") or any(map(_NO_BOTS.search, (bio, *fields))):
         row = {"id": user, "name": "", "bio": "", "hides_follows": True, **_REFUSAL}
-        row["suspended"] = suspended if firsthand or suspended else None
-        verdicts |= {_REFUSED_AT_HOME: True} if firsthand else {}
-        return Account(row, firsthand or suspended, off_limits=True, moved_to=moved_to, verdicts=verdicts)
-    # Pleroma and Akkoma keep it elsewhere.
+        row["suspended"] = suspended if authoritative or suspended else None
+        restrictions |= {_REFUSED_AT_HOME: True} if authoritative else {}
+        return CrawledAccount(
+            row, authoritative or suspended, off_limits=True, moved_to=moved_to, restrictions=restrictions
+        )
+    # Pleroma and Akkoma keep `discoverable` under `source`.
     discoverable = entity.get(
         "discoverable", ((entity.get("source") or {}).get("pleroma") or {}).get("discoverable")
     )
-    indexable = _consent(entity.get("indexable"), firsthand)
+    indexable = _consent(entity.get("indexable"), authoritative)
     hides = _flag(entity.get("hide_collections")) or (entity.get("pleroma") or {}).get("hide_follows")
-    consent = False if entity.get("memorial") else _consent(discoverable, firsthand)
-    return Account(
+    consent = False if entity.get("memorial") else _consent(discoverable, authoritative)
+    return CrawledAccount(
         {
             "id": user,
             "name": text(entity.get("display_name")),
             "bio": bio or None,
-            "url": _profile_link(entity, user, firsthand),
+            "url": _profile_link(entity, user, authoritative),
             "followers": count(entity.get("followers_count")),
             "following": count(entity.get("following_count")),
             "posts": count(entity.get("statuses_count")),
-            "last_active": moment(entity.get("last_status_at")),
+            "last_active": past_time(entity.get("last_status_at")),
             "bot": _flag(entity.get("bot")),
             "private": False,  # `locked` only means that follows need approval
             "discoverable": consent,
-            "indexable": indexable if firsthand or not indexable else None,
+            "indexable": indexable if authoritative or not indexable else None,
             # Only the home server can vouch that an account is open, or alive.
-            "hides_follows": bool(hides) if hides or firsthand else None,
-            "suspended": False if firsthand else None,
+            "hides_follows": bool(hides) if hides or authoritative else None,
+            "suspended": False if authoritative else None,
         },
-        firsthand,
-        lacks=["posts"] if indexable is False else [],
-        verdicts=verdicts | ({_REFUSED_AT_HOME: not consent} if firsthand else {}),
+        authoritative,
+        empty_kinds=["posts"] if indexable is False else [],
+        restrictions=restrictions | ({_REFUSED_AT_HOME: not consent} if authoritative else {}),
     )
 
 
-def successor(entity: Json, server: str) -> str | None:
-    found, _ = readable([entity], lambda moved: address(moved["moved"]["acct"], server))
-    return found[0] if found else None
+def _consent(value: JsonValue, authoritative: bool) -> bool | None:
+    """On the home server a missing flag is a refusal. Another server's copy may just not know it."""
+    return value is True if authoritative else _flag(value)
 
 
-def _consent(value: Json, firsthand: bool) -> bool | None:
-    """At home, silence is a refusal. A copy may just not know."""
-    return value is True if firsthand else _flag(value)
-
-
-def gone(user: str) -> Account:
+def suspended_account(user: str) -> CrawledAccount:
     row = {"id": user, "suspended": True, **_REFUSAL}
-    return Account(row, firsthand=True, off_limits=True, verdicts={_REFUSED_AT_HOME: True})
+    return CrawledAccount(row, authoritative=True, off_limits=True, restrictions={_REFUSED_AT_HOME: True})
 
 
-def _flag(value: Json) -> bool | None:
+def _flag(value: JsonValue) -> bool | None:
     return value if isinstance(value, bool) else None
 
 
-def _profile_link(entity: Json, user: str, firsthand: bool) -> str:
+def _profile_link(entity: JsonValue, user: str, authoritative: bool) -> str:
     """Another server's copy may link only to the account's own domain."""
     url = text(entity.get("url")) or ""
     parts = urlsplit(url)
-    at_home = firsthand or f".{parts.netloc}".endswith(f".{domain(user)}")
+    at_home = authoritative or f".{parts.netloc}".endswith(f".{domain(user)}")
     if at_home and parts.scheme in ("http", "https") and url.isprintable() and "\\" not in url:
         return url
     return f"https://{domain(user)}/@{user.partition('@')[0]}"
 
 
-def _is_public(status: Json) -> bool:
+def _is_public(status: JsonValue) -> bool:
     """Unlisted posts are left out too: their authors keep them out of discovery."""
     return status["visibility"] == "public" and not status.get("local_only")
 
 
-def public_interactions(status: Json, author: str) -> list[Row]:
+def public_interactions(status: JsonValue, author: str) -> list[Row]:
     if not _is_public(status):
         return []
     quote = status.get("quote") or {}
@@ -137,19 +123,19 @@ def public_interactions(status: Json, author: str) -> list[Row]:
             ),
         ]
     )
-    addressed, _ = readable(named, lambda pair: (pair[0], address(pair[1]["acct"], domain(author))))
-    return interactions(author, identifier(status["uri"]), moment(status.get("created_at")), addressed)
+    addressed = readable(named, lambda pair: (pair[0], address(pair[1]["acct"], domain(author))))
+    return interaction_rows(author, identifier(status["uri"]), past_time(status.get("created_at")), addressed)
 
 
-def public_post(status: Json, author: str) -> Row | None:
-    body = plain(status["content"])
+def public_post(status: JsonValue, author: str) -> Row | None:
+    body = html_text(status["content"])
     if not _is_public(status) or status.get("reblog") or not body:
         return None
     return {
         "id": identifier(status["uri"]),
         "author": author,
         "text": body,
-        "created_at": moment(status.get("created_at")),
-        "language": language(status.get("language")),
+        "created_at": past_time(status.get("created_at")),
+        "language": language_code(text(status.get("language"))) or None,
         "tags": list(filter(None, (text(tag["name"]) for tag in status.get("tags") or ()))),
     }

@@ -1,4 +1,4 @@
-"""Runs jobs side by side, so that a slow, busy or dead server holds up only its own."""
+"""Runs tasks in parallel, so that a slow, busy or dead server holds up only its own tasks."""
 
 import math
 import queue
@@ -10,9 +10,10 @@ from contextlib import suppress
 
 from graphrec.progress import Progress
 
-from .failures import Busy, Closed, Garbled, ReadError, Unreachable
-from .harvest import Harvest
-from .records import BAD_SHAPE, Job, Page, Service
+from ..api_fields import BAD_SHAPE
+from .errors import BadResponse, LoginRequired, RateLimited, ReadError, Unreachable
+from .service import Page, Service, Task
+from .state import CrawlState
 
 WORKERS = 8
 ATTEMPTS = 3
@@ -24,41 +25,41 @@ NOTABLE_PAUSE_SECONDS = 5
 
 
 class Scheduler:
-    """Workers only read. All state is changed here, in the caller's thread."""
+    """Worker threads only read pages. All state changes in the caller's thread."""
 
     def __init__(
-        self, service: Service, harvest: Harvest, keep: Callable[[Job, Page], None], progress: Progress
+        self, service: Service, state: CrawlState, on_page: Callable[[Task, Page], None], progress: Progress
     ) -> None:
         self._service = service
-        self._harvest = harvest
-        self._keep = keep
+        self._state = state
+        self._on_page = on_page
         self._progress = progress
-        self._results: queue.SimpleQueue[tuple[Job, Page | Exception]] = queue.SimpleQueue()
-        self._running: set[Job] = set()
-        self._load: Counter[str] = Counter()
-        self._not_before: dict[Job | str, float] = defaultdict(float)
-        self._strikes: Counter[Job | str] = Counter()
+        self._results: queue.SimpleQueue[tuple[Task, Page | Exception]] = queue.SimpleQueue()
+        self._running: set[Task] = set()
+        self._in_flight: Counter[str] = Counter()
+        self._not_before: dict[Task | str, float] = defaultdict(float)
+        self._failures: Counter[Task | str] = Counter()
         self._pauses: Counter[str] = Counter()
         self._announced: set[str] = set()
-        self.dead: dict[str, ReadError] = {}
-        self.failed: dict[Job, ReadError] = {}
+        self._dead_servers: dict[str, ReadError] = {}
+        self.failed: dict[Task, ReadError] = {}
 
     def run(
-        self, plan: Callable[[], list[Job]], seconds_left: Callable[[], float], tick: Callable[[], None]
+        self, plan: Callable[[], list[Task]], seconds_left: Callable[[], float], tick: Callable[[], None]
     ) -> bool:
-        """Works until nothing is left to do, which returns True, or no budget to do it in."""
-        waiting: list[Job] = []
+        """Runs the planned tasks. Returns True if they ran out, and False if the budget did."""
+        waiting: list[Task] = []
         pages_since_plan = PAGES_PER_PLAN
         while seconds_left() > 0:
             tick()
             if pages_since_plan >= PAGES_PER_PLAN:
-                waiting = [job for job in dict.fromkeys(plan()) if job not in self._running]
+                waiting = [task for task in dict.fromkeys(plan()) if task not in self._running]
                 pages_since_plan = 0
             planned = len(waiting)
             waiting = self._start(waiting)
             if self._running:
                 with suppress(queue.Empty):
-                    self._settle(*self._results.get(timeout=TICK_SECONDS))
+                    self._handle_result(*self._results.get(timeout=TICK_SECONDS))
                     pages_since_plan += 1
             elif pages_since_plan or len(waiting) < planned:
                 pages_since_plan = PAGES_PER_PLAN
@@ -68,89 +69,89 @@ class Scheduler:
                 break
         return False
 
-    def _start(self, waiting: list[Job]) -> list[Job]:
+    def _start(self, waiting: list[Task]) -> list[Task]:
         """Starts what can start, and returns the rest."""
         rest = []
         now = time.monotonic()
-        for job in waiting:
-            lane = self._service.lane(job)
-            reading = self._harvest.reading(job)
-            if lane in self.dead:
-                self._give_up(job, self.dead[lane])
-            elif reading.ended or self._harvest.off_limits(job.subject):
+        for task in waiting:
+            server = self._service.server_of(task)
+            pagination = self._state.pagination(task)
+            if server in self._dead_servers:
+                self._give_up(task, self._dead_servers[server])
+            elif pagination.ended or self._state.off_limits(task.subject):
                 continue
-            elif self._has_room(lane) and self._ready_at(job) <= now:
-                self._running.add(job)
-                self._load[lane] += 1
+            elif self._has_room(server) and self._ready_at(task) <= now:
+                self._running.add(task)
+                self._in_flight[server] += 1
                 # A daemon, so that Ctrl-C does not wait for a silent server.
-                threading.Thread(target=self._work, args=(job, reading.cursor), daemon=True).start()
+                threading.Thread(target=self._work, args=(task, pagination.cursor), daemon=True).start()
             else:
-                rest.append(job)
+                rest.append(task)
         return rest
 
-    def _has_room(self, lane: str) -> bool:
-        return len(self._running) < WORKERS and self._load[lane] < self._service.requests_per_lane
+    def _has_room(self, server: str) -> bool:
+        return len(self._running) < WORKERS and self._in_flight[server] < self._service.requests_per_server
 
-    def _ready_at(self, job: Job) -> float:
-        return max(self._not_before[job], self._not_before[self._service.lane(job)])
+    def _ready_at(self, task: Task) -> float:
+        return max(self._not_before[task], self._not_before[self._service.server_of(task)])
 
-    def _wait(self, waiting: list[Job], seconds_left: float) -> bool:
-        """Sleeps a moment, unless the budget ends before any job could start."""
-        job = min(waiting, key=self._ready_at)
-        pause = self._ready_at(job) - time.monotonic()
+    def _wait(self, waiting: list[Task], seconds_left: float) -> bool:
+        """Sleeps briefly. Returns False instead if the budget ends before any task can start."""
+        task = min(waiting, key=self._ready_at)
+        pause = self._ready_at(task) - time.monotonic()
         if pause >= seconds_left:
             return False
-        lane = self._service.lane(job)
-        if pause >= NOTABLE_PAUSE_SECONDS and lane not in self._announced:
-            self._announced.add(lane)
-            self._progress.notice(f"Waiting {math.ceil(pause)} s for the rate limit of {lane}.")
+        server = self._service.server_of(task)
+        if pause >= NOTABLE_PAUSE_SECONDS and server not in self._announced:
+            self._announced.add(server)
+            self._progress.notice(f"Waiting {math.ceil(pause)} s for the rate limit of {server}.")
         time.sleep(min(max(pause, 0), TICK_SECONDS))
         return True
 
-    def _work(self, job: Job, cursor: str | None) -> None:
+    def _work(self, task: Task, cursor: str | None) -> None:
         result: Page | Exception
         try:
-            result = self._service.read(job, cursor)
+            result = self._service.read(task, cursor)
         except (*BAD_SHAPE, RecursionError):
-            result = Garbled(f"the answer is not what a {self._service.name} server sends")
+            result = BadResponse(f"the answer is not what a {self._service.name} server sends")
         except Exception as error:
             result = error
-        self._results.put((job, result))
+        self._results.put((task, result))
 
-    def _settle(self, job: Job, result: Page | Exception) -> None:
-        lane = self._service.lane(job)
-        self._running.remove(job)
-        self._load[lane] -= 1
+    def _handle_result(self, task: Task, result: Page | Exception) -> None:
+        server = self._service.server_of(task)
+        self._running.remove(task)
+        self._in_flight[server] -= 1
         if isinstance(result, Page):
-            self._strikes[job] = self._strikes[lane] = self._pauses[lane] = 0
-            self._announced.discard(lane)
-            self._keep(job, result)
-        elif isinstance(result, Busy | Unreachable):
-            self._rest(lane, result)
-        elif isinstance(result, Closed):
-            self.dead[lane] = result
-        elif isinstance(result, Garbled) and self._strikes[job] + 1 < ATTEMPTS:
-            self._back_off(job)
+            self._failures[task] = self._failures[server] = self._pauses[server] = 0
+            self._announced.discard(server)
+            self._on_page(task, result)
+        elif isinstance(result, RateLimited | Unreachable):
+            self._pause_server(server, result)
+        elif isinstance(result, LoginRequired):
+            self._dead_servers[server] = result
+        elif isinstance(result, BadResponse) and self._failures[task] + 1 < ATTEMPTS:
+            self._back_off(task)
         elif isinstance(result, ReadError):
-            self._give_up(job, result)
+            self._give_up(task, result)
         else:
             raise result
 
-    def _rest(self, lane: str, error: Busy | Unreachable) -> None:
-        if self._not_before[lane] > time.monotonic():
+    def _pause_server(self, server: str, error: RateLimited | Unreachable) -> None:
+        if self._not_before[server] > time.monotonic():
             return  # requests that were sent together fail together, and count once
-        if isinstance(error, Busy):
-            self._pauses[lane] += 1
-            self._not_before[lane] = time.monotonic() + error.seconds
+        if isinstance(error, RateLimited):
+            self._pauses[server] += 1
+            self._not_before[server] = time.monotonic() + error.seconds
         else:
-            self._back_off(lane)
-        if self._strikes[lane] >= ATTEMPTS or self._pauses[lane] > MAX_PAUSES_IN_A_ROW:
-            self.dead[lane] = error
+            self._back_off(server)
+        if self._failures[server] >= ATTEMPTS or self._pauses[server] > MAX_PAUSES_IN_A_ROW:
+            self._dead_servers[server] = error
 
-    def _back_off(self, what: Job | str) -> None:
-        self._not_before[what] = time.monotonic() + FIRST_RETRY_SECONDS * 3 ** self._strikes[what]
-        self._strikes[what] += 1
+    def _back_off(self, what: Task | str) -> None:
+        self._not_before[what] = time.monotonic() + FIRST_RETRY_SECONDS * 3 ** self._failures[what]
+        self._failures[what] += 1
 
-    def _give_up(self, job: Job, error: ReadError) -> None:
-        self.failed[job] = error
-        self._harvest.abandon(job)
+    def _give_up(self, task: Task, error: ReadError) -> None:
+        self.failed[task] = error
+        self._state.abandon(task)

@@ -1,15 +1,15 @@
-"""The one way that a crawler reaches a server: a GET whose every hop passes the gate."""
+"""The crawlers' only way to reach a server: a GET whose every hop passes the request guard."""
 
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from functools import cached_property
 from ssl import SSLContext
 
 import httpx
 
-from .failures import Garbled, Refused, Unreachable
-from .gate import MAX_ANSWER_BYTES, Gate, Origin, bounded
+from .errors import BadResponse, Refused, Unreachable
+from .request_guard import MAX_ANSWER_BYTES, Origin, RequestGuard, bounded
 
 MAX_REDIRECTS = 5
 TIMEOUT_SECONDS = 10.0
@@ -19,20 +19,20 @@ _NOWHERE = "it points to an address that leads nowhere"
 
 
 class Transport:
-    """Below `httpx.Client`, so there are no proxies, cookies or logins from the environment."""
+    """Works below `httpx.Client`, so it takes no proxies, cookies or logins from the environment."""
 
-    def __init__(self, gate: Gate) -> None:
-        self._gate = gate
+    def __init__(self, named: Iterable[str], at_once: int) -> None:
+        self.guard = RequestGuard(named, at_once)
         # A pool for each name: hosts that share an address must not share a TLS session.
         self._pools: dict[Origin, httpx.HTTPTransport] = {}
 
     @cached_property
-    def _trusted(self) -> SSLContext:
+    def _ssl_context(self) -> SSLContext:
         return httpx.create_ssl_context()
 
     def get(self, url: str, query: Mapping[str, object] = {}, token: str | None = None) -> httpx.Response:
         """The whole answer, whatever its status. The token does not follow a redirect to another server."""
-        with _our_errors():
+        with _as_read_errors():
             given = {name: value for name, value in query.items() if value is not None}
             first = at = httpx.URL(url, params=given)
             for _ in range(MAX_REDIRECTS + 1):
@@ -47,14 +47,14 @@ class Transport:
         login = {"Authorization": f"Bearer {token}"} if token else {}
         request = httpx.Request(
             "GET",
-            url.copy_with(host=self._gate.admit(origin)),
+            url.copy_with(host=self.guard.admit(origin)),
             headers={"Host": url.netloc.decode(), **_HEADERS, **login},
             extensions={"sni_hostname": origin.host, "timeout": httpx.Timeout(TIMEOUT_SECONDS).as_dict()},
         )
-        trusted = origin.scheme == "https" and self._trusted  # the certificates are slow to load
+        trusted = origin.scheme == "https" and self._ssl_context  # the certificates are slow to load
         pool = self._pools.get(origin) or self._pools.setdefault(origin, httpx.HTTPTransport(trusted))
         with closing(pool.handle_request(request)) as response:
-            self._gate.note(origin, response.status_code, response.headers)
+            self.guard.record_response(origin, response.status_code, response.headers)
             body = bounded(response.iter_raw())
         # httpx would inflate it whole, however large it became.
         if response.headers.pop("Content-Encoding", None) == "gzip":
@@ -71,7 +71,7 @@ def _origin(url: httpx.URL) -> Origin:
 
 
 @contextmanager
-def _our_errors() -> Iterator[None]:
+def _as_read_errors() -> Iterator[None]:
     try:
         yield
     except (httpx.InvalidURL, ValueError):
@@ -79,4 +79,4 @@ def _our_errors() -> Iterator[None]:
     except (httpx.ConnectError, httpx.TimeoutException):
         raise Unreachable("the server does not answer") from None
     except (httpx.HTTPError, zlib.error):
-        raise Garbled("the answer broke off") from None
+        raise BadResponse("the answer broke off") from None

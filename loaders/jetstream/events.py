@@ -1,28 +1,23 @@
-"""Jetstream's two kinds of frame as one kind of event, and Bluesky's records as rows."""
+"""One event type for both of Jetstream's frame formats."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Any
 
-from ..collecting import checked_id
-from ..crawl import bluesky_views
-from ..lines import show
-from ..streams import language
+from ..batching import checked_id
+from ..bluesky_records import did
+from ..dates import EPOCH, naive_utc
+from ..decoding import show
+from ..json_records import JsonObject
 
-Json = dict[str, Any]
-Row = dict[str, Any]
-Position = tuple[datetime, int]
-
-_EPOCH = datetime(1970, 1, 1)
-_TAG = "app.bsky.richtext.facet#tag"
+StreamPosition = tuple[datetime, int]
 
 
 @dataclass
-class Event:
+class StreamEvent:
     kind: str
-    body: Json
-    frame: Json
+    body: JsonObject
+    frame: JsonObject
 
     @cached_property
     def did(self) -> str:
@@ -31,14 +26,15 @@ class Event:
     @cached_property
     def time(self) -> datetime:
         if "time_us" not in self.frame:
-            return _moment(self.frame["time"])
+            return _parse_time(self.frame["time"])
         try:
-            return _EPOCH + timedelta(microseconds=int(self.frame["time_us"]))
+            return EPOCH + timedelta(microseconds=int(self.frame["time_us"]))
         except (OverflowError, TypeError, ValueError):
             raise ValueError(f"time_us {show(self.frame['time_us'])} is not a time") from None
 
     @property
-    def position(self) -> Position:
+    def position(self) -> StreamPosition:
+        """Orders events by time, and then by sequence number."""
         return self.time, int(self.frame.get("seq", 0))
 
     @property
@@ -54,7 +50,7 @@ class Event:
         return checked_id(self.body["rkey"], "rkey")
 
     @property
-    def record(self) -> Json | None:
+    def record(self) -> JsonObject | None:
         """None for a delete."""
         if (operation := self.body["operation"]) not in ("create", "update", "delete"):
             raise ValueError(f"operation {show(operation)} is not create, update or delete")
@@ -65,49 +61,31 @@ class Event:
         """The author's own date, unless it is unreadable or later than the event."""
         seen = self.time
         try:
-            return min(_moment(self.body["record"]["createdAt"]), seen)
+            return min(_parse_time(self.body["record"]["createdAt"]), seen)
         except (KeyError, TypeError, ValueError):
             return seen
 
 
-def event(frame: Json) -> Event | None:
+def parse_frame(frame: JsonObject) -> StreamEvent | None:
     """None for an error frame."""
     if "kind" in frame:
-        return Event(frame["kind"], frame.get(frame["kind"]) or {}, frame)
-    if frame.get("$type") == "error":
+        return StreamEvent(frame["kind"], frame.get(frame["kind"]) or {}, frame)
+    if "$type" not in frame:
+        raise KeyError("kind")
+    if frame["$type"] == "error":
         return None
-    payload = frame["payload"] if "$type" in frame else frame["kind"]
+    payload = frame["payload"]
     kind = payload["$type"].rpartition("#")[2]
-    return Event(kind, payload.get(kind) or payload, payload)
+    return StreamEvent(kind, payload.get(kind) or payload, payload)
 
 
-def did(value: Any) -> str:
+def _parse_time(written: str) -> datetime:
     try:
-        return bluesky_views.did(value)
-    except (TypeError, ValueError):
-        raise ValueError(f"{show(value)} is not a DID") from None
-
-
-def _moment(written: str) -> datetime:
-    try:
-        moment = datetime.fromisoformat(written)
-        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+        return naive_utc(datetime.fromisoformat(written))
     except (ValueError, OverflowError):
         raise ValueError(f"{show(written)} is not a time") from None
 
 
-def post_row(post: Event, record: Json) -> Row:
-    features = (feature for facet in record.get("facets") or () for feature in facet.get("features") or ())
-    return {
-        "id": post.uri,
-        "author": post.did,
-        "text": record.get("text") or "",
-        "created_at": post.created_at,
-        "language": language(next(iter(record.get("langs") or ()), None)),
-        "tags": [*(record.get("tags") or ()), *(f["tag"] for f in features if f.get("$type") == _TAG)],
-    }
-
-
-def self_labels(record: Json) -> set[str]:
+def self_labels(record: JsonObject) -> set[str]:
     labels = record.get("labels") or {}
     return {label["val"] for label in labels.get("values") or ()}

@@ -1,74 +1,79 @@
-"""A stream as it is read. Its events come out of order and repeat, so nothing is settled until it ends."""
+"""What has been read of a stream. Events repeat and come out of order, so nothing is final until it ends."""
 
 import pickle
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import datetime
-from typing import IO, Generic, NamedTuple, TypeVar
+from typing import IO, NamedTuple, TypeVar
 
-from .events import Event, Position, Row
+from ..batching import Row
+from .events import StreamEvent, StreamPosition
 
-EVENTS_A_BLOCK = 20_000
+EVENTS_PER_BLOCK = 20_000
 
 K = TypeVar("K")
-Aside = tuple[str, Position, list[tuple[str, Row]]]
+_SpooledEvent = tuple[str, StreamPosition, list[tuple[str, Row]]]
 
 
-class Version(NamedTuple):
-    user: str
-    order: tuple[str, Position]
+class RecordVersion(NamedTuple):
+    order: tuple[str, StreamPosition]
+    """The repository's revision, and then the position in the stream."""
     row: Row | None
     """None for a delete."""
 
     @property
+    def position(self) -> StreamPosition:
+        return self.order[1]
+
+    @property
     def time(self) -> datetime:
-        return self.order[1][0]
+        return self.position[0]
 
 
-class Latest(dict[K, Version], Generic[K]):
-    """The newest version of each thing."""
+class LatestVersions(dict[K, RecordVersion]):
+    """The newest version for each key."""
 
-    def put(self, key: K, event: Event, row: Row | None) -> None:
+    def put(self, key: K, event: StreamEvent, row: Row | None) -> None:
         order = str(event.body.get("rev", "")), event.position
         if key not in self or order >= self[key].order:
-            self[key] = Version(event.did, order, row)
+            self[key] = RecordVersion(order, row)
 
     def rows(self) -> dict[K, Row]:
         return {key: version.row for key, version in self.items() if version.row}
 
 
-class State:
-    def __init__(self, spool: IO[bytes]) -> None:
-        self.handles: Latest[str] = Latest()
-        self.statuses: Latest[str] = Latest()
-        self.profiles: Latest[str] = Latest()
-        self.declarations: Latest[str] = Latest()
-        self.records: Latest[tuple[str, str]] = Latest()
-        self.syncs: dict[str, Position] = {}
+class StreamState:
+    def __init__(self, spool_file: IO[bytes]) -> None:
+        self.handles: LatestVersions[str] = LatestVersions()
+        self.statuses: LatestVersions[str] = LatestVersions()
+        self.profiles: LatestVersions[str] = LatestVersions()
+        self.declarations: LatestVersions[str] = LatestVersions()
+        self.records: LatestVersions[tuple[str, str]] = LatestVersions()
+        self.syncs: dict[str, StreamPosition] = {}
         self.deleted: dict[str, dict[tuple[str, str], datetime]] = defaultdict(dict)
-        """For each collection that is put aside, when each account's record was deleted."""
+        """For each spooled collection, when each (account, record key) was deleted."""
         self.authors: set[str] = set()
         self.left_out: Counter[str] = Counter()
-        self._spool = spool
+        self._file = spool_file
         self._blocks = 0
-        self._aside: list[Aside] = []
+        self._pending: list[_SpooledEvent] = []
 
-    def is_current(self, user: str, position: Position) -> bool:
+    def is_current(self, user: str, position: StreamPosition) -> bool:
         """A `sync` voids all that an account wrote before it. What still exists is sent again."""
         return position >= self.syncs.get(user, position)
 
-    def put_aside(self, event: Event, rows: list[tuple[str, Row]]) -> None:
-        """Posts, likes and follows wait on disk: the last event may be their author's opt-out."""
+    def spool(self, event: StreamEvent, rows: list[tuple[str, Row]]) -> None:
+        """Keeps a post, like or follow on disk, since a later event may be its author's opt-out."""
         self.authors.add(user := event.did)
-        self._aside.append((user, event.position, rows))
-        if len(self._aside) >= EVENTS_A_BLOCK:
-            pickle.dump(self._aside, self._spool)
-            self._aside, self._blocks = [], self._blocks + 1
+        self._pending.append((user, event.position, rows))
+        if len(self._pending) >= EVENTS_PER_BLOCK:
+            pickle.dump(self._pending, self._file)
+            self._pending, self._blocks = [], self._blocks + 1
 
-    def take_back(self) -> Iterator[tuple[str, str, Row]]:
-        """The author, table and row of what is current."""
-        self._spool.seek(0)
+    def spooled_rows(self) -> Iterator[tuple[str, str, Row]]:
+        """The author, table and row of everything spooled that no `sync` has voided."""
+        self._file.seek(0)
         for block in range(self._blocks + 1):
-            for user, position, rows in pickle.load(self._spool) if block < self._blocks else self._aside:
+            for user, position, rows in pickle.load(self._file) if block < self._blocks else self._pending:
                 if self.is_current(user, position):
                     yield from ((user, table, row) for table, row in rows)

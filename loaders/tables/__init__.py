@@ -1,4 +1,8 @@
-"""graphrec's plain tables, as CSV and its relatives, Parquet, JSON, xlsx or a data frame."""
+"""Loads graphrec's tables from CSV and its relatives, Parquet, JSON, xlsx, graph files and data frames.
+
+`parsing` turns a file into raw tables. `mapping` decides which table and columns each holds. `conversion`
+types the cells with `values`, applies `status_columns` and runs `cross_file_checks`.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,21 +12,21 @@ from graphrec.errors import InputError
 from graphrec.reading import Frame, Job, ReadOptions, Source
 from graphrec.tables import Batch
 
+from ..decoding import head_text
 from ..json_records import looks_like_json
-from ..lines import head_text
-from .checking import checked_sheets
+from .conversion import convert_tables
 from .mapping.names import named_table
 from .parsing.delimited import read_delimited
 from .parsing.graphs import graph_kind, read_graph
-from .parsing.typed import frame_sheet, read_json, read_parquet
+from .parsing.typed import read_frame, read_json, read_parquet
 from .parsing.workbook import read_workbook
-from .sheet import Sheet
+from .raw_table import RawTable
 
 _JSON = (".json", ".jsonl", ".ndjson")
 _TEXT = (".csv", ".tsv", ".tab", ".psv", ".txt", ".edges", ".edgelist")
 _SUFFIXES = (*_TEXT, *_JSON, ".parquet", ".xlsx", ".graphml", ".gexf", ".gml", ".net", ".mtx", ".adjlist")
-_PART = re.compile(r"(part|data|chunk)?[-_]?\d+\b.*")
-_OTHER_KINDS = {
+_PARTITION = re.compile(r"(part|data|chunk)?[-_]?\d+\b.*")
+_UNSUPPORTED = {
     rb"\xd0\xcf\x11\xe0": "an xls or password-protected workbook. Save it as xlsx or CSV",
     rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|\x1f\x8b": "compressed, and not just by gzip. Unpack it",
     rb"SQLite format": "a SQLite database. Export its tables as CSV",
@@ -41,7 +45,7 @@ _OTHER_KINDS = {
 
 
 def recognises(source: Source, options: ReadOptions) -> bool:
-    """Asked last. In a folder it goes by the name, so that notes can lie beside the tables."""
+    """This loader is asked last. It goes by the file's name, so that notes can lie beside the tables."""
     if re.match(r"(readme|licen[cs]e|notes?|changelog|requirements)\b", source.filename):
         return False
     has_data = source.filename.endswith(_SUFFIXES) or source.filename.startswith("out.")  # KONECT's
@@ -50,25 +54,24 @@ def recognises(source: Source, options: ReadOptions) -> bool:
 
 def read(sources: Sequence[Source], job: Job) -> Iterator[Batch]:
     with ExitStack() as cleanup:
-        yield from checked_sheets(
-            (sheet for source in sources for sheet in _sheets(source, job, cleanup)), job
+        yield from convert_tables(
+            (raw for source in sources for raw in _raw_tables(source, job, cleanup)), job
         )
 
 
 def read_frames(frames: Sequence[Frame], job: Job) -> Iterator[Batch]:
-    return checked_sheets((frame_sheet(table, frame, job.options) for table, frame in frames), job)
+    return convert_tables((read_frame(table, frame, job.options) for table, frame in frames), job)
 
 
-def _sheets(source: Source, job: Job, cleanup: ExitStack) -> Iterator[Sheet]:
-    source.keep()  # a column may have to be read twice
+def _raw_tables(source: Source, job: Job, cleanup: ExitStack) -> Iterator[RawTable]:
+    source.as_file()  # a column may have to be read twice
     head, text = source.head, head_text(source, job.options)
     # Spark and DuckDB name a folder after the table, and number its files.
-    titles = [
-        source.path.parent.name if _PART.fullmatch(source.filename) and source.in_folder else source.path.name
-    ]
+    is_partition = _PARTITION.fullmatch(source.filename) and source.in_folder
+    titles = [source.path.parent.name if is_partition else source.path.name]
     if kind := graph_kind(source, text):
         yield from read_graph(source, kind, titles, job)
-    elif kind := next((kind for pattern, kind in _OTHER_KINDS.items() if re.match(pattern, head)), None):
+    elif kind := next((kind for pattern, kind in _UNSUPPORTED.items() if re.match(pattern, head)), None):
         raise InputError(f"{source.name} is {kind}.")
     elif head.startswith(b"PAR1"):
         yield read_parquet(source, titles, job)

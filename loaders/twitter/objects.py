@@ -2,26 +2,26 @@
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
-from ..collecting import checked_id
-from ..lines import show
-from ..streams import language
+from graphrec.text.languages import language_code
 
-Json = dict[str, Any]
-Row = dict[str, Any]
+from ..batching import Row, checked_id
+from ..dates import naive_utc
+from ..decoding import show
+from ..json_records import JsonObject
 
 _KINDS = {"retweeted": "repost", "quoted": "quote", "replied_to": "reply"}
 _MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
 
 
-def id_of(thing: Json) -> str:
-    """`id` is often rounded by whatever saved the file."""
+def id_of(thing: JsonObject) -> str:
+    """Prefers `id_str`, since `id` is often rounded by whatever saved the file."""
     return checked_id(thing.get("id_str") or thing.get("id"))
 
 
-def user_row(user: Json) -> Row:
+def user_row(user: JsonObject) -> Row:
     counts = user.get("public_metrics") or user
     handle = user.get("screen_name") or user.get("username")
     return {
@@ -38,35 +38,34 @@ def user_row(user: Json) -> Row:
     }
 
 
-def _count(counts: Json, *names: str) -> Any:
+def _count(counts: JsonObject, *names: str) -> Any:
     count = next((counts[name] for name in names if counts.get(name) is not None), None)
     if re.fullmatch(r"-?\d{1,18}(\.0)?", str(count)):  # pandas and others respell numbers
         count = int(str(count).removesuffix(".0"))
     return None if type(count) is int and count < 0 else count  # the API did send -1
 
 
-def tweet_row(tweet: Json, author: str, original: Json | None) -> Row:
+def tweet_row(tweet: JsonObject, author: str, original: JsonObject | None) -> Row:
     """A retweet's own text is cut short, so it gets the words of the `original`."""
-    level = _whole(original or tweet)
+    level = _full_text_part(original or tweet)
     text = level["full_text"] if "full_text" in level else level["text"]
     hashtags = (level.get("entities") or {}).get("hashtags") or ()
     return {
         "id": id_of(tweet),
         "author": author,
         "text": text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"),
-        "created_at": moment(tweet.get("created_at")),
-        "language": language(tweet.get("lang")),
+        "created_at": parse_time(tweet.get("created_at")),
+        "language": language_code(tweet.get("lang")) or None,
         "tags": [hashtag["tag"] if "tag" in hashtag else hashtag["text"] for hashtag in hashtags],
     }
 
 
-def _whole(tweet: Json) -> Json:
-    """The part that holds the uncut text."""
+def _full_text_part(tweet: JsonObject) -> JsonObject:
     return tweet.get("extended_tweet") or tweet.get("note_tweet") or tweet.get("note_post") or tweet
 
 
-def references(tweet: Json) -> Iterator[tuple[str, Json]]:
-    """Each kind of interaction with the tweet that it is about, of which v2 may give only the id."""
+def references(tweet: JsonObject) -> Iterator[tuple[str, JsonObject]]:
+    """The kind and the tweet of each repost, quote or reply. API v2 may give only the tweet's id."""
     for kind, key in (("repost", "retweeted_status"), ("quote", "quoted_status")):
         if tweet.get(key):
             yield kind, tweet[key]
@@ -74,26 +73,26 @@ def references(tweet: Json) -> Iterator[tuple[str, Json]]:
         yield _KINDS.get(reference["type"], reference["type"]), reference
 
 
-def mentions(tweet: Json) -> Iterator[tuple[str | None, Any, Any]]:
+def mentions(tweet: JsonObject) -> Iterator[tuple[str | None, Any, Any]]:
     """The id, handle and name of each account that a tweet names. Early v2 gave no id."""
-    for entities in filter(None, (_whole(tweet).get("entities"), tweet.get("entities"))):
+    for entities in filter(None, (_full_text_part(tweet).get("entities"), tweet.get("entities"))):
         for each in entities.get("user_mentions") or entities.get("mentions") or ():
-            user = _account(each.get("id_str") or each.get("id"))
+            user = _account_id(each.get("id_str") or each.get("id"))
             yield user, each.get("screen_name") or each.get("username"), each.get("name")
     if user := replied_to(tweet):
         yield user, tweet.get("in_reply_to_screen_name"), None
 
 
-def replied_to(tweet: Json) -> str | None:
-    return _account(tweet.get("in_reply_to_user_id_str") or tweet.get("in_reply_to_user_id"))
+def replied_to(tweet: JsonObject) -> str | None:
+    return _account_id(tweet.get("in_reply_to_user_id_str") or tweet.get("in_reply_to_user_id"))
 
 
-def _account(id: Any) -> str | None:
-    """An account that has vanished is -1, and an id that became a float has lost its last digits."""
+def _account_id(id: Any) -> str | None:
+    """None for -1, which marks a vanished account, and for a float, which has lost its last digits."""
     return str(id) if id and not isinstance(id, float) and str(id) != "-1" else None
 
 
-def earlier_versions(tweet: Json) -> list[str]:
+def earlier_versions(tweet: JsonObject) -> list[str]:
     history = tweet.get("edit_history_tweet_ids") or tweet.get("edit_history_post_ids")
     return [
         checked_id(id)
@@ -101,7 +100,8 @@ def earlier_versions(tweet: Json) -> list[str]:
     ]
 
 
-def moment(written: Any) -> datetime | None:
+def parse_time(written: Any) -> datetime | None:
+    """API v2 writes ISO 8601, and v1.1 writes `Wed Oct 10 20:19:24 +0000 2018`."""
     if not written:
         return None
     try:
@@ -109,13 +109,12 @@ def moment(written: Any) -> datetime | None:
         if not written[0].isdigit():  # by hand, as strptime reads month names in the user's language
             _, month, day, time, zone, year = written.split()
             iso = f"{year}-{_MONTHS.index(month) + 1:02}-{day}T{time}{zone}"
-        when = datetime.fromisoformat(iso)
-        return when.astimezone(UTC).replace(tzinfo=None) if when.tzinfo else when
+        return naive_utc(datetime.fromisoformat(iso))
     except (ValueError, TypeError, OverflowError):
         raise ValueError(f"created_at {show(written)} is not a date as Twitter writes it") from None
 
 
-def list_row(twitter_list: Json) -> Row:
+def list_row(twitter_list: JsonObject) -> Row:
     owner = twitter_list.get("user")
     return {
         "id": id_of(twitter_list),
@@ -125,5 +124,5 @@ def list_row(twitter_list: Json) -> Row:
     }
 
 
-def is_private_list(twitter_list: Json) -> bool:
+def is_private_list(twitter_list: JsonObject) -> bool:
     return bool(twitter_list.get("private")) or twitter_list.get("mode") == "private"

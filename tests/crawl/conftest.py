@@ -1,7 +1,7 @@
 import socket
 
 import pytest
-from graphrec_loaders.crawl import gate, scheduler
+from graphrec_loaders.crawl import request_guard, scheduler
 
 from graphrec.crawling import journals
 
@@ -22,7 +22,7 @@ def names(monkeypatch):
         return real(host, *args, **kwargs)
 
     monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
-    monkeypatch.setattr(gate, "resolve", lambda host: known.get(host) or literal(host))
+    monkeypatch.setattr(request_guard, "resolve", lambda host: known.get(host) or literal(host))
     yield known
     assert not strays
 
@@ -42,7 +42,7 @@ def resume_folder(monkeypatch, tmp_path):
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
     monkeypatch.setattr(scheduler, "FIRST_RETRY_SECONDS", 0.01)
-    monkeypatch.setattr(gate, "SHORTEST_PAUSE", 0.01)
+    monkeypatch.setattr(request_guard, "SHORTEST_PAUSE", 0.01)
 
 
 @pytest.fixture

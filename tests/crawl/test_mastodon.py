@@ -1,5 +1,6 @@
 import pytest
-from graphrec_loaders.crawl.mastodon_entities import address
+from graphrec_loaders.crawl.mastodon_entities import public_post
+from graphrec_loaders.mastodon_addresses import address
 
 from graphrec.crawling import CrawlError
 
@@ -233,3 +234,9 @@ def test_a_token_goes_only_to_its_own_server(mastodon, other, network):
     assert {request.headers["Authorization"] for request in mastodon.requests} == {"Bearer s3cret"}
     assert other.asked("redirected") and other.asked("lookup")
     assert "s3cret" not in f"{other.requests}{crawled.notices}{crawled.rows}"
+
+
+@pytest.mark.parametrize(("written", "stored"), [("nb", "no"), ("und", None)])
+def test_a_posts_language_is_spelt_as_search_spells_it(written, stored):
+    status = {"uri": "https://a.test/1", "content": "hei", "visibility": "public", "language": written}
+    assert public_post(status, "me@a.test")["language"] == stored

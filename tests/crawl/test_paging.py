@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 
 import pytest
-from graphrec_loaders.crawl import gate, journal
+from graphrec_loaders.crawl import journal, request_guard
 
 from graphrec.crawling import CrawlError
 
@@ -85,7 +85,7 @@ def test_one_unreadable_entry_costs_only_itself_and_completeness(server, network
     network["long"].profile = dict.fromkeys(["displayName", "display_name"], "x" * 900 + "\ud83d")
     crawled = server.crawl(minutes=0)
     assert crawled.follows(server.key("me")) == {server.key("long"), server.key("fine")}
-    assert crawled.users[server.key("long")]["name"] == "x" * 900
+    assert crawled.users[server.key("long")]["name"] == "x" * 900 + "\ufffd"
     assert not crawled.replaced["follows"]
 
 
@@ -132,7 +132,7 @@ def test_nothing_is_sent_while_the_quota_is_spent(paged):
     ],
 )
 def test_pauses_are_read_by_the_servers_clock(headers, seconds):
-    assert gate.pause_asked({"date": "Thu, 01 Jan 2026 00:00:00 GMT"} | headers) == seconds
+    assert request_guard.pause_asked({"date": "Thu, 01 Jan 2026 00:00:00 GMT"} | headers) == seconds
 
 
 def test_a_pause_longer_than_the_budget_ends_the_crawl(server, network):
@@ -177,7 +177,7 @@ def test_a_server_that_is_down_is_an_error(server):
 
 
 def test_an_oversized_answer_is_refused(server, monkeypatch):
-    monkeypatch.setattr(gate, "MAX_ANSWER_BYTES", 2**20)
+    monkeypatch.setattr(request_guard, "MAX_ANSWER_BYTES", 2**20)
     server.intercept = lambda _: Reply(b" " * 2**21)
     with pytest.raises(CrawlError, match="over 1 MB"):
         server.crawl()
@@ -193,7 +193,7 @@ def test_a_compressed_answer_is_read_and_held_to_the_same_limit(server, network)
 
     server.intercept = compressed
     assert server.crawl(minutes=0).follows(server.key("me")) == {server.key("ann")}
-    padding = gate.MAX_ANSWER_BYTES
+    padding = request_guard.MAX_ANSWER_BYTES
     with pytest.raises(CrawlError, match="over 16 MB"):
         server.crawl()
 

@@ -17,10 +17,10 @@ class Loaded(Progress):
 
     def __init__(self):
         self.rows, self.columns, self.removed, self.notices = {}, {}, {}, []
-        self.readings, self.presumed = [], []
+        self.previews, self.presumed = [], []
 
     def notice(self, text):
-        (self.readings if ': read as "' in text else self.notices).append(text)
+        (self.previews if ': read as "' in text else self.notices).append(text)
 
     def take(self, batches):
         for batch in batches:

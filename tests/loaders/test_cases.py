@@ -59,7 +59,7 @@ def summary(loaded):
 def test_a_case_is_read_rightly_and_said_in_words(name, options, expected):
     loaded = load(CASES / name, **options)
     assert {table: summary(loaded)[table] for table in expected} == expected
-    assert loaded.readings
+    assert loaded.previews
 
 
 def test_the_details_of_the_cases():
@@ -71,7 +71,7 @@ def test_the_details_of_the_cases():
     assert load(CASES / "neo4j-admin-nodes").column("users", "name") == ["Ana", "Bo", "Cy"]
     assert "not in force: 1." in load(CASES / "private-list-mode").notices[0]
     friends = CASES / "rtweet-friends-reversed/friends.csv"
-    assert load(friends).readings == [
+    assert load(friends).previews == [
         f"{friends}: read as \"11 follows 12\", with follower from 'user', followee from 'user_id'."
     ]
 

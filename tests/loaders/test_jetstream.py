@@ -93,8 +93,8 @@ def test_only_curated_lists_are_interests():
 
 
 def test_standard_input_with_a_torn_end(monkeypatch):
-    monkeypatch.setattr("graphrec_loaders.collecting.ROWS_A_BATCH", 100)
-    monkeypatch.setattr("graphrec_loaders.jetstream.state.EVENTS_A_BLOCK", 70)
+    monkeypatch.setattr("graphrec_loaders.batching.ROWS_PER_BATCH", 100)
+    monkeypatch.setattr("graphrec_loaders.jetstream.state.EVENTS_PER_BLOCK", 70)
     events = timed(*(commit(ANA, "graph.follow", f"f{n}", {"subject": f"did:plc:{n}"}) for n in range(1000)))
     text = "\n".join(map(json.dumps, events))[:-20]
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(text.encode())))

@@ -62,12 +62,12 @@ def test_follows(name, content, follows):
     ("column", "closed", "live"),
     [("post_status", "private", "publish"), ("del_flag", "1", "0"), ("privacy", "Only me", "Everyone")],
 )
-def test_a_mark_in_another_spelling(column, closed, live):
+def test_a_status_column_in_another_spelling(column, closed, live):
     path = save("posts.csv", f"id,user_id,content,{column}\n1,5,a,{closed}\n2,5,b,{live}\n")
     assert list(load(path)["tweets"]) == ["2"]
 
 
-def test_marks_of_users():
+def test_status_columns_of_users():
     text = "id,account_type,private_account,user_status\n1,bot,no,active\n2,person,yes,deleted\n"
     users = load(save("users.csv", text))["users"]
     assert users == {"1": {"id": "1", "bot": True}, "2": {"id": "2", "private": True, "suspended": True}}

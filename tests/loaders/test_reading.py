@@ -60,7 +60,7 @@ def test_a_long_step_logs_counts_without_a_terminal(capsys, monkeypatch):
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_standard_input_can_be_read_twice_for_its_dates(pack, monkeypatch):
     text = "id,last_active\n" + "a,1/2/2024\n" * 8000 + "b,25/3/2024\n"
-    monkeypatch.setattr("graphrec_loaders.lines.BLOCK_SIZE", 50_000)
+    monkeypatch.setattr("graphrec_loaders.decoding.BLOCK_SIZE", 50_000)
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(pack(text.encode()))))
     assert [row["last_active"].month for row in load("-")["users"].values()] == [2, 3]
 

@@ -160,7 +160,7 @@ def test_every_script_survives(encoding):
 def test_whatever_the_csv_module_writes_is_read_back(seed, monkeypatch):
     """Small blocks, so that rows straddle them and both parsers get their turn."""
     rng = random.Random(seed)
-    monkeypatch.setattr("graphrec_loaders.lines.BLOCK_SIZE", rng.choice([30, 200]))
+    monkeypatch.setattr("graphrec_loaders.decoding.BLOCK_SIZE", rng.choice([30, 200]))
     pieces = ["x", "é", " ", ",", ";", "\t", '"', "\n", "#", "'", "\\"][: rng.randint(3, 11)]
     bios = ["a" + "".join(rng.choices(pieces, k=rng.randint(0, 6))) + "z" for _ in range(60)]
     out = io.StringIO()

@@ -259,3 +259,9 @@ def test_an_empty_timeline_among_others_is_a_notice():
     save("timelines/2.json", json.dumps([LONG]))
     loaded = load("timelines")
     assert len(loaded["tweets"]) == 1 and "1.json" in loaded.notices[0]
+
+
+@pytest.mark.parametrize(("written", "stored"), [("iw", "he"), ("qme", None), ("quc", "quc")])
+def test_a_tweets_language_is_spelt_as_search_spells_it(written, stored):
+    tweet = {"id_str": "1", "user": ANA, "text": "hi", "lang": written}
+    assert load(save("tweets.jsonl", [tweet])).column("tweets", "language") == [stored]

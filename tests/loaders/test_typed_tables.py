@@ -119,7 +119,7 @@ RECORDS = [{"id": 2**70, "bio": "tea"}, {"id": "007", "followers": 3}]
     ],
 )
 def test_json_in_any_layout(text, monkeypatch):
-    monkeypatch.setattr("graphrec_loaders.lines.BLOCK_SIZE", 7)
+    monkeypatch.setattr("graphrec_loaders.decoding.BLOCK_SIZE", 7)
     expected = [{"id": str(2**70), "bio": "tea"}, {"id": "007", "followers": 3}]
     assert load(save("users.json", text)).rows == {"users": expected}
 

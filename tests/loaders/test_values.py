@@ -106,7 +106,7 @@ def test_unclear_dates(written, words):
 
 
 def test_one_date_anywhere_in_the_column_settles_the_order(monkeypatch):
-    monkeypatch.setattr("graphrec_loaders.lines.BLOCK_SIZE", 100)
+    monkeypatch.setattr("graphrec_loaders.decoding.BLOCK_SIZE", 100)
     unclear = ["01/02/2024"] * 30
     assert set(values("last_active", *unclear, "25/03/2024")) == {datetime(2024, 2, 1), DAY}
     assert set(values("last_active", *unclear, "03/25/2024")) == {datetime(2024, 1, 2), DAY}

@@ -8,20 +8,22 @@ from importlib.resources import files
 
 import pyarrow.compute as pc
 
-from ..sheet import Chunk, Sheet
+from ..raw_table import Chunk, RawTable
 from ..values.column import as_text, replace
 
 
 @dataclass(frozen=True)
 class Layout:
-    signs: Sequence[str] = ()
+    """One entry of layouts.toml, which describes the fields."""
+
+    signature: Sequence[str] = ()
     file: str = ""
     table: str | None = None
     columns: Mapping[str, str | list[str]] = field(default_factory=dict)
     author: Mapping[str, str] = field(default_factory=dict)
     interactions: Mapping[str, str] = field(default_factory=dict)
     replace: Sequence[str] = ()
-    ask: str | None = None
+    refusal: str | None = None
 
     @property
     def chosen(self) -> dict[str, str]:
@@ -29,7 +31,7 @@ class Layout:
             ours: theirs if isinstance(theirs, str) else theirs[0] for ours, theirs in self.columns.items()
         }
 
-    def tidied(self, chunk: Chunk) -> Chunk:
+    def apply(self, chunk: Chunk) -> Chunk:
         columns = list(chunk.columns)
         for at, name in enumerate(chunk.header if self.replace else ()):
             if re.fullmatch(self.replace[0], name) and getattr(columns[at], "type", None) == "string":
@@ -47,19 +49,21 @@ _ENTRIES = tomllib.loads((files(__package__) / "layouts.toml").read_text("utf-8"
 LAYOUTS = {name: Layout(**entry) for name, entry in _ENTRIES.items()}
 # Neo4j Browser writes each value as Cypher would, so it is told by its cells and not by its header.
 _NEO4J_BROWSER = Layout(replace=(".*", '(?s)^(?:"(.*)"|null)$', r"\1"))
-_NO_CYPHER_TEXT = re.compile(r"[-\d.]*|null|true|false|\[.*\]", re.DOTALL)
+_CYPHER_NON_STRING = re.compile(r"[-\d.]*|null|true|false|\[.*\]", re.DOTALL)
 
 
 def layout_by_header(header: Sequence[str], titles: Sequence[str]) -> Layout | None:
     for layout in LAYOUTS.values():
-        has_signs = all(any(re.fullmatch(sign, name, re.I) for name in header) for sign in layout.signs)
-        if has_signs and re.search(layout.file, " ".join(titles), re.I):
+        has_signature = all(
+            any(re.fullmatch(pattern, name, re.I) for name in header) for pattern in layout.signature
+        )
+        if has_signature and re.search(layout.file, " ".join(titles), re.I):
             return layout
     return None
 
 
-def layout_of(sheet: Sheet) -> Layout:
-    texts = [cell for row in sheet.sample for cell in row if not _NO_CYPHER_TEXT.fullmatch(cell)]
-    if sheet.typed_by_hand and len(texts) > 1 and all(cell[0] == cell[-1] == '"' for cell in texts):
+def layout_of(raw: RawTable) -> Layout:
+    texts = [cell for row in raw.sample for cell in row if not _CYPHER_NON_STRING.fullmatch(cell)]
+    if raw.hand_editable and len(texts) > 1 and all(cell[0] == cell[-1] == '"' for cell in texts):
         return _NEO4J_BROWSER
-    return layout_by_header(sheet.header, sheet.titles) or Layout()
+    return layout_by_header(raw.header, raw.titles) or Layout()

@@ -8,20 +8,20 @@ from importlib.resources import files
 
 from graphrec.tables import BOOKKEEPING, TABLES, Table
 
-from ...lines import show
+from ...decoding import show
 
 _NAMES = tomllib.loads((files(__package__) / "names.toml").read_text("utf-8"))
 _ID_ENDINGS = ("idstr", "id", "str", "", "oid", "userid", "accountid", "user", "did")
 HANDLE_ENDINGS = ("screenname", "username", "handle", "login")
-ANYONE = re.compile("(user|account|)(idstr|id|str|screenname|username|name|handle|login|)")
+GENERIC_ACCOUNT_NAME = re.compile("(user|account|)(idstr|id|str|screenname|username|name|handle|login|)")
 _NEO4J_ROLE = re.compile(r".*:(id|start_id|end_id|type|label)(\(.*\))?(\{.*\})?")
 _NEO4J_TYPE = re.compile(r":(string|int|long|float|double|boolean|(local)?(date|time)+)(\[\])?(\{.*\})?$")
 _CYPHER_VARIABLE = re.compile(r"^[a-z]\d?\.(?=\w+$)")
 
 
 @lru_cache(4096)
-def plain(name: str) -> str:
-    """A name without case, punctuation, or what Neo4j's tools put around it."""
+def name_key(name: str) -> str:
+    """A column's name as it is compared: without case, punctuation, or what Neo4j's tools add."""
     name = name.strip().casefold()[:200]
     if role := _NEO4J_ROLE.fullmatch(name):
         name = "labels" if role[1] == "label" else role[1]
@@ -35,8 +35,9 @@ def id_columns(table: Table) -> set[str]:
 
 @cache
 def names_of(table: str, column: str, weak: bool = True) -> list[str]:
+    """The name keys that can mean this column, best first. `weak` adds those that fit other tables too."""
     lists = (_NAMES[part].get(table, {}).get(column, "") for part in ("columns", "weak")[: 1 + weak])
-    names = [plain(column), *" ".join(lists).format_map(_NAMES["shared"]).split()]
+    names = [name_key(column), *" ".join(lists).format_map(_NAMES["shared"]).split()]
     if table == "users" and column in ("followers", "following", "posts"):
         return [*names[1:], names[0]]  # beside friends_count, `following` is a flag
     if column not in id_columns(TABLES[table]):
@@ -55,17 +56,17 @@ def known_names() -> set[str]:
 
 
 def positions_of(header: Sequence[str]) -> dict[str, int]:
-    return {plain(name): position for position, name in reversed(list(enumerate(header)))}
+    return {name_key(name): position for position, name in reversed(list(enumerate(header)))}
 
 
-def match(
+def match_columns(
     table: Table, header: Sequence[str], chosen: Mapping[str, str], weak: bool = True
 ) -> dict[str, int]:
     """The position in `header` of each of the table's columns that it has."""
     free, found = positions_of(header), {}
     for column, name in chosen.items():
-        if column in table.columns and (name in header or plain(name) in free):
-            found[column] = header.index(name) if name in header else free[plain(name)]
+        if column in table.columns and (name in header or name_key(name) in free):
+            found[column] = header.index(name) if name in header else free[name_key(name)]
     free = {name: position for name, position in free.items() if position not in found.values()}
     for column in table.columns:
         names = (name for name in names_of(table.name, column, weak) if name in free)
@@ -74,15 +75,15 @@ def match(
     if table.name == "users" and "handle" in found:
         found.setdefault("id", found["handle"])
     sides = [found[side] for side in ("follower", "followee") if side in found and side not in chosen]
-    if len(sides) == 2 and all(ANYONE.fullmatch(plain(header[side])) for side in sides):
+    if len(sides) == 2 and all(GENERIC_ACCOUNT_NAME.fullmatch(name_key(header[side])) for side in sides):
         del found["followee"]  # `user` can be either side, but two of them have no direction
     return {column: found[column] for column in table.columns if column in found}
 
 
 def named_table(titles: Sequence[str]) -> Table | None:
-    """The table that a sheet's or file's whole name is."""
-    by_name = {plain(name): table for name, table in TABLES.items()}
-    return next(filter(None, (by_name.get(plain(title.split(".")[0])) for title in titles)), None)
+    """The table whose name is the whole name of the worksheet or file."""
+    by_name = {name_key(name): table for name, table in TABLES.items()}
+    return next(filter(None, (by_name.get(name_key(title.split(".")[0])) for title in titles)), None)
 
 
 def hinted_tables(titles: Sequence[str]) -> list[Table]:
@@ -92,5 +93,5 @@ def hinted_tables(titles: Sequence[str]) -> list[Table]:
     return [TABLES[name] for name, hints in _NAMES["files"].items() if words & set(hints.split())]
 
 
-def listed(names: Sequence[str]) -> str:
+def show_names(names: Sequence[str]) -> str:
     return ", ".join(map(show, names[:8])) + (", ..." if names[8:] else "")

@@ -1,1 +1,1 @@
-"""From files and frames to sheets: cells under a header, not yet given any meaning."""
+"""Parsers that turn files and data frames into raw tables."""

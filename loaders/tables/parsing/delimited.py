@@ -1,4 +1,4 @@
-"""CSV and its relatives. Arrow parses a block of regular rows; the csv module any other, to name the line."""
+"""CSV and its relatives. Arrow parses regular blocks; the slower csv module, which names lines, the rest."""
 
 import csv
 import io
@@ -17,10 +17,10 @@ from graphrec.reading import Job, ReadOptions, Source
 from graphrec.reading.sources import HEAD_SIZE
 from graphrec.text.ids import PADDING
 
-from ...lines import MAX_LINE_LENGTH, blocks, head_text, show
-from ..mapping.names import plain
-from ..sheet import SAMPLE_ROWS, BadRow, Chunk, Sheet
-from .header import COMMENTS, Row, Start, data_rows, filled, find_start, known_header
+from ...decoding import MAX_LINE_LENGTH, blocks, head_text, show
+from ..mapping.names import name_key
+from ..raw_table import SAMPLE_ROWS, Chunk, OnBadRow, RawTable
+from .header import COMMENTS, NumberedRow, TableStart, data_rows, find_table_start, known_header, trim_row
 
 SEPARATORS = ",\t;| "
 
@@ -35,36 +35,36 @@ _KONECT = re.compile(r"% ?(sym|asym|bip)\b")
 _KONECT_COLUMNS = ("source", "target", "weight", "timestamp")
 
 
-def read_delimited(source: Source, titles: Sequence[str], job: Job) -> Sheet:
-    next(blocks(source, job.options), None)  # what is not text should not be told that it lacks columns
+def read_delimited(source: Source, titles: Sequence[str], job: Job) -> RawTable:
+    next(blocks(source, job.options), None)  # so that a binary file fails as such, not for its columns
     text = head_text(source, job.options)
     separator, rows = _first_rows(text, job.options)
     may_be_cut = len(source.head) > HEAD_SIZE * 0.9 and len(rows) > 2
-    start = find_start(source.name, "line", rows[:-1] if may_be_cut else rows, job)
+    start = find_table_start(source.name, "line", rows[:-1] if may_be_cut else rows, job)
     if (konect := _KONECT.match(text)) and not job.options.columns:
         if konect[1] == "bip":
             raise InputError(
                 f"{source.name} is a bipartite KONECT graph, so its two columns are not both users."
             )
         if len(start.header) <= len(_KONECT_COLUMNS):
-            start = Start(_KONECT_COLUMNS[: len(start.header)], start.skip, start.sample)
+            start = TableStart(_KONECT_COLUMNS[: len(start.header)], start.skip, start.sample)
     chunks = partial(_chunks, source, job.options, separator, start)
     both = says_undirected(text, titles, start.skip)
-    return start.sheet(
+    return start.raw_table(
         source.name, chunks, unit="line", path=str(source.path), titles=titles, undirected=both
     )
 
 
 def says_undirected(text: str, titles: Sequence[str], header_line: int = 0) -> bool:
-    """In the file's name, its title rows or the comments before its data."""
+    """Whether the file's name, its title rows or its opening comments call the graph undirected."""
     above = re.match(rf"(?:.*\n){{{max(header_line - 1, 0)}}}(?:\s*[#%].*)*", text)
     return any(map(_UNDIRECTED.search, [above[0] if above else "", *titles]))
 
 
-def _first_rows(text: str, options: ReadOptions) -> tuple[str, list[Row]]:
+def _first_rows(text: str, options: ReadOptions) -> tuple[str, list[NumberedRow]]:
     """The separator that gives the best header, or else splits the most lines; and its rows."""
 
-    def merit(split: tuple[str, list[Row]]) -> tuple[int, int]:
+    def score(split: tuple[str, list[NumberedRow]]) -> tuple[int, int]:
         separator, rows = split
         widths = [len(cells) for _, cells in data_rows(rows)]
         known, (_, header) = known_header(rows, options) or (0, (0, ()))
@@ -73,24 +73,25 @@ def _first_rows(text: str, options: ReadOptions) -> tuple[str, list[Row]]:
             return (
                 (known, -1) if known == len(header) > 1 else (0, 2 * sum(1 < width < 5 for width in widths))
             )
-        parted = 0 if len(header) == 1 else sum(width > 1 for width in widths)
-        return known, 2 * parted + (parted > 0 and separator != ",")  # in 1;2;0,5 the comma is the number's
+        multi_cell = 0 if len(header) == 1 else sum(width > 1 for width in widths)
+        # The comma loses a tie: in 1;2;0,5 it is a decimal mark.
+        return known, 2 * multi_cell + (multi_cell > 0 and separator != ",")
 
-    return max(((mark, list(islice(_split(text, mark), SAMPLE_ROWS))) for mark in SEPARATORS), key=merit)
+    return max(((mark, list(islice(_split(text, mark), SAMPLE_ROWS))) for mark in SEPARATORS), key=score)
 
 
-def _split(text: str, separator: str) -> Iterator[Row]:
+def _split(text: str, separator: str) -> Iterator[NumberedRow]:
     if separator == " ":
         text = re.sub(r"(?m)^ *([#%]) +", r"\1", text.replace("\t", " "))
     lines = io.StringIO(text).readlines()
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    for cells in map(filled, reader):
+    for cells in map(trim_row, reader):
         if cells and not _EXCEL_HINT.fullmatch(lines[reader.line_num - 1].strip()):
             yield reader.line_num, cells
 
 
 def _chunks(
-    source: Source, options: ReadOptions, separator: str, start: Start, bad: BadRow
+    source: Source, options: ReadOptions, separator: str, start: TableStart, bad: OnBadRow
 ) -> Iterator[Chunk]:
     text = blocks(source, options)
     if separator == " ":
@@ -100,13 +101,13 @@ def _chunks(
             first, block = first + above, "".join(block.split("\n", above)[above:])
         if block.strip(PADDING):
             rows = _rows(source.name, block, first, separator, text)
-            yield _regular(block.encode(), first, separator, start.header) or _irregular(
+            yield _parse_with_arrow(block.encode(), first, separator, start.header) or _parse_row_by_row(
                 source.name, rows, separator, start, bad
             )
 
 
-def _regular(data: bytes, first: int, separator: str, header: Sequence[str]) -> Chunk | None:
-    """A block with one full row on every line, and nothing that two parsers could read differently."""
+def _parse_with_arrow(data: bytes, first: int, separator: str, header: Sequence[str]) -> Chunk | None:
+    """None unless every line is one full row, with nothing that two parsers could read differently."""
     if any(data.startswith(mark) or b"\n" + mark in data for mark in (b"#", b"%") if mark in data):
         return None
     if separator == " " and (b" \n" in data or b"\n " in data or data.startswith(b" ")):
@@ -130,13 +131,15 @@ def _regular(data: bytes, first: int, separator: str, header: Sequence[str]) -> 
     return None
 
 
-def _irregular(name: str, numbered: Iterator[Row], separator: str, start: Start, bad: BadRow) -> Chunk:
+def _parse_row_by_row(
+    name: str, numbered: Iterator[NumberedRow], separator: str, start: TableStart, bad: OnBadRow
+) -> Chunk:
     width, rows, numbers = len(start.header), [], []
     for number, cells in numbered:
         if len(cells) != width or cells[0].startswith(COMMENTS):
             if not "".join(cells).strip(PADDING) or _is_comment(cells, start):
                 continue
-            if len(cells) < width or filled(cells[width:]):
+            if len(cells) < width or trim_row(cells[width:]):
                 cause = f"{len(cells)} cell{'s' * (len(cells) > 1)} where {width} are expected"
                 hint = f"; text that holds {separator!r} needs quotes" if len(cells) > width else ""
                 bad(f"{name}, line {number}", cause + hint, cells)
@@ -154,18 +157,20 @@ def _irregular(name: str, numbered: Iterator[Row], separator: str, start: Start,
     )
 
 
-def _is_comment(cells: Sequence[str], start: Start) -> bool:
+def _is_comment(cells: Sequence[str], start: TableStart) -> bool:
     """A full row that starts with # and a word is no comment: a tag, a post or a name may."""
-    if not cells[0].startswith(COMMENTS) or (start.skip and plain(start.header[0]) in _MAY_START_WITH_HASH):
+    if not cells[0].startswith(COMMENTS) or (
+        start.skip and name_key(start.header[0]) in _MAY_START_WITH_HASH
+    ):
         return False
     if cells[0][1:2] in ("", " ", "#") or len(cells) == 1:
         return True
     is_edge_list = not start.skip or start.header[0].startswith(COMMENTS)
-    return is_edge_list and (cells[0][0] == "%" or len(filled(cells)) != len(start.header))
+    return is_edge_list and (cells[0][0] == "%" or len(trim_row(cells)) != len(start.header))
 
 
-def _rows(name: str, block: str, first: int, separator: str, following: Blocks) -> Iterator[Row]:
-    def fed() -> Iterator[str]:
+def _rows(name: str, block: str, first: int, separator: str, following: Blocks) -> Iterator[NumberedRow]:
+    def lines_and_more() -> Iterator[str]:
         yield from lines
         for _, more in following:  # only for a row that runs on past its block
             lines.extend(added := io.StringIO(more).readlines())
@@ -173,7 +178,7 @@ def _rows(name: str, block: str, first: int, separator: str, following: Blocks) 
 
     lines = io.StringIO(block).readlines()
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
-    reader = csv.reader(fed(), delimiter=separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(lines_and_more(), delimiter=separator, skipinitialspace=True, strict=True)
     while (at := reader.line_num) < len(lines):
         try:
             yield first + at, next(reader)

@@ -1,4 +1,4 @@
-"""Graph files. NetworkX or SciPy parses them; their nodes and edges are then checked as any sheet is."""
+"""Graph files. NetworkX or SciPy parses them, and their nodes and edges become raw tables."""
 
 import io
 import json
@@ -15,15 +15,15 @@ from graphrec.reading import Job, ReadOptions, Source
 from graphrec.reading.edge_weights import as_counts
 from graphrec.tables import TABLES
 
+from ...decoding import decoded, head_text, show
 from ...json_records import check_nesting
-from ...lines import decoded, head_text, show
-from ..sheet import CHUNK_ROWS, PARSER_FAULTS, STRENGTH, Chunks, Sheet, record_chunks
+from ..raw_table import CHUNK_ROWS, PARSER_ERRORS, WEIGHT_AS_COUNT, Chunks, RawTable, record_chunks
 from .delimited import says_undirected
-from .typed import batch_chunks, sheet_of
+from .typed import batch_chunks, raw_table_of
 
 MAX_GRAPH_SIZE = 256 << 20
 
-_SIGNS = {
+_SIGNATURES = {
     "GraphML": r"\s*<(?s:.*?)\bgraphml\b",
     "GEXF": r"\s*<(?s:.*?)\bgexf\b",
     "GML": r"(?:\s*+(?:#|Creator|Version).*+)*+\s*+graph\s*\[",
@@ -38,10 +38,10 @@ _SIGNS = {
 def graph_kind(source: Source, head: str) -> str | None:
     if source.filename.endswith(".adjlist"):
         return "an adjacency list"
-    return next((kind for kind, sign in _SIGNS.items() if re.match(sign, head)), None)
+    return next((kind for kind, signature in _SIGNATURES.items() if re.match(signature, head)), None)
 
 
-def read_graph(source: Source, kind: str, titles: Sequence[str], job: Job) -> Iterator[Sheet]:
+def read_graph(source: Source, kind: str, titles: Sequence[str], job: Job) -> Iterator[RawTable]:
     nx = require("networkx")
     with source.open() as stream:
         data = stream.read(MAX_GRAPH_SIZE + 1)
@@ -52,21 +52,20 @@ def read_graph(source: Source, kind: str, titles: Sequence[str], job: Job) -> It
     try:
         with warnings.catch_warnings(action="ignore"):
             if kind == "Matrix Market":
-                yield _matrix_sheet(data, source, titles, job)
+                yield _matrix_edges(data, source, titles, job)
                 return
             graph = _parsed(nx, kind, data, source, job.options)
-    except (nx.NetworkXException, StopIteration, *PARSER_FAULTS) as error:
+    except (nx.NetworkXException, StopIteration, *PARSER_ERRORS) as error:
         raise InputError(f"{source.name} is not valid as {kind}: {show(error)}. Export it again.") from None
-    nodes = [{":ID": node} | _attributes(held, node) for node, held in graph.nodes(data=True)]
+    nodes = [{":ID": node} | _attributes(attributes, node) for node, attributes in graph.nodes(data=True)]
     if not kind.endswith("list") and nodes:
-        yield sheet_of(
-            f"{source.name}, nodes", _held(source, nodes), job.options, table=TABLES["users"], unit="node"
-        )
-    edges = [{"source": a, "target": b} | _attributes(held) for a, b, held in graph.edges(data=True)]
+        chunks = _chunks_of(source, nodes)
+        yield raw_table_of(f"{source.name}, nodes", chunks, job.options, table=TABLES["users"], unit="node")
+    edges = [{"source": a, "target": b} | _attributes(given) for a, b, given in graph.edges(data=True)]
     undirected = not graph.is_directed() or (
         kind.endswith("list") and says_undirected(head_text(source, job.options), titles)
     )
-    yield _edge_sheet(source, titles, job, edges, undirected)
+    yield _edge_table(source, titles, job, edges, undirected)
 
 
 def _parsed(nx: Any, kind: str, data: bytes, source: Source, options: ReadOptions) -> Any:
@@ -75,11 +74,11 @@ def _parsed(nx: Any, kind: str, data: bytes, source: Source, options: ReadOption
             raise ValueError("it defines XML entities")
         graph = (nx.read_graphml if kind == "GraphML" else nx.read_gexf)(io.BytesIO(data))
         is_numbered = all(node == f"n{number}" for number, node in enumerate(graph))  # as igraph writes
-        return _named(nx, graph, "name") if is_numbered else graph
+        return _relabelled(nx, graph, "name") if is_numbered else graph
     text = "".join(decoded(source.name, io.BytesIO(data), options))
     if kind == "GML":
         text = text if "multigraph" in text else re.sub(r"graph\s*\[", "graph [ multigraph 1 ", text, count=1)
-        return _named(nx, nx.parse_gml(text, label="id"), "label", "name")
+        return _relabelled(nx, nx.parse_gml(text, label="id"), "label", "name")
     if kind == "Pajek":  # NetworkX reads all ties as the first heading says, even an empty one
         text = re.sub(r"(?im)^\*(arcs|edges)\s*+(?=\*|\Z)", "", text)
         if len(set(re.findall(r"(?m)^\*(arcs|edges)", text.lower()))) > 1:
@@ -102,18 +101,19 @@ def _parsed(nx: Any, kind: str, data: bytes, source: Source, options: ReadOption
     return graph
 
 
-def _from_json(nx: Any, held: dict[str, Any]) -> Any:
-    if "adjacency" in held:
-        return nx.adjacency_graph(held, directed=True, multigraph=False)
-    edges = "links" if "links" in held else "edges"
-    ends = {"source": "from", "target": "to"} if held[edges] and "from" in held[edges][0] else {}  # vis.js
-    graph = nx.node_link_graph(held | {"multigraph": True}, directed=True, edges=edges, **ends)
-    for node in list(graph)[len(held["nodes"]) :] if held["nodes"] else ():
-        raise ValueError(f"an edge has {node!r}, which is no node's id")
-    return graph if any("id" in node for node in held["nodes"]) else _named(nx, graph, "name")
+def _from_json(nx: Any, document: dict[str, Any]) -> Any:
+    if "adjacency" in document:
+        return nx.adjacency_graph(document, directed=True, multigraph=False)
+    nodes, edges = document["nodes"], "links" if "links" in document else "edges"
+    is_visjs = document[edges] and "from" in document[edges][0]
+    ends = {"source": "from", "target": "to"} if is_visjs else {}
+    graph = nx.node_link_graph(document | {"multigraph": True}, directed=True, edges=edges, **ends)
+    if nodes and len(graph) > len(nodes):
+        raise ValueError(f"an edge has {list(graph)[len(nodes)]!r}, which is no node's id")
+    return graph if any("id" in node for node in nodes) else _relabelled(nx, graph, "name")
 
 
-def _named(nx: Any, graph: Any, *attributes: str) -> Any:
+def _relabelled(nx: Any, graph: Any, *attributes: str) -> Any:
     """Where a format only numbers the nodes, their own ids are an attribute that tells them apart."""
     for names in (dict(graph.nodes(data=attribute)) for attribute in attributes):
         if len(set(names.values()) - {None}) == len(names):
@@ -121,7 +121,7 @@ def _named(nx: Any, graph: Any, *attributes: str) -> Any:
     return graph
 
 
-def _matrix_sheet(data: bytes, source: Source, titles: Sequence[str], job: Job) -> Sheet:
+def _matrix_edges(data: bytes, source: Source, titles: Sequence[str], job: Job) -> RawTable:
     import scipy.io
     import scipy.sparse
 
@@ -135,9 +135,9 @@ def _matrix_sheet(data: bytes, source: Source, titles: Sequence[str], job: Job) 
     ties = pa.table(dict(zip(names, (matrix.row + 1, matrix.col + 1), strict=True)))
     if matrix.nnz and not matrix.data.min() == matrix.data.max() > 0:
         counts = pa.array(as_counts(matrix.data.tolist()), pa.int64())
-        ties = ties.append_column("sign", pa.array(matrix.data)).append_column(STRENGTH, counts)
+        ties = ties.append_column("sign", pa.array(matrix.data)).append_column(WEIGHT_AS_COUNT, counts)
     about = {"unit": "entry", "path": str(source.path), "titles": titles}
-    return sheet_of(
+    return raw_table_of(
         source.name, lambda bad: batch_chunks(ties.to_batches(CHUNK_ROWS)), job.options, names, **about
     )
 
@@ -146,27 +146,29 @@ def _by_position(job: Job) -> bool:
     return bool({"1", "2"} & set(job.options.columns.values()))
 
 
-def _attributes(held: dict[Any, Any], node: Any = None) -> dict[str, Any]:
-    """Those that could be read, without the ids and labels that the formats make up."""
+def _attributes(attributes: dict[Any, Any], node: Any = None) -> dict[str, Any]:
+    """A node's or edge's attributes, without the ids and labels that the formats make up."""
     made_up = ("id", "key", "source", "target")
     return {
         str(name): value
-        for name, value in held.items()
+        for name, value in attributes.items()
         if name not in made_up and not (name == "label" and str(value) == str(node))
     }
 
 
-def _held(source: Source, rows: list[dict[str, Any]]) -> Chunks:
+def _chunks_of(source: Source, rows: list[dict[str, Any]]) -> Chunks:
     return lambda bad: record_chunks(source.name, enumerate(rows, 1))
 
 
-def _edge_sheet(
+def _edge_table(
     source: Source, titles: Sequence[str], job: Job, edges: list[dict[str, Any]], undirected: bool
-) -> Sheet:
+) -> RawTable:
     weights = [edge.get("weight", edge.get("value")) for edge in edges]  # GML and D3 call it value
     for edge, count in zip(edges, as_counts(weights), strict=True):
-        edge |= {STRENGTH: count} if count else {}
+        edge |= {WEIGHT_AS_COUNT: count} if count else {}
     if _by_position(job):
         edges = [{"1": edge.pop("source"), "2": edge.pop("target")} | edge for edge in edges]
     about = {"unit": "edge", "path": str(source.path), "titles": titles, "undirected": undirected}
-    return sheet_of(f"{source.name}, edges", _held(source, edges), job.options, ["source", "target"], **about)
+    return raw_table_of(
+        f"{source.name}, edges", _chunks_of(source, edges), job.options, ["source", "target"], **about
+    )

@@ -10,30 +10,32 @@ from graphrec.errors import InputError
 from graphrec.reading import Job, ReadOptions
 
 from ..mapping.layouts import layout_by_header
-from ..mapping.names import known_names, plain
-from ..sheet import Chunks, Sheet
+from ..mapping.names import known_names, name_key
+from ..raw_table import Chunks, RawTable
 
 COMMENTS = ("#", "%")
 
-Row = tuple[int, list[str]]
+NumberedRow = tuple[int, list[str]]
 """A line or row number, and its cells."""
 
 _SURELY_AN_ID = re.compile(r"[\d.,E+-]+|did:.+|.+@.+")
 
 
 @dataclass(frozen=True)
-class Start:
+class TableStart:
+    """A table's header, and where its data starts."""
+
     header: Sequence[str]
     skip: int
-    """How many lines or rows come before the data. None do without a header."""
+    """How many lines or rows come before the data. 0 if there is no header."""
     sample: list[list[str]]
 
-    def sheet(self, name: str, chunks: Chunks, **about: Any) -> Sheet:
+    def raw_table(self, name: str, chunks: Chunks, **about: Any) -> RawTable:
         about["has_header"] = bool(self.skip) or self.header[0] != "1"
-        return Sheet(name, self.header, chunks, typed_by_hand=True, sample=self.sample, **about)
+        return RawTable(name, self.header, chunks, hand_editable=True, sample=self.sample, **about)
 
 
-def filled(cells: Sequence[str]) -> list[str]:
+def trim_row(cells: Sequence[str]) -> list[str]:
     """The cells up to the last one that holds anything."""
     stripped = [cell.strip() for cell in cells]
     while stripped and not stripped[-1]:
@@ -41,18 +43,18 @@ def filled(cells: Sequence[str]) -> list[str]:
     return stripped
 
 
-def data_rows(rows: Sequence[Row]) -> list[Row]:
+def data_rows(rows: Sequence[NumberedRow]) -> list[NumberedRow]:
     return [(number, cells) for number, cells in rows if cells and not cells[0].startswith(COMMENTS)]
 
 
-def known_header(rows: Sequence[Row], options: ReadOptions) -> tuple[int, Row] | None:
-    """The row with the most known column names, after their number. It is never a row inside a table."""
+def known_header(rows: Sequence[NumberedRow], options: ReadOptions) -> tuple[int, NumberedRow] | None:
+    """The number of known column names in the row that has most, and that row. Never a row of data."""
     if options.no_header or _by_position(options):
         return None
-    names, best = known_names() | set(map(plain, options.columns.values())), None
+    names, best = known_names() | set(map(name_key, options.columns.values())), None
     rows = [row for row in rows if row[1]]
     for at, (number, cells) in enumerate(rows):
-        known = len(set(map(plain, cells)) & names)
+        known = len(set(map(name_key, cells)) & names)
         if not known or _is_ids(cells):
             continue
         above, below = data_rows(rows[:at]), data_rows(rows[at + 1 :])
@@ -61,7 +63,7 @@ def known_header(rows: Sequence[Row], options: ReadOptions) -> tuple[int, Row] |
             cells[0].startswith(COMMENTS) and below and len(cells) > max(len(row[1]) for row in below)
         )
         recurs = any(
-            cell and plain(cell) not in names and cell in row[:2]
+            cell and name_key(cell) not in names and cell in row[:2]
             for _, row in below
             if row != cells
             for cell in cells[:2]
@@ -73,7 +75,8 @@ def known_header(rows: Sequence[Row], options: ReadOptions) -> tuple[int, Row] |
     return best
 
 
-def _could_be_titles(above: Sequence[Row], number: int, header: Sequence[str], known: int) -> bool:
+def _could_be_titles(above: Sequence[NumberedRow], number: int, header: Sequence[str], known: int) -> bool:
+    """Whether the rows above a supposed header look like titles rather than data."""
     widths = [sum(map(bool, cells)) for _, cells in above]
     set_apart = above[-1][0] < number - 1
     if known == 1:
@@ -91,11 +94,11 @@ def _by_position(options: ReadOptions) -> bool:
     return any(map(str.isdecimal, names)) and "0" not in names  # pandas calls its columns 0, 1 and so on
 
 
-def find_start(name: str, unit: str, rows: Sequence[Row], job: Job) -> Start:
+def find_table_start(name: str, unit: str, rows: Sequence[NumberedRow], job: Job) -> TableStart:
     options, data = job.options, data_rows(rows)
-    signed = (row for row in data[:3] if not options.no_header and layout_by_header(row[1], ()))
+    layout_headers = (row for row in data[:3] if not options.no_header and layout_by_header(row[1], ()))
     known = known_header(rows, options)
-    if found := next(signed, None) or (known and known[1]):
+    if found := next(layout_headers, None) or (known and known[1]):
         if data and data[0][0] < found[0]:
             job.notice(f"{name}: the header is on {unit} {found[0]}; what is above it was not read.")
         return _start(found[1], found[0], data)
@@ -107,7 +110,7 @@ def find_start(name: str, unit: str, rows: Sequence[Row], job: Job) -> Start:
     if len(first) > 2 and not first[0] and first[1:4] == [cells[0] for _, cells in others[:3]] != ["0", "1"]:
         raise InputError(f"{name} is an adjacency matrix. Save it as an edge list or as Matrix Market.")
     for line, cells in () if options.no_header else others:
-        if len(cells) > 1 and set(map(plain, cells)) <= known_names():
+        if len(cells) > 1 and set(map(name_key, cells)) <= known_names():
             raise InputError(
                 f"{name}, {unit} {number}: data above the header, which is on {unit} {line}. "
                 "Move the header to the top, or add --no-header if there is none."
@@ -122,13 +125,14 @@ def find_start(name: str, unit: str, rows: Sequence[Row], job: Job) -> Start:
 
 
 def _is_data(first: Sequence[str], others: Sequence[Sequence[str]]) -> bool:
-    """A column's name is not shaped like an id, and does not turn up again as a value."""
+    """A column's name is not shaped like an id, and does not recur as a value."""
     if list(first[:3]) == ["", "0", "1"] or (list(first) == ["0", "1"] and others and not _is_ids(others[0])):
         return False  # as pandas writes them
     later = {cell for cells in others if cells != first for cell in cells[:2]}
     return any(cell in later or _SURELY_AN_ID.fullmatch(cell) for cell in first[:2] if cell)
 
 
-def _start(header: Sequence[str], skip: int, data: Sequence[Row]) -> Start:
+def _start(header: Sequence[str], skip: int, data: Sequence[NumberedRow]) -> TableStart:
     width = len(header)
-    return Start(header, skip, [(cells + [""] * width)[:width] for number, cells in data if number > skip])
+    sample = [(cells + [""] * width)[:width] for number, cells in data if number > skip]
+    return TableStart(header, skip, sample)

@@ -1,4 +1,4 @@
-"""Sheets whose values have types of their own: Parquet, JSON and data frames."""
+"""Formats whose values have types of their own: Parquet, JSON and data frames."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -11,11 +11,11 @@ from graphrec.errors import InputError, OptionError
 from graphrec.reading import Job, ReadOptions, Source, check_expansion
 from graphrec.tables import TABLES
 
-from ...json_records import first_keys, records
-from ...lines import show
+from ...decoding import show
+from ...json_records import first_keys, json_records
 from ..mapping.layouts import layout_by_header
-from ..mapping.names import hinted_tables, known_names, named_table, plain
-from ..sheet import CHUNK_ROWS, BadRow, Chunk, Chunks, Sheet, record_chunks
+from ..mapping.names import hinted_tables, known_names, name_key, named_table
+from ..raw_table import CHUNK_ROWS, Chunk, Chunks, OnBadRow, RawTable, ignore_bad_row, record_chunks
 
 # Mastodon's objects would pass for users, but their ids mean something on one server only.
 _API_RESPONSES = [
@@ -24,40 +24,42 @@ _API_RESPONSES = [
     {"cid", "uri"},
     {"did", "handle", "labels"},
 ]
-_OBJECTS = {
+_FLATTENED_KEYS = {
     *("id", "user", "author", "owner", "account", "follower", "followee", "following", "source", "target"),
     *("entities", "publicmetrics", "createdat", "inreplytouser", "retweetedtweet", "quotedtweet"),
 }
-"""Keys whose objects become columns such as `user.id`. Others may have keys without end."""
+"""Keys whose objects become columns such as `user.id`. Other objects could have any number of keys."""
 _WRAPPERS = ("data", "results", "items", "records", "rows")
 
 
-def sheet_of(
+def raw_table_of(
     name: str, chunks: Chunks, options: ReadOptions, header: Sequence[str] = (), **about: Any
-) -> Sheet:
-    """`header` is for a sheet without rows."""
-    objects = _OBJECTS | {plain(key) for name in options.columns.values() for key in name.split(".")[:-1]}
+) -> RawTable:
+    """Takes the header from the first chunk. The given `header` is used only if there are no rows."""
+    objects = _FLATTENED_KEYS | {
+        name_key(key) for name in options.columns.values() for key in name.split(".")[:-1]
+    }
 
-    def flat(bad: BadRow) -> Iterator[Chunk]:
+    def flat(bad: OnBadRow) -> Iterator[Chunk]:
         return (_flattened(_flattened(chunk, objects), objects) for chunk in chunks(bad))
 
     def refuse(place: str, cause: str, row: object) -> None:
-        faults.append(f"{place}: {cause}.")
+        problems.append(f"{place}: {cause}.")
 
-    faults: list[str] = []
+    problems: list[str] = []
     if first := next(flat(refuse), None):
-        return Sheet(name, first.header, flat, sample=first.sample(), **about)
-    if faults or not header:
+        return RawTable(name, first.header, flat, sample=first.sample(), **about)
+    if problems or not header:
         raise InputError(
-            faults[0] if faults else f"{name} holds no records. Export it again, or leave it out."
+            problems[0] if problems else f"{name} holds no records. Export it again, or leave it out."
         )
-    return Sheet(name, header, flat, **about)
+    return RawTable(name, header, flat, **about)
 
 
 def _flattened(chunk: Chunk, objects: set[str]) -> Chunk:
     named = []
     for name, cells in zip(chunk.header, chunk.columns, strict=True):
-        if plain(name.rpartition(".")[2]) in objects:
+        if name_key(name.rpartition(".")[2]) in objects:
             if not isinstance(cells, list) and pa.types.is_struct(cells.type):
                 cells = cells.to_pylist()
             if isinstance(cells, list) and set(map(type, cells)) - {type(None)} == {dict}:
@@ -70,10 +72,10 @@ def _flattened(chunk: Chunk, objects: set[str]) -> Chunk:
     return Chunk([name for name, _ in named], [cells for _, cells in named], chunk.numbers)
 
 
-def read_parquet(source: Source, titles: Sequence[str], job: Job) -> Sheet:
+def read_parquet(source: Source, titles: Sequence[str], job: Job) -> RawTable:
     import pyarrow.parquet  # slow to import
 
-    def chunks(bad: BadRow) -> Iterator[Chunk]:
+    def chunks(bad: OnBadRow) -> Iterator[Chunk]:
         try:
             with pyarrow.parquet.ParquetFile(path) as file:
                 about, header[:] = file.metadata, file.schema_arrow.names
@@ -87,10 +89,10 @@ def read_parquet(source: Source, titles: Sequence[str], job: Job) -> Sheet:
             raise InputError(
                 f"{source.name} is not a whole Parquet file ({cause}). Export it again."
             ) from None
-        source.reached(source.size or 0)
+        source.report_position(source.size or 0)
 
-    path, header = source.keep(unpacked=True), list[str]()
-    return sheet_of(source.name, chunks, job.options, header, path=str(source.path), titles=titles)
+    path, header = source.as_file(unpacked=True), list[str]()
+    return raw_table_of(source.name, chunks, job.options, header, path=str(source.path), titles=titles)
 
 
 def batch_chunks(batches: Iterable[pa.RecordBatch]) -> Iterator[Chunk]:
@@ -101,15 +103,17 @@ def batch_chunks(batches: Iterable[pa.RecordBatch]) -> Iterator[Chunk]:
         first += len(batch)
 
 
-def read_json(source: Source, titles: Sequence[str], job: Job) -> Iterator[Sheet]:
-    def values(bad: BadRow) -> Iterator[tuple[int, Any]]:
+def read_json(source: Source, titles: Sequence[str], job: Job) -> Iterator[RawTable]:
+    def values(bad: OnBadRow) -> Iterator[tuple[int, Any]]:
         def unreadable(number: int, line: str) -> None:
             bad(f"{source.name}, line {number}", f"{show(line)} is not valid JSON", line)
 
-        return records(source, job.options, unreadable)
+        return json_records(source, job.options, unreadable)
 
-    def sheet(name: str, titles: Sequence[str], unit: str, rows: Callable[[BadRow], Iterable[Any]]) -> Sheet:
-        def objects(bad: BadRow) -> Iterator[tuple[int, dict[str, Any]]]:
+    def raw_table(
+        name: str, titles: Sequence[str], unit: str, rows: Callable[[OnBadRow], Iterable[Any]]
+    ) -> RawTable:
+        def objects(bad: OnBadRow) -> Iterator[tuple[int, dict[str, Any]]]:
             for number, value in islice(rows(bad), bool(keys), None):
                 if isinstance(first, list) and isinstance(value, list):
                     value = dict(zip(keys or map(str, count(1)), value, strict=False))
@@ -118,23 +122,23 @@ def read_json(source: Source, titles: Sequence[str], job: Job) -> Iterator[Sheet
                 else:
                     bad(f"{name}, {unit} {number}", f"{show(value)} is not a JSON object", value)
 
-        first = next((value for _, value in rows(lambda place, cause, row: None)), None)
+        first = next((value for _, value in rows(ignore_bad_row)), None)
         keys = list(map(str, first)) if isinstance(first, list) and _are_columns(first) else []
         named = TABLES.get(job.options.table or "") or named_table(titles)
         header = [job.options.columns.get(column, column) for column in named.columns] if named else []
         about = {"unit": unit, "path": str(source.path), "titles": titles, "undirected": undirected}
         about["has_header"] = bool(keys) or not isinstance(first, list)
-        return sheet_of(name, lambda bad: record_chunks(name, objects(bad)), job.options, header, **about)
+        return raw_table_of(name, lambda bad: record_chunks(name, objects(bad)), job.options, header, **about)
 
-    def held(items: list[Any]) -> Callable[[BadRow], Iterable[Any]]:
+    def numbered(items: list[Any]) -> Callable[[OnBadRow], Iterable[Any]]:
         return lambda bad: enumerate(items, 1)
 
-    if any(signs <= first_keys(source, job.options) for signs in _API_RESPONSES):
+    if any(keys_of_response <= first_keys(source, job.options) for keys_of_response in _API_RESPONSES):
         raise InputError(
             f"{source.name} is a response from the API of Mastodon or Bluesky, not a table. "
             "Read those with `graphrec crawl`."
         )
-    start = [value for _, value in islice(values(lambda place, cause, row: None), 2)]
+    start = [value for _, value in islice(values(ignore_bad_row), 2)]
     only = start[0] if len(start) == 1 and isinstance(start[0], dict) else {}
     undirected = only.get("directed") is False
     lists = {key: items for key, items in only.items() if isinstance(items, list)}
@@ -146,11 +150,11 @@ def read_json(source: Source, titles: Sequence[str], job: Job) -> Iterator[Sheet
     ]
     is_keyed = not (_are_columns(only) or layout_by_header(list(only), ()))
     if rows := _pandas_rows(only):
-        yield sheet(source.name, titles, "row", held(rows))
-    elif any(lists[key] for key in tables) and not {"id", "username", "handle"} & set(map(plain, only)):
+        yield raw_table(source.name, titles, "row", numbered(rows))
+    elif any(lists[key] for key in tables) and not {"id", "username", "handle"} & set(map(name_key, only)):
         for key in tables:
             own = titles if key in _WRAPPERS else [key]
-            yield sheet(f"{source.name}, {key}", own, "record", held(lists[key]))
+            yield raw_table(f"{source.name}, {key}", own, "record", numbered(lists[key]))
         if unread := lists.keys() - tables:
             job.notice(f"{source.name}: not read: {show(', '.join(sorted(unread)))}.")
     elif lists and len(lists) == len(only):
@@ -161,15 +165,17 @@ def read_json(source: Source, titles: Sequence[str], job: Job) -> Iterator[Sheet
                 "If those are accounts and whom they follow, pass --table follows."
             )
         rows = [{"user": user, side.rstrip("s"): items} for user, items in lists.items()]
-        yield replace(sheet(source.name, titles, "key", held(rows)), titles=["follows"])
+        yield replace(raw_table(source.name, titles, "key", numbered(rows)), titles=["follows"])
     elif only and all(isinstance(row, dict) for row in only.values()) and is_keyed:
-        yield sheet(source.name, titles, "key", held([{"id": key} | row for key, row in only.items()]))
+        yield raw_table(
+            source.name, titles, "key", numbered([{"id": key} | row for key, row in only.items()])
+        )
     else:
-        yield sheet(source.name, titles, "line", values)
+        yield raw_table(source.name, titles, "line", values)
 
 
 def _are_columns(names: Iterable[Any]) -> bool:
-    return len({plain(str(name)) for name in names} & known_names()) > 1
+    return len({name_key(str(name)) for name in names} & known_names()) > 1
 
 
 def _pandas_rows(document: dict[str, Any]) -> list[Any]:
@@ -183,7 +189,7 @@ def _pandas_rows(document: dict[str, Any]) -> list[Any]:
     return []
 
 
-def frame_sheet(table: str | None, frame: Any, options: ReadOptions) -> Sheet:
+def read_frame(table: str | None, frame: Any, options: ReadOptions) -> RawTable:
     name, known = f"the {table} frame" if table else "the frame", TABLES.get(table or "")
     if hasattr(frame, "iloc"):
         # Column by column, so that one of mixed types gets a row's message and not Arrow's.
@@ -191,18 +197,18 @@ def frame_sheet(table: str | None, frame: Any, options: ReadOptions) -> Sheet:
         frame = frame.reset_index(named) if named else frame
         header = [str(column) for column in frame.columns]
 
-        def chunks(bad: BadRow) -> Iterator[Chunk]:
+        def chunks(bad: OnBadRow) -> Iterator[Chunk]:
             for start in range(0, len(frame), CHUNK_ROWS):
                 part = frame.iloc[start : start + CHUNK_ROWS]
                 columns = [_series_cells(part.iloc[:, at]) for at in range(len(header))]
                 yield Chunk(header, columns, range(start + 1, start + 1 + len(part)))
 
-        return sheet_of(name, chunks, options, header, table=known)
+        return raw_table_of(name, chunks, options, header, table=known)
     try:
         data = pa.table(frame)
     except (TypeError, ValueError, pa.ArrowException):
         raise OptionError(f"Give a DataFrame or an Arrow table, not this {type(frame).__name__}.") from None
-    return sheet_of(
+    return raw_table_of(
         name, lambda bad: batch_chunks(data.to_batches(CHUNK_ROWS)), options, data.column_names, table=known
     )
 

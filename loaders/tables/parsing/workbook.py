@@ -14,9 +14,9 @@ from graphrec.reading import Job, Source, check_expansion
 from graphrec.tables import TABLES
 
 from ..mapping.layouts import layout_by_header
-from ..mapping.names import match, named_table
-from ..sheet import CHUNK_ROWS, PARSER_FAULTS, SAMPLE_ROWS, BadRow, Chunk, Sheet, python_text
-from .header import Row, Start, filled, find_start, known_header
+from ..mapping.names import match_columns, named_table
+from ..raw_table import CHUNK_ROWS, PARSER_ERRORS, SAMPLE_ROWS, Chunk, OnBadRow, RawTable, python_text
+from .header import NumberedRow, TableStart, find_table_start, known_header, trim_row
 
 _OTHER_ZIPS = {
     "outbox.json": "a Mastodon archive, which holds no follows and is not read. Load Mastodon's CSV exports",
@@ -26,12 +26,12 @@ _OTHER_ZIPS = {
 EXACT_DIGITS = 15
 
 
-def read_workbook(source: Source, job: Job, cleanup: ExitStack) -> Iterator[Sheet]:
+def read_workbook(source: Source, job: Job, cleanup: ExitStack) -> Iterator[RawTable]:
     import openpyxl  # slow to import
 
-    path = source.keep(unpacked=True)
+    path = source.as_file(unpacked=True)
     file = cleanup.enter_context(path.open("rb"))
-    with _explained(source.name):
+    with _as_input_errors(source.name):
         members = zipfile.ZipFile(file).infolist()
         if not any(member.filename.startswith("xl/") for member in members):
             kinds = (_OTHER_ZIPS.get(member.filename.rpartition("/")[2]) for member in members)
@@ -43,7 +43,7 @@ def read_workbook(source: Source, job: Job, cleanup: ExitStack) -> Iterator[Shee
     for worksheet in book.worksheets:
         worksheet.reset_dimensions()  # some programs write wrong ones
         rows = islice(_rows(source.name, worksheet), SAMPLE_ROWS)
-        if first := [(number, filled([python_text(cell) or "" for cell in row])) for number, row in rows]:
+        if first := [(number, trim_row([python_text(cell) or "" for cell in row])) for number, row in rows]:
             starts.append((worksheet, first))
     tables = [pair for pair in starts if len(starts) == 1 or _is_table(pair[0].title, pair[1], source, job)]
     if not tables:
@@ -53,15 +53,15 @@ def read_workbook(source: Source, job: Job, cleanup: ExitStack) -> Iterator[Shee
         if (worksheet, first) not in tables:
             job.notice(f"{name}: not read, as it has no table's header.")
             continue
-        start = find_start(name, "row", first, job)
-        yield start.sheet(
+        start = find_table_start(name, "row", first, job)
+        yield start.raw_table(
             name, partial(_chunks, name, worksheet, start), path=str(source.path), titles=titles
         )
-    source.reached(source.size or 0)
+    source.report_position(source.size or 0)
 
 
-def _is_table(title: str, first: Sequence[Row], source: Source, job: Job) -> bool:
-    """Among several sheets, one of notes is passed over."""
+def _is_table(title: str, first: Sequence[NumberedRow], source: Source, job: Job) -> bool:
+    """Whether a worksheet holds a table rather than notes. Asked only if there are several."""
     if (named_table([title]) and not job.options.table) or any(
         layout_by_header(row, ()) for _, row in first[:3]
     ):
@@ -70,7 +70,7 @@ def _is_table(title: str, first: Sequence[Row], source: Source, job: Job) -> boo
         return False
     header, named = known[1][1], TABLES.get(job.options.table or "") or named_table([source.path.name])
     found = [
-        (table, match(table, header, job.options.columns, bool(named)))
+        (table, match_columns(table, header, job.options.columns, bool(named)))
         for table in ([named] if named else TABLES.values())
     ]
     return any(
@@ -78,7 +78,7 @@ def _is_table(title: str, first: Sequence[Row], source: Source, job: Job) -> boo
     )
 
 
-def _chunks(name: str, worksheet: Any, start: Start, bad: BadRow) -> Iterator[Chunk]:
+def _chunks(name: str, worksheet: Any, start: TableStart, bad: OnBadRow) -> Iterator[Chunk]:
     rows = (row for row in _rows(name, worksheet) if row[0] > start.skip)
     while some := list(islice(rows, CHUNK_ROWS)):
         columns = [[row[at] if at < len(row) else None for _, row in some] for at in range(len(start.header))]
@@ -88,7 +88,7 @@ def _chunks(name: str, worksheet: Any, start: Start, bad: BadRow) -> Iterator[Ch
 def _rows(name: str, worksheet: Any) -> Iterator[tuple[int, list[Any]]]:
     rows = enumerate(worksheet.iter_rows(), 1)
     while True:
-        with _explained(name):
+        with _as_input_errors(name):
             some = [(number, [_value(cell) for cell in row]) for number, row in islice(rows, SAMPLE_ROWS)]
         if not some:
             return
@@ -96,7 +96,7 @@ def _rows(name: str, worksheet: Any) -> Iterator[tuple[int, list[Any]]]:
 
 
 def _value(cell: Any) -> Any:
-    """A whole number stays a float, which no id may be, if Excel cannot have kept all its digits."""
+    """A number with more digits than Excel keeps stays a float, so that it is refused as an id."""
     value = cell.value
     if type(value) not in (int, float):
         return value
@@ -108,9 +108,9 @@ def _value(cell: Any) -> Any:
 
 
 @contextmanager
-def _explained(name: str) -> Iterator[None]:
+def _as_input_errors(name: str) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
             yield
-    except (zipfile.BadZipFile, zlib.error, OSError, EOFError, *PARSER_FAULTS):
+    except (zipfile.BadZipFile, zlib.error, OSError, EOFError, *PARSER_ERRORS):
         raise InputError(f"{name} is not a whole xlsx workbook. Save it again.") from None

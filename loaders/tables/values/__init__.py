@@ -8,28 +8,29 @@ import pyarrow.compute as pc
 from graphrec.errors import InputError
 from graphrec.tables import COUNT, FLAG, MAX_ID_LENGTH, NUMBER, TEXT, TEXTS, TIME
 from graphrec.text.ids import NO_BREAK_SPACES, PADDING, all_canonical
+from graphrec.text.spelling import whole_characters
 
-from ...lines import MAX_TEXT_LENGTH, whole_characters
-from ..sheet import Cells, python_text
-from .column import Column, matches, replace, without
+from ...decoding import MAX_TEXT_LENGTH
+from ..raw_table import ColumnCells, python_text
+from .column import ColumnContext, matches, replace, without
 from .numbers import finite, to_counts, to_numbers, whole
-from .tags import listed_tags, written_tags
+from .tags import checked_tags, parse_tags
 from .times import to_times
 
 _NULLS = ["", r"\N", "NULL", "#N/A"]
-_NO_ID = [*_NULLS, "NA", "N/A", "n/a", "NaN", "<NA>", "#REF!", "#VALUE!", "#NAME?", "[deleted]", "-"]
-NO_VALUE = [*_NO_ID, "null", "None", "nan", "NaT", "–", "—", "0000-00-00", "0000-00-00 00:00:00"]
+_NULL_IDS = [*_NULLS, "NA", "N/A", "n/a", "NaN", "<NA>", "#REF!", "#VALUE!", "#NAME?", "[deleted]", "-"]
+NO_VALUE = [*_NULL_IDS, "null", "None", "nan", "NaT", "–", "—", "0000-00-00", "0000-00-00 00:00:00"]
 TRUE = ["true", "t", "yes", "y", "1", "1.0", "on"]
 FALSE = ["false", "f", "no", "n", "0", "0.0", "off"]
 _AS_NUMBER = "was saved as a number, which can change its digits; export the column as text"
 _RESPELLED_ID = r"^(\d([.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d+|\d+[.,]0+|\d{1,3}([, \x{a0}\x{202f}]\d{3})+)$"
 _PROSE = ("text", "bio", "description")
-_NO_SINGLE_ID = (
+_COMPOUND_VALUE = (
     r"""(?s)^(\{.*[:,'"].*\}|\{\d*\}|\[(.*[,'"].*|[\d\s]*)\]|c?\(.*,.*\)|\(:.*\)|\d+([,;|] ?\d+)+)$"""
 )
 
 
-def to_arrow(cells: Cells, column: Column, kind: pa.DataType, is_id: bool) -> pa.Array:
+def to_arrow(cells: ColumnCells, column: ColumnContext, kind: pa.DataType, is_id: bool) -> pa.Array:
     """A column as `kind`. Cells that are not of that kind become null and are noted in `column`."""
     cells = _from_python(cells, column, kind, is_id) if isinstance(cells, list) else cells
     if pa.types.is_dictionary(cells.type):
@@ -43,7 +44,7 @@ def to_arrow(cells: Cells, column: Column, kind: pa.DataType, is_id: bool) -> pa
     if kind == TEXTS and pa.types.is_nested(cells.type):
         if "struct" in str(cells.type):
             return to_arrow(cells.to_pylist(), column, kind, is_id)
-        return listed_tags(cells, column)
+        return checked_tags(cells, column)
     if is_id and pa.types.is_floating(cells.type):
         return column.refuse(pc.is_valid(cells), cells, _AS_NUMBER).cast(TEXT)
     if kind in (NUMBER, COUNT) and (pa.types.is_floating(cells.type) or pa.types.is_decimal(cells.type)):
@@ -53,23 +54,23 @@ def to_arrow(cells: Cells, column: Column, kind: pa.DataType, is_id: bool) -> pa
     if is_id:
         return _ids(text, column)
     if kind == TEXT:
-        text = without(_as_it_looks(text, column), _NULLS) if column.typed_by_hand else text
+        text = without(_with_plain_spaces(text, column), _NULLS) if column.hand_editable else text
         if column.name == "tag":
-            return _within(without(text, [""]), MAX_ID_LENGTH, column)
-        return _within(text, MAX_TEXT_LENGTH, column)
-    text = _within(without(pc.utf8_trim(text, PADDING), NO_VALUE), MAX_TEXT_LENGTH, column)
-    parse = {COUNT: to_counts, NUMBER: to_numbers, FLAG: _flags, TIME: to_times, TEXTS: written_tags}
+            return _limit_length(without(text, [""]), MAX_ID_LENGTH, column)
+        return _limit_length(text, MAX_TEXT_LENGTH, column)
+    text = _limit_length(without(pc.utf8_trim(text, PADDING), NO_VALUE), MAX_TEXT_LENGTH, column)
+    parse = {COUNT: to_counts, NUMBER: to_numbers, FLAG: _flags, TIME: to_times, TEXTS: parse_tags}
     return parse[kind](text, column)
 
 
-def _as_it_looks(text: pa.Array, column: Column) -> pa.Array:
-    """Names that look the same must be the same. Prose keeps its typography."""
+def _with_plain_spaces(text: pa.Array, column: ColumnContext) -> pa.Array:
+    """Strips padding. No-break spaces become spaces in names, which are compared, but not in prose."""
     text = pc.utf8_trim(text, PADDING)
     is_plain = column.name in _PROSE or pc.all(pc.string_is_ascii(text)).as_py()
     return text if is_plain else replace(text, f"[{NO_BREAK_SPACES}]", " ")
 
 
-def _as_text(cells: pa.Array, column: Column) -> pa.Array:
+def _as_text(cells: pa.Array, column: ColumnContext) -> pa.Array:
     if cells.type == pa.uuid():
         return pa.array(map(python_text, cells.to_pylist()), TEXT)
     try:
@@ -80,7 +81,7 @@ def _as_text(cells: pa.Array, column: Column) -> pa.Array:
         ) from None
 
 
-def _from_python(values: list[Any], column: Column, kind: pa.DataType, is_id: bool) -> pa.Array:
+def _from_python(values: list[Any], column: ColumnContext, kind: pa.DataType, is_id: bool) -> pa.Array:
     types = set(map(type, values)) - {type(None)}
     if (
         types == {str}
@@ -102,38 +103,38 @@ def _from_python(values: list[Any], column: Column, kind: pa.DataType, is_id: bo
     return pa.array(texts, TEXT)
 
 
-def _within(text: pa.Array, limit: int, column: Column) -> pa.Array:
+def _limit_length(text: pa.Array, limit: int, column: ColumnContext) -> pa.Array:
     if (pc.max(pc.binary_length(text)).as_py() or 0) <= limit:
         return text
     too_long = pc.greater(pc.utf8_length(text), limit)
     return column.refuse(too_long, text, f"is longer than the limit of {limit:,} characters")
 
 
-def _ids(text: pa.Array, column: Column) -> pa.Array:
+def _ids(text: pa.Array, column: ColumnContext) -> pa.Array:
     if not column.exact and not pc.all(pc.ascii_is_decimal(text)).as_py():
         text = all_canonical(text)
-        if column.typed_by_hand:
+        if column.hand_editable:
             text = column.refuse(
                 matches(text, r"[\x00-\x1f]"), text, "holds a tab, line break or other control"
             )
             text = column.refuse(matches(text, "^:?-{3,}:?$"), text, "is not an id")
-        text = without(text, _NO_ID if column.typed_by_hand else [""])
+        text = without(text, _NULL_IDS if column.hand_editable else [""])
         text = column.refuse(matches(text, _RESPELLED_ID), text, _AS_NUMBER)
-        text = column.refuse(matches(text, _NO_SINGLE_ID), text, "is not a single value")
-    if column.typed_by_hand and (pc.max(pc.binary_length(text)).as_py() or 0) >= 17:
+        text = column.refuse(matches(text, _COMPOUND_VALUE), text, "is not a single value")
+    if column.hand_editable and (pc.max(pc.binary_length(text)).as_py() or 0) >= 17:
         text = _refuse_rounded(text, column)
-    return _within(text, MAX_ID_LENGTH, column)
+    return _limit_length(text, MAX_ID_LENGTH, column)
 
 
-def _refuse_rounded(text: pa.Array, column: Column) -> pa.Array:
+def _refuse_rounded(text: pa.Array, column: ColumnContext) -> pa.Array:
     """Spreadsheets keep 15 digits. One long id may end in zeros by chance, but not all of three."""
     rounded = matches(text, r"^[1-9]\d{11}([1-9]\d\d|\d[1-9]\d|\d\d[1-9])00+$")
-    if len(pc.unique(text.filter(rounded))) < 3 or column.anywhere(r"^\d{15,}([1-9]\d|\d[1-9])$"):
+    if len(pc.unique(text.filter(rounded))) < 3 or column.any_cell_matches(r"^\d{15,}([1-9]\d|\d[1-9])$"):
         return text
     return column.refuse(rounded, text, "ends in zeros like every long id here, so it " + _AS_NUMBER)
 
 
-def _flags(text: pa.Array, column: Column) -> pa.Array:
+def _flags(text: pa.Array, column: ColumnContext) -> pa.Array:
     words = pc.utf8_lower(text)
     unknown = pc.and_(pc.is_valid(words), pc.invert(pc.is_in(words, pa.array(TRUE + FALSE))))
     column.refuse(unknown, text, "is neither true nor false")

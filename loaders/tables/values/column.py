@@ -1,4 +1,4 @@
-"""One column of one chunk on its way to a type, with the rows that could not make it."""
+"""The context in which one column of a chunk is converted, and helpers for columns of text."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,24 +9,25 @@ import pyarrow.compute as pc
 
 from graphrec.reading import ReadOptions
 
-from ...lines import show
-from ..sheet import Cells, python_text
+from ...decoding import show
+from ..raw_table import ColumnCells, python_text
 
 NO_TEXT = pa.scalar(None, pa.string())
 
 
 @dataclass
-class Column:
+class ColumnContext:
     name: str
     options: ReadOptions
-    typed_by_hand: bool
+    hand_editable: bool
     place: Callable[[int], str]
-    anywhere: Callable[[str], bool]
+    """Names the file and line of a row, for messages."""
+    any_cell_matches: Callable[[str], bool]
     """Whether a cell of this column matches a pattern, in any chunk of the file."""
     bad: dict[int, str] = field(default_factory=dict)
     """The cause for each bad row, by its position in the chunk."""
     exact: bool = False
-    """An id of an export is never respelled."""
+    """True for graphrec's own exports, whose ids are kept as they are."""
 
     def refuse(self, where: pa.Array, cells: pa.Array, cause: str) -> pa.Array:
         """Notes the cells where the mask is true as bad, and returns the cells without them."""
@@ -75,7 +76,7 @@ def without(cells: pa.Array, words: list[str]) -> pa.Array:
     return pc.if_else(unwanted, NO_TEXT, cells) if pc.any(unwanted).as_py() else cells
 
 
-def as_text(cells: Cells) -> pa.Array:
+def as_text(cells: ColumnCells) -> pa.Array:
     if isinstance(cells, list):
         return pa.array(map(python_text, cells), pa.string())
     try:

@@ -10,15 +10,16 @@ import pyarrow.compute as pc
 
 from graphrec.errors import InputError
 from graphrec.tables import MAX_ID_LENGTH, TEXTS
+from graphrec.text.spelling import whole_characters
 
-from ...lines import show, whole_characters
-from .column import Column, matches
+from ...decoding import show
+from .column import ColumnContext, matches
 
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 _QUOTED_OR_OPEN = r""""(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?"""  # one pass, however the quotes fall
 
 
-def listed_tags(cells: pa.Array, column: Column) -> pa.Array:
+def checked_tags(cells: pa.Array, column: ColumnContext) -> pa.Array:
     try:
         tags = cells.cast(TEXTS)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
@@ -33,24 +34,24 @@ def listed_tags(cells: pa.Array, column: Column) -> pa.Array:
     return pa.array([row and [tag for tag in row if tag is not None] for row in tags.to_pylist()], TEXTS)
 
 
-def written_tags(text: pa.Array, column: Column) -> pa.Array:
-    """Spaces part tags only in a column that has no other separator: a tag may be two words."""
-    spaced = pc.any(matches(text, r"^[^[{].*\s[^#]")).as_py() and not column.anywhere("[,;|]")
+def parse_tags(text: pa.Array, column: ColumnContext) -> pa.Array:
+    """A tag may be two words, so spaces separate tags only in a column that has no other separator."""
+    spaced = pc.any(matches(text, r"^[^[{].*\s[^#]")).as_py() and not column.any_cell_matches("[,;|]")
     separator = re.compile(r"\s+" if spaced else r"[,;|\n]|\s+(?=#)")
 
     def parse(cell: str) -> list[str]:
         if cell[0] + cell[-1] == "{}":  # a PostgreSQL array
             tags = next(csv.reader([" ".join(cell[1:-1].split())], escapechar="\\"), [])
         elif cell[0] + cell[-1] == "[]":
-            tags = bracketed(cell)
+            tags = parse_list(cell)
         else:
             tags = separator.split(cell)
         return [tag.strip() for tag in tags if tag.strip()]
 
-    return listed_tags(column.each_distinct(text, parse, TEXTS), column)
+    return checked_tags(column.each_distinct(text, parse, TEXTS), column)
 
 
-def bracketed(cell: str) -> list[str]:
+def parse_list(cell: str) -> list[str]:
     """A list as JSON, Python, NumPy or DuckDB prints it."""
     if "{" in cell[:3]:  # Twitter's entities
         return [_unquoted(tag) for tag in re.findall(rf"""["'](?:tag|text|name)["']: ?({_QUOTED})""", cell)]

@@ -45,7 +45,7 @@ def test_two_readings_are_asked_about_and_the_command_settles_them(name, text, l
     words = shlex.split(message.partition("run: graphrec load ")[2])
     columns = dict(word.split("=") for word in words if "=" in word)
     loaded = load(words[0], table=words[2], columns=columns, no_header="--no-header" in words)
-    assert f'"{shown}"' in loaded.readings[0]
+    assert f'"{shown}"' in loaded.previews[0]
 
 
 @pytest.mark.parametrize(
@@ -138,7 +138,7 @@ def test_a_list_of_followees(cell):
         ({"nodes.csv": ":ID,name,:LABEL\n1,Ana,User\n2,jazz,Hashtag\n"}, "line 3: :LABEL 'Hashtag'"),
     ],
 )
-def test_what_makes_no_sense_is_refused(files, words):
+def test_inconsistent_rows_and_files_are_refused(files, words):
     assert words in refusal(*(save(name, text) for name, text in files.items()))
 
 
@@ -199,7 +199,7 @@ def test_a_matrix_has_weights_and_signs():
     assert (pairs(loaded), loaded.rows["interactions"]) == ("1>2", [{"user": "1", "target": "2", "count": 5}])
 
 
-def test_a_row_that_the_first_look_cuts_short_is_no_evidence():
+def test_a_row_cut_short_by_the_sample_is_ignored():
     rows = "".join(f"{n},u{n:0200},{'x' * 1650},u{n:0200}\n" for n in range(1, 99))
     for shift in range(0, 2060, 103):
         assert (

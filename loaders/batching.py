@@ -1,4 +1,4 @@
-"""Gathers rows one at a time, for loaders that read records, and checks each as it comes."""
+"""Checks rows that a loader makes one at a time, and gathers them into batches."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -20,16 +20,18 @@ from graphrec.tables import (
     Rows,
     as_arrow,
 )
+from graphrec.text.spelling import whole_characters
 
-from .lines import MAX_TEXT_LENGTH, show, whole_characters
+from .decoding import MAX_TEXT_LENGTH, show
 
-Lookup = Callable[[str, pa.Array | None], pa.Table]
-"""The stored rows of a table whose first key column is among the ids, or all of them."""
+Row = dict[str, Any]
+RowLookup = Callable[[str, pa.Array | None], pa.Table]
+"""Returns the stored rows of a table whose first key column is among the ids. None asks for all."""
 
-ROWS_A_BATCH = 50_000
+ROWS_PER_BATCH = 50_000
 _PYTHON_TYPES = {TEXT: str, COUNT: int, NUMBER: float, FLAG: bool, TIME: datetime, TEXTS: list}
-_KINDS = {str: "text", int: "a count", float: "a number", bool: "true or false", list: "a list of text"}
-_RULES = {
+_TYPE_NAMES = {str: "text", int: "a count", float: "a number", bool: "true or false", list: "a list of text"}
+_COLUMN_RULES = {
     table.name: {
         name: (_PYTHON_TYPES[kind], name in table.key + table.people, name in table.required)
         for name, kind in table.columns.items()
@@ -48,13 +50,13 @@ def checked_id(value: object, name: str = "id") -> str:
         raise ValueError(f"{name} {show(value)} is neither text nor a whole number")
     if len(value) > MAX_ID_LENGTH:
         raise ValueError(f"{name} {show(value)} is longer than the limit of {MAX_ID_LENGTH} characters")
-    return value if value.isascii() else whole_characters(value)
+    return whole_characters(value)
 
 
-def checked_row(table: str, values: Mapping[str, Any]) -> dict[str, Any]:
+def checked_row(table: str, values: Mapping[str, Any]) -> Row:
     row = {}
     for name, value in values.items():
-        kind, is_id, required = _RULES[table][name]
+        kind, is_id, required = _COLUMN_RULES[table][name]
         if value is None and not required:
             pass
         elif is_id:
@@ -71,36 +73,35 @@ def _checked(value: Any, kind: type, name: str) -> Any:
     fits = type(value) is kind
     if not fits or (kind is int and not 0 <= value < 2**63):
         raise ValueError(
-            f"{name} is missing" if value is None else f"{name} {show(value)} is not {_KINDS[kind]}"
+            f"{name} is missing" if value is None else f"{name} {show(value)} is not {_TYPE_NAMES[kind]}"
         )
     if kind is not str:
         return value
     if len(value) > MAX_TEXT_LENGTH:
         raise ValueError(f"{name} is longer than the limit of {MAX_TEXT_LENGTH:,} characters")
-    return value if value.isascii() else whole_characters(value)
+    return whole_characters(value)
 
 
-class Collector:
+class RowBuffer:
     def __init__(self) -> None:
-        self._rows: dict[str, list[dict[str, Any]]] = defaultdict(list)
+        self._rows: dict[str, list[Row]] = defaultdict(list)
         self._size = 0
 
     def add(self, table: str, /, **values: object) -> None:
         """Raises ValueError, with the cause, for a value that does not fit its column."""
-        self.keep(table, checked_row(table, values))
+        self.add_checked(table, checked_row(table, values))
 
     def add_all(self, rows: Iterable[tuple[str, Mapping[str, object]]]) -> None:
         """Adds every row of one record, or none."""
         for table, row in [(table, checked_row(table, values)) for table, values in rows]:
-            self.keep(table, row)
+            self.add_checked(table, row)
 
-    def keep(self, table: str, row: dict[str, Any]) -> None:
-        """Adds a row that is already checked."""
+    def add_checked(self, table: str, row: Row) -> None:
         self._rows[table].append(row)
         self._size += 1 + len(row.get("text") or row.get("bio") or "") // 1000
 
     def drain_if_full(self) -> Iterable[Rows]:
-        return self.drain() if self._size >= ROWS_A_BATCH else ()
+        return self.drain() if self._size >= ROWS_PER_BATCH else ()
 
     def drain(self) -> Iterator[Rows]:
         gathered, self._rows, self._size = self._rows, defaultdict(list), 0
@@ -108,12 +109,12 @@ class Collector:
             yield from rows(table, found)
 
 
-def ids(values: Iterable[str]) -> pa.Array:
+def id_array(values: Iterable[str]) -> pa.Array:
     return pa.array(sorted(values), TEXT)
 
 
 def rows(table: str, found: Iterable[Mapping[str, Any]], presumed: bool = False) -> Iterator[Rows]:
-    """Rows that are already checked, as one batch or none."""
+    """Yields checked rows as one batch, or nothing if there are none."""
     if listed := list(found):
         names = {name for row in listed for name in row}
         columns = {name: [row.get(name) for row in listed] for name in TABLES[table].columns if name in names}
@@ -121,18 +122,23 @@ def rows(table: str, found: Iterable[Mapping[str, Any]], presumed: bool = False)
 
 
 def removal(table: str, columns: Sequence[str], found: Iterable[Sequence[object]]) -> Iterator[Removal]:
+    """Yields a removal of the rows with these values in these columns, or nothing if there are none."""
     if listed := list(found):
         yield Removal(
             table, as_arrow(table, **dict(zip(columns, map(list, zip(*listed, strict=True)), strict=True)))
         )
 
 
-def interactions(user: str, key: str, at: Any, addressed: Iterable[tuple[str, str]]) -> list[dict[str, Any]]:
-    """A post's rows, from pairs of kind and account. Whoever is answered or quoted is not also mentioned."""
+def removal_by(table: str, column: str, values: Iterable[str]) -> Iterator[Removal]:
+    return removal(table, [column], zip(values))
+
+
+def interaction_rows(user: str, key: str, at: Any, addressed: Iterable[tuple[str, str]]) -> list[Row]:
+    """A post's interactions, from (kind, account) pairs. A reply or quote is not also a mention."""
     pairs = dict.fromkeys(addressed)
-    more = {target for kind, target in pairs if kind != "mention"}
+    answered = {target for kind, target in pairs if kind != "mention"}
     return [
         {"user": user, "target": target, "kind": kind, "at": at, "key": key}
         for kind, target in pairs
-        if target != user and not (kind == "mention" and target in more)
+        if target != user and not (kind == "mention" and target in answered)
     ]

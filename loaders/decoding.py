@@ -1,4 +1,4 @@
-"""A source as text: the one place where bytes are decoded."""
+"""Decodes a source's bytes into text. No loader does that for itself."""
 
 import codecs
 import io
@@ -21,13 +21,8 @@ def show(value: object) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
-def whole_characters(text: str) -> str:
-    """JSON can spell half an emoji, which UTF-8 cannot hold."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-
-
 def _decoder(options: ReadOptions, errors: str) -> io.IncrementalNewlineDecoder:
-    """The library honours a byte-order mark, as a browser does."""
+    """A byte-order mark overrides the given encoding, as in a browser."""
     codec = codecs.lookup(options.encoding or "utf-8")
     decoder = webencodings.IncrementalDecoder(webencodings.Encoding(codec.name, codec), errors)
     return io.IncrementalNewlineDecoder(decoder, translate=True)  # type: ignore[arg-type]
@@ -42,7 +37,7 @@ def head_text(source: Source, options: ReadOptions) -> str:
 
 
 def decoded(name: str, stream: IO[bytes], options: ReadOptions, may_be_cut: bool = False) -> Iterator[str]:
-    """Pieces of some megabytes, which end anywhere. A recorded stream `may_be_cut` inside a character."""
+    """Text in pieces of a few megabytes, split anywhere. `may_be_cut` allows a torn last character."""
     decoder, line, ended = _decoder(options, "strict"), 1, False
     while not ended:
         ended = not (data := stream.read(BLOCK_SIZE))
@@ -65,7 +60,7 @@ def _not_text(name: str, line: int, detail: str = "") -> InputError:
 
 
 def blocks(source: Source, options: ReadOptions, may_be_cut: bool = False) -> Iterator[tuple[int, str]]:
-    """Some megabytes of whole lines at a time, after the number of the first."""
+    """Text in blocks of whole lines, each with the number of its first line."""
     first, rest = 1, ""
     with source.open() as stream:
         for piece in decoded(source.name, stream, options, may_be_cut):

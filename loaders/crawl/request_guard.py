@@ -1,4 +1,4 @@
-"""Every request passes here, redirects included: where it may go, and whether it may go now."""
+"""Keeps every request, redirects included, to public hosts, and within rate, size and time limits."""
 
 import socket
 import threading
@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from dateutil.parser import isoparse
 
-from .failures import Busy, Garbled, Refused, Unreachable
+from .errors import BadResponse, RateLimited, Refused, Unreachable
 
 MAX_ANSWER_SECONDS = 60.0
 MAX_ANSWER_BYTES = 16 * 2**20
@@ -50,7 +50,7 @@ def is_public(address: IPv4Address | IPv6Address) -> bool:
     return address.is_global and not address.is_multicast
 
 
-class Gate:
+class RequestGuard:
     """Addresses that the user named are taken as they are. Any other must be a public HTTPS host."""
 
     def __init__(self, named: Iterable[str], at_once: int = 1) -> None:
@@ -62,12 +62,15 @@ class Gate:
         self.requests = 0
 
     def admit(self, origin: Origin) -> str:
-        """The address to connect to. Looking the name up again would let its owner swap in a private one."""
+        """Counts a request and returns the address to connect to, or raises if it may not go out now.
+
+        The address is pinned: a second lookup would let the name's owner swap in a private one.
+        """
         address = origin.host if origin in self._named else self._public_address(origin)
         with self._lock:
             pause = self._paused_until.get(origin, 0) - time.monotonic()
             if pause > 0:
-                raise Busy(pause)
+                raise RateLimited(pause)
             self.requests += 1
         return address
 
@@ -85,7 +88,7 @@ class Gate:
             self._addresses[origin.host] = str(min(addresses, key=lambda address: address.version))
         return self._addresses[origin.host]
 
-    def note(self, origin: Origin, status: int, headers: Mapping[str, str]) -> None:
+    def record_response(self, origin: Origin, status: int, headers: Mapping[str, str]) -> None:
         """Pauses a server whose quota is spent, counting requests that may be under way."""
         remaining = headers.get("ratelimit-remaining") or headers.get("x-ratelimit-remaining") or ""
         if status == 429 or (remaining.isdecimal() and float(remaining) < self._at_once):
@@ -93,7 +96,7 @@ class Gate:
             with self._lock:
                 self._paused_until[origin] = time.monotonic() + pause
             if status == 429:
-                raise Busy(pause)
+                raise RateLimited(pause)
 
 
 def pause_asked(headers: Mapping[str, str]) -> float:
@@ -101,20 +104,20 @@ def pause_asked(headers: Mapping[str, str]) -> float:
     now = time.time()
     with suppress(KeyError, ValueError):
         now = parsedate_to_datetime(headers["date"]).timestamp()
-    readings: tuple[tuple[str, Callable[[str], float]], ...] = (
+    parsers: tuple[tuple[str, Callable[[str], float]], ...] = (
         ("retry-after", int),
         ("retry-after", lambda value: parsedate_to_datetime(value).timestamp() - now),
         ("ratelimit-reset", lambda value: int(value) - now),
         ("x-ratelimit-reset", lambda value: isoparse(value).timestamp() - now),
     )
-    for header, seconds in readings:
+    for header, seconds in parsers:
         with suppress(KeyError, ValueError, OverflowError):
             return min(max(seconds(headers[header]), SHORTEST_PAUSE), LONGEST_PAUSE)
     return UNSTATED_PAUSE
 
 
 def bounded(chunks: Iterable[bytes]) -> bytes:
-    """A whole answer, unless the server sends without end or drop by drop."""
+    """Joins a response body. Raises if it is too large or too slow."""
     body = bytearray()
     deadline = time.monotonic() + MAX_ANSWER_SECONDS
     for chunk in chunks:
@@ -122,5 +125,5 @@ def bounded(chunks: Iterable[bytes]) -> bytes:
         if len(body) > MAX_ANSWER_BYTES:
             raise Refused(f"the answer is over {MAX_ANSWER_BYTES // 2**20} MB")
         if time.monotonic() > deadline:
-            raise Garbled("the answer does not end")
+            raise BadResponse("the answer does not end")
     return bytes(body)

@@ -1,4 +1,4 @@
-"""Cells under a header, whatever kind of file they came from."""
+"""A raw table: cells under a header, from any kind of file, before they have a meaning or a type."""
 
 import json
 import math
@@ -9,30 +9,34 @@ from itertools import islice
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from graphrec.errors import InputError
 from graphrec.tables import Table
-
-from ..lines import whole_characters
+from graphrec.text.spelling import whole_characters
 
 CHUNK_ROWS = 65_536
 MAX_KEYS = 1000
 SAMPLE_ROWS = 100
-STRENGTH = "weight as a count"
-"""The column that the edges of a weighted graph get."""
-PARSER_FAULTS = ValueError, TypeError, LookupError, AttributeError, SyntaxError, ArithmeticError, RuntimeError
+WEIGHT_AS_COUNT = "weight as a count"
+"""The name of the column that is added to the edges of a weighted graph."""
+PARSER_ERRORS = ValueError, TypeError, LookupError, AttributeError, SyntaxError, ArithmeticError, RuntimeError
 """What a library may raise on a damaged file, beside its own errors."""
 
-Cells = Any
+ColumnCells = Any
 """One column: an Arrow array, or a list of Python values of any types."""
-BadRow = Callable[[str, str, object], None]
+OnBadRow = Callable[[str, str, object], None]
 """Takes the place, the cause and the row, like `Job.reject`."""
+
+
+def ignore_bad_row(place: str, cause: str, row: object) -> None:
+    """For a look ahead at rows that the real pass will report."""
 
 
 @dataclass(frozen=True)
 class Chunk:
     header: Sequence[str]
-    columns: Sequence[Cells]
+    columns: Sequence[ColumnCells]
     numbers: Sequence[int]
     """Each row's line or row number in its file."""
 
@@ -44,7 +48,7 @@ class Chunk:
         }
 
     def is_blank(self, index: int) -> bool:
-        """Or only a ruled line, as under a header."""
+        """Whether the row is empty, or only a ruled line such as `---`."""
         cells = (column[index] for column in self.columns)
         return not any(str(cell).strip().strip("-:") for cell in cells if cell is not None)
 
@@ -54,33 +58,37 @@ class Chunk:
         )
         return [[python_text(cell) or "" for cell in row] for row in zip(*heads, strict=True)]
 
+    def filter(self, mask: pa.Array) -> "Chunk":
+        return self.take(pc.indices_nonzero(mask).to_pylist())
+
     def take(self, rows: list[int]) -> "Chunk":
         indices = pa.array(rows, pa.int64())
         columns = [[c[row] for row in rows] if isinstance(c, list) else c.take(indices) for c in self.columns]
         return Chunk(self.header, columns, [self.numbers[row] for row in rows])
 
 
-Chunks = Callable[[BadRow], Iterable[Chunk]]
-"""Reads from the start each time it is called."""
+Chunks = Callable[[OnBadRow], Iterable[Chunk]]
+"""Reads a table's chunks from the start each time it is called."""
 
 
 @dataclass(frozen=True)
-class Sheet:
+class RawTable:
     name: str
     header: Sequence[str]
     chunks: Chunks
     table: Table | None = None
-    """Only if the source itself says so."""
+    """The table that it holds, if the source itself says so."""
     unit: str = "row"
-    typed_by_hand: bool = False
-    """Padding, blank rows and words such as NULL mean nothing here. Elsewhere text is kept as it is."""
+    """What messages call a row: a line, a record, an edge."""
+    hand_editable: bool = False
+    """True for text files and workbooks, where padding, blank rows and words such as NULL are noise."""
     path: str | None = None
     titles: Sequence[str] = ()
     """The names of the worksheet and the file."""
     sample: Sequence[Sequence[str]] = ()
     """The first rows, each as wide as the header."""
     has_header: bool = True
-    """If not, the columns are called 1, 2 and so on."""
+    """Without a header, the columns are called 1, 2 and so on."""
     undirected: bool = False
 
     def cells(self, position: int) -> list[str]:

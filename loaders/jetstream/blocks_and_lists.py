@@ -1,4 +1,4 @@
-"""Blocks and lists. A delete names only a key, so their records are stored, and later events undo those."""
+"""Blocks and lists. A delete event gives only a record's key, so the records are stored too."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,29 +9,25 @@ import pyarrow.compute as pc
 from graphrec.store.records import RecordKind
 from graphrec.tables import Batch
 
-from ..collecting import Lookup, ids, removal, rows
-from .events import Row
-from .state import State
+from ..batching import Row, RowLookup, id_array, removal, removal_by, rows
+from .state import StreamState
 
 _LISTS = (RecordKind.CURATED_LIST, RecordKind.REFERENCE_LIST, RecordKind.MODERATION_LIST)
 
-Key = tuple[str, str]
+_RecordKey = tuple[str, str]
 
 
-def batches(state: State, stored: Lookup, hidden: set[str]) -> Iterator[Batch]:
+def batches(state: StreamState, stored: RowLookup, hidden: set[str]) -> Iterator[Batch]:
     if not (state.records or state.syncs):
         return
     earlier = stored("records", None)
     changed = {
-        key: version for key, version in state.records.items() if state.is_current(key[0], version.order[1])
+        key: version for key, version in state.records.items() if state.is_current(key[0], version.position)
     }
     new = {key: version.row for key, version in changed.items() if version.row}
-    undone = {
-        key: row
-        for key, row in _having(earlier, "user", {user for user, _ in changed} | state.syncs.keys()).items()
-        if key in changed or _is_voided(row, state)
-    }
-    lists = {row["subject"] for row in (*new.values(), *undone.values()) if row["subject"]}
+    of_writers = _records_where(earlier, "user", {user for user, _ in changed} | state.syncs.keys())
+    undone = {key: row for key, row in of_writers.items() if key in changed or _is_voided(row, state)}
+    changed_lists = {row["subject"] for row in (*new.values(), *undone.values()) if row["subject"]}
     deleted = {
         f"at://{user}/{key}"
         for user, key in changed.keys() - new.keys()
@@ -39,11 +35,10 @@ def batches(state: State, stored: Lookup, hidden: set[str]) -> Iterator[Batch]:
     }
     deleted |= {row["subject"] for key, row in undone.items() if row["kind"] in _LISTS and key not in new}
     if state.syncs:
-        deleted |= {row["id"] for row in _rows(stored("lists", None), "owner", set(state.syncs))}
+        deleted |= {row["id"] for row in _rows_where(stored("lists", None), "owner", set(state.syncs))}
     deleted -= {row["list"]["id"] for row in new.values() if "list" in row}
-    now = {
-        key: row for key, row in _having(earlier, "subject", lists | deleted).items() if key not in undone
-    } | new
+    of_lists = _records_where(earlier, "subject", changed_lists | deleted)
+    now = {key: row for key, row in of_lists.items() if key not in undone} | new
     # Subscriptions to a deleted list stay, but it has no members left to block.
     emptied = {
         key: row for key, row in now.items() if row["kind"] == RecordKind.MEMBER and row["subject"] in deleted
@@ -54,13 +49,13 @@ def batches(state: State, stored: Lookup, hidden: set[str]) -> Iterator[Batch]:
     yield from rows("records", (row for key, row in new.items() if key not in emptied))
     ended = ((row["subject"], row["target"]) for row in undone.values() if row["kind"] == RecordKind.MEMBER)
     yield from removal("list_members", ["list", "user"], ended)
-    known = set(stored("lists", ids(lists))["id"].to_pylist())
-    yield from _curation(kept, known - deleted, hidden)
-    yield from removal("lists", ["id"], zip(deleted))
+    known = set(stored("lists", id_array(changed_lists))["id"].to_pylist())
+    yield from _curated_lists(kept, known - deleted, hidden)
+    yield from removal_by("lists", "id", deleted)
 
 
-def _is_voided(record: Row, state: State) -> bool:
-    """An opt-out stands until an event lifts it, and so does a record younger than the `sync`."""
+def _is_voided(record: Row, state: StreamState) -> bool:
+    """Whether a `sync` ends this stored record. Restrictions, loaded blocks and newer records survive it."""
     sync = state.syncs.get(record["user"])
     return (
         sync is not None
@@ -69,7 +64,7 @@ def _is_voided(record: Row, state: State) -> bool:
     )
 
 
-def _curation(records: list[Row], known: set[str], hidden: set[str]) -> Iterator[Batch]:
+def _curated_lists(records: list[Row], known: set[str], hidden: set[str]) -> Iterator[Batch]:
     """Only lists known to be curated are stored as lists, and only with members who have not opted out."""
     by_kind: dict[str, list[Row]] = defaultdict(list)
     for record in records:
@@ -79,13 +74,9 @@ def _curation(records: list[Row], known: set[str], hidden: set[str]) -> Iterator
         for kind in (RecordKind.MODERATION_LIST, RecordKind.CURATED_LIST)
     )
     described = [
-        *by_kind[RecordKind.CURATED_LIST],
-        *by_kind[RecordKind.REFERENCE_LIST],
-        *by_kind[RecordKind.PACK],
-    ]
-    described = [
         row
-        for row in described
+        for kind in (RecordKind.CURATED_LIST, RecordKind.REFERENCE_LIST, RecordKind.PACK)
+        for row in by_kind[kind]
         if "list" in row and row["subject"] not in moderating and row["user"] not in hidden
     ]
     shown = (known | {row["subject"] for row in described}) - moderating
@@ -103,12 +94,12 @@ def _curation(records: list[Row], known: set[str], hidden: set[str]) -> Iterator
     yield from rows("lists", (row["list"] for row in described))
     yield from rows("list_members", ({"list": row["subject"], "user": row["target"]} for row in members))
     yield from removal("list_members", ["list", "user"], opted_out)
-    yield from removal("lists", ["id"], zip(moderating & known))
+    yield from removal_by("lists", "id", moderating & known)
 
 
-def _rows(table: pa.Table, column: str, values: set[str]) -> list[Row]:
-    return list(table.filter(pc.is_in(table[column], ids(values))).to_pylist())
+def _rows_where(table: pa.Table, column: str, values: set[str]) -> list[Row]:
+    return list(table.filter(pc.is_in(table[column], id_array(values))).to_pylist())
 
 
-def _having(records: pa.Table, column: str, values: set[str]) -> dict[Key, Row]:
-    return {(row["user"], row["key"]): row for row in _rows(records, column, values)}
+def _records_where(records: pa.Table, column: str, values: set[str]) -> dict[_RecordKey, Row]:
+    return {(row["user"], row["key"]): row for row in _rows_where(records, column, values)}

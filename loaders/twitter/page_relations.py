@@ -6,12 +6,13 @@ from typing import NamedTuple
 from graphrec.errors import InputError, OptionError
 from graphrec.reading import ReadOptions
 
-from ..lines import show
-from .objects import Json, Row
+from ..batching import Row
+from ..decoding import show
+from ..json_records import JsonObject
 
 _PATH = re.compile(r"/2/(users|lists)/(\d+)/(\w+)")
 # For each request: the table, the column for the id in its path, and the column for each result.
-_LINKS = {
+_RELATIONS = {
     ("users", "following"): ("follows", "follower", "followee"),
     ("users", "followers"): ("follows", "followee", "follower"),
     ("users", "blocking"): ("blocks", "user", "target"),
@@ -22,29 +23,37 @@ _LINKS = {
 }
 
 
-class Origin(NamedTuple):
+class PageRelation(NamedTuple):
+    """How a page's results relate to the account or list that was asked about, its `subject`."""
+
     subject: str
     table: str
     subject_column: str
     result_column: str
 
-    def link(self, result: str) -> tuple[str, Row]:
+    def row_for(self, result: str) -> tuple[str, Row]:
         return self.table, {self.subject_column: self.subject, self.result_column: result}
 
 
-def recorded_origin(record: Json) -> Origin | None:
-    """From the address that twarc2 notes. Lookups, likers and list subscribers make no link."""
+def user_relation(user: str, endpoint: str) -> PageRelation:
+    return PageRelation(user, *_RELATIONS["users", endpoint])
+
+
+def recorded_relation(record: JsonObject) -> PageRelation | None:
+    """From the request URL that twarc2 saves. None for lookups, likers and list subscribers."""
     path = _PATH.search((record["__twarc"].get("url") or "").partition("?")[0])
-    return Origin(path[2], *_LINKS[path[1], path[3]]) if path and (path[1], path[3]) in _LINKS else None
+    if path and (columns := _RELATIONS.get((path[1], path[3]))):
+        return PageRelation(path[2], *columns)
+    return None
 
 
-def given_origin(options: ReadOptions) -> Origin | None:
+def given_relation(options: ReadOptions) -> PageRelation | None:
     if options.list_id and options.relation:
         raise OptionError("A page holds follows or list members: give --relation or --list, not both.")
     if options.list_id:
-        return Origin(numeric_id("--list", options.list_id), *_LINKS["lists", "members"])
+        return PageRelation(numeric_id("--list", options.list_id), *_RELATIONS["lists", "members"])
     if options.relation:
-        return Origin(numeric_id("--owner", options.owner or ""), *_LINKS["users", options.relation])
+        return user_relation(numeric_id("--owner", options.owner or ""), options.relation)
     return None
 
 
@@ -54,7 +63,7 @@ def numeric_id(option: str, value: str) -> str:
     return value
 
 
-def unknown_origin(name: str) -> InputError:
+def unknown_relation(name: str) -> InputError:
     return InputError(
         f"{name} does not say whose accounts it lists. Give --owner ID with --relation following or "
         "followers, or --list ID for a list's members, or --table users for the profiles alone."

@@ -8,8 +8,8 @@ import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
-from graphrec_loaders.crawl import gate
-from graphrec_loaders.crawl.failures import Refused
+from graphrec_loaders.crawl import request_guard
+from graphrec_loaders.crawl.errors import Refused
 
 from graphrec.crawling import CrawlError
 
@@ -24,11 +24,11 @@ WRAPPED = "::ffff:10.1.2.3 64:ff9b::10.1.2.3 2002:a01:203:: ::10.1.2.3 fec0::1"
 def test_a_name_with_any_private_address_is_refused(names, address):
     names["mixed.test"] = ["93.184.216.34", address]
     with pytest.raises(Refused, match="not public"):
-        gate.Gate([]).admit(gate.Origin.of("https://mixed.test"))
+        request_guard.RequestGuard([]).admit(request_guard.Origin.of("https://mixed.test"))
 
 
 def test_a_public_name_is_pinned_to_the_address_that_was_checked(names):
-    guard, origin = gate.Gate([]), gate.Origin.of("https://fine.test")
+    guard, origin = request_guard.RequestGuard([]), request_guard.Origin.of("https://fine.test")
     names["fine.test"] = ["64:ff9b::93.184.216.34", "93.184.216.34"]
     assert guard.admit(origin) == "93.184.216.34"
     names["fine.test"] = ["10.1.2.3"]
@@ -99,7 +99,7 @@ def test_a_paging_link_gives_a_cursor_but_never_an_address(mastodon, network, pr
 def loopback_is_public(names, monkeypatch):
     """The clients cannot resolve these names themselves, so a request arrives only if it was pinned."""
     names.update(dict.fromkeys(["good.test", "web.good.test", "impostor.test"], ("127.0.0.1",)))
-    monkeypatch.setattr(gate, "is_public", lambda address: address == ip_address("127.0.0.1"))
+    monkeypatch.setattr(request_guard, "is_public", lambda address: address == ip_address("127.0.0.1"))
 
 
 @pytest.mark.usefixtures("loopback_is_public")

@@ -1,72 +1,73 @@
-"""Everything a crawl has read so far. Replaying the same pages gives the same harvest."""
+"""Everything that a crawl has read so far. Replaying the same pages gives the same state."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
 from graphrec.tables import TABLES
 
-from .records import Account, Job, Page, Row
+from ..batching import Row
+from .service import CrawledAccount, Page, Task
 
-MAX_BARREN_PAGES = 50
-"""Pages in a row that bring nothing new, before a list is taken to be endless."""
+MAX_STALE_PAGES = 50
+"""After this many pages in a row without a new item, a list is taken to be endless."""
 MAX_PAGES = 10_000
 
 
 @dataclass
-class Reading:
-    """How far one job has got."""
+class Pagination:
+    """How far one task's list has been read."""
 
     items: dict[str, None] = field(default_factory=dict)
     cursor: str | None = None
     cursors: set[str] = field(default_factory=set)
     pages: int = 0
-    barren: int = 0
+    stale_pages: int = 0
     ended: bool = False
-    whole: bool = True
+    has_gaps: bool = False
 
     @property
     def complete(self) -> bool:
-        return self.ended and self.whole
+        return self.ended and not self.has_gaps
 
     def add(self, page: Page) -> None:
         before = len(self.items)
         self.items.update(dict.fromkeys(page.items))
         self.pages += 1
-        self.barren = 0 if len(self.items) > before else self.barren + 1
-        self.whole &= page.whole
+        self.stale_pages = 0 if len(self.items) > before else self.stale_pages + 1
+        self.has_gaps |= not page.complete
         self.cursor = page.cursor
         if page.cursor is None:
             self.ended = True
-        elif page.cursor in self.cursors or self.barren >= MAX_BARREN_PAGES or self.pages >= MAX_PAGES:
+        elif page.cursor in self.cursors or self.stale_pages >= MAX_STALE_PAGES or self.pages >= MAX_PAGES:
             self.abandon()
         else:
             self.cursors.add(page.cursor)
 
     def abandon(self) -> None:
-        self.ended, self.whole = True, False
+        self.ended = self.has_gaps = True
 
 
-class Harvest:
+class CrawlState:
     def __init__(self) -> None:
-        self.accounts: dict[str, Account] = {}
-        self.readings: dict[Job, Reading] = {}
+        self.accounts: dict[str, CrawledAccount] = {}
+        self.paginations: dict[Task, Pagination] = {}
         self.rows: dict[str, dict[tuple[str, ...], Row]] = defaultdict(dict)
         self.profiled: set[str] = set()
         """Accounts whose profile was fetched or given up on."""
         self.addressed: dict[str, dict[str, None]] = defaultdict(dict)
         """Whom each account's posts answer, mention, quote or repost."""
         self.stored_follows: dict[str, list[str]] = {}
-        """For seeds, and accounts whose list was read whole."""
+        """The store's follows of seeds, and of accounts whose list was read whole."""
 
-    def reading(self, job: Job) -> Reading:
-        return self.readings.get(job) or Reading()
+    def pagination(self, task: Task) -> Pagination:
+        return self.paginations.get(task) or Pagination()
 
     def items(self, kind: str, subject: str) -> list[str]:
-        return list(self.reading(Job(kind, subject)).items)
+        return list(self.pagination(Task(kind, subject)).items)
 
     @property
     def seeds(self) -> list[str]:
-        found = (reading.items for job, reading in self.readings.items() if job.kind == "seed")
+        found = (pagination.items for task, pagination in self.paginations.items() if task.kind == "seed")
         return sorted({seed for items in found for seed in items})
 
     def off_limits(self, user: str) -> bool:
@@ -74,14 +75,14 @@ class Harvest:
 
     def has_all_follows(self, user: str) -> bool:
         """An empty list is also how servers hide one, so it counts only if the profile agrees."""
-        reading, account = self.reading(Job("follows", user)), self.accounts.get(user)
+        pagination, account = self.pagination(Task("follows", user)), self.accounts.get(user)
         if not account or account.off_limits or account.row.get("hides_follows"):
             return False
-        return reading.complete and (bool(reading.items) or account.row.get("following") == 0)
+        return pagination.complete and (bool(pagination.items) or account.row.get("following") == 0)
 
-    def out_of_sight(self, user: str) -> list[str]:
-        """Stored follows that were not listed, of accounts not seen alive: lists omit the deactivated."""
-        listed = self.reading(Job("follows", user)).items
+    def unlisted_follows(self, user: str) -> list[str]:
+        """Stored follows that the list lacks, of accounts that may only be deactivated: lists omit those."""
+        listed = self.pagination(Task("follows", user)).items
         return [
             other
             for other in self.stored_follows.get(user, ())
@@ -89,26 +90,26 @@ class Harvest:
             and not (other in self.accounts and self.accounts[other].row.get("suspended") is False)
         ]
 
-    def add(self, job: Job, page: Page) -> None:
+    def add(self, task: Task, page: Page) -> None:
         for account in page.accounts:
             known = self.accounts.get(account.id)
             self.accounts[account.id] = _merged(known, account) if known else account
-            if account.firsthand:
+            if account.authoritative:
                 self.profiled.add(account.id)
         for table, rows in page.rows.items():
             self.rows[table].update({tuple(row[key] for key in TABLES[table].identity): row for row in rows})
         for row in page.rows.get("interactions", ()):
             self.addressed[row["user"]][row["target"]] = None
-            self.accounts.setdefault(row["target"], Account({"id": row["target"]}))
-        self._begin(job).add(page)
+            self.accounts.setdefault(row["target"], CrawledAccount({"id": row["target"]}))
+        self._started(task).add(page)
 
-    def abandon(self, job: Job) -> None:
-        self._begin(job).abandon()
+    def abandon(self, task: Task) -> None:
+        self._started(task).abandon()
 
-    def _begin(self, job: Job) -> Reading:
-        if job.kind == "profiles":
-            self.profiled.update(job.subject.split())
-        return self.readings.setdefault(job, Reading())
+    def _started(self, task: Task) -> Pagination:
+        if task.kind == "profiles":
+            self.profiled.update(task.subject.split())
+        return self.paginations.setdefault(task, Pagination())
 
     def blocked_by(self, seed: str) -> list[str]:
         through_lists = (
@@ -117,16 +118,17 @@ class Harvest:
         return list(dict.fromkeys([*self.items("blocks", seed), *through_lists]))
 
 
-def _merged(old: Account, new: Account) -> Account:
+def _merged(old: CrawledAccount, new: CrawledAccount) -> CrawledAccount:
     """The owner's server outranks any copy. Between copies, which may be stale, a refusal wins."""
-    keeps = old.firsthand > new.firsthand or (old.off_limits and old.firsthand >= new.firsthand)
-    weaker, stronger = (new, old) if keeps else (old, new)
+    is_tie = old.authoritative == new.authoritative
+    old_wins = old.off_limits if is_tie else old.authoritative
+    weaker, stronger = (new, old) if old_wins else (old, new)
     row = weaker.row | {column: value for column, value in stronger.row.items() if value is not None}
     for consent in ("discoverable", "indexable"):
-        if stronger.firsthand:
+        if stronger.authoritative:
             row[consent] = stronger.row.get(consent)
         elif weaker.row.get(consent) is False:
             row[consent] = False
     row["last_active"] = max(old.row.get("last_active") or "", new.row.get("last_active") or "") or None
-    verdicts = old.verdicts | new.verdicts
-    return replace(stronger, row=stronger.row if stronger.off_limits else row, verdicts=verdicts)
+    restrictions = old.restrictions | new.restrictions
+    return replace(stronger, row=stronger.row if stronger.off_limits else row, restrictions=restrictions)

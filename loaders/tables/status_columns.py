@@ -1,4 +1,4 @@
-"""Columns that say what a row is: private, deleted, undirected, or another kind of tie."""
+"""Status columns say that a row is private, deleted, pending, undirected, or another kind of tie."""
 
 import re
 import unicodedata
@@ -12,27 +12,31 @@ import pyarrow.compute as pc
 from graphrec.tables import TABLES, Rows, Table
 from graphrec.text.ids import PADDING
 
-from .mapping.names import plain
-from .sheet import Chunk
+from .mapping.names import name_key
+from .raw_table import Chunk
 from .values import FALSE, NO_VALUE, TRUE
-from .values.column import Column, as_text
+from .values.column import ColumnContext, as_text
 
 LEFT_OUT, BOTH_WAYS = "left out", "both ways"
 
 Masks = dict[str, pa.Array]
-Judge = Callable[[str], str | None]
-"""What a cell, in lower case, makes of its row. Raises ValueError with the cause if that is unclear."""
+"""For each status, the rows that have it."""
+StatusRule = Callable[[str], str | None]
+"""From a cell in lower case to its row's status, if any. Raises ValueError with the cause if unclear.
 
-_GONE = "deleted del removed discarded"
+A status is `LEFT_OUT`, `BOTH_WAYS`, a flag of users, another table, or a kind of interaction.
+"""
+
+_DELETED = "deleted del removed discarded"
 _NOT_PUBLIC = ("unlisted", "private", "followers", "direct", "limited")
-_CLOSED = f"{' '.join(_NOT_PUBLIC)} protected friends me hidden secret draft deleted removed trash"
-_CLOSED_AUTHOR = "userprotected authorprotected userprivate authorprivate"
+_PRIVATE = f"{' '.join(_NOT_PUBLIC)} protected friends me hidden secret draft deleted removed trash"
+_PRIVATE_AUTHOR = "userprotected authorprotected userprivate authorprivate"
 _PENDING = ("pending", "requested")
 _NOT_IN_FORCE = "pending requested invited rejected declined denied cancelled canceled blocked unfollowed"
-_OF_APPROVAL = (*_PENDING, "accepted", "approved", "confirmed", "status", "state")
-_SHUT = "deleted removed suspended banned deactivated disabled"
-_NO_USER = ("hashtag", "tag", "tweet", "post", "url", "link", "media")
-_NO_TIE = ("posts", "posted", "created", "wrote", "authored", "tags", "tagged", "contains")
+_APPROVAL_COLUMNS = (*_PENDING, "accepted", "approved", "confirmed", "status", "state")
+_SUSPENDED = "deleted removed suspended banned deactivated disabled"
+_NOT_USERS = ("hashtag", "tag", "tweet", "post", "url", "link", "media")
+_NOT_TIES = ("posts", "posted", "created", "wrote", "authored", "tags", "tagged", "contains")
 _NOUNS = {
     "users": "user|account|profile",
     "tweets": "post|tweet",
@@ -59,20 +63,20 @@ def _word(cell: str) -> str:
     return re.sub("^only[ _-]?|[ _-]?only$", "", word)
 
 
-def _if_true(result: str) -> Judge:
-    def judge(cell: str) -> str | None:
+def _if_true(status: str) -> StatusRule:
+    def rule(cell: str) -> str | None:
         if cell in FALSE or cell.startswith(("1970-01-01", "0001-01-01")):
             return None
-        if cell in TRUE or any(map(str.isdigit, cell)):  # a date says when
-            return result
+        if cell in TRUE or any(map(str.isdigit, cell)):  # a date, as in `deleted_at`, means true
+            return status
         raise ValueError("is neither true nor false")
 
-    return judge
+    return rule
 
 
-def _if_among(words: Sequence[str] | str, result: str) -> Judge:
+def _if_among(words: Sequence[str] | str, status: str) -> StatusRule:
     known = words.split() if isinstance(words, str) else words
-    return lambda cell: result if cell in known else None
+    return lambda cell: status if cell in known else None
 
 
 def _visibility(cell: str) -> str | None:
@@ -83,7 +87,9 @@ def _visibility(cell: str) -> str | None:
 
 
 def _privacy(cell: str) -> str | None:
-    return LEFT_OUT if cell in _CLOSED.split() else None if cell in ("everyone", "all") else _visibility(cell)
+    if cell in _PRIVATE.split():
+        return LEFT_OUT
+    return None if cell in ("everyone", "all") else _visibility(cell)
 
 
 def _follow_status(cell: str) -> str | None:
@@ -93,27 +99,27 @@ def _follow_status(cell: str) -> str | None:
 def _tie_status(cell: str) -> str | None:
     if cell.isdigit() and cell != "1":
         raise ValueError("is a code that may mean pending or ended; write accepted or pending in its place")
-    return LEFT_OUT if cell in (*f"{_NOT_IN_FORCE} {_GONE} inactive".split(), *FALSE) else None
+    return LEFT_OUT if cell in (*f"{_NOT_IN_FORCE} {_DELETED} inactive".split(), *FALSE) else None
 
 
 def _user_type(cell: str) -> str | None:
-    if cell in _NO_USER:
+    if cell in _NOT_USERS:
         raise ValueError("is no kind of user; keep only the users and the ties between them")
     return {"bot": "bot", "private": "private", "protected": "private"}.get(cell)
 
 
-def _tie(strict: bool, is_sure: bool = True) -> Judge:
-    def judge(cell: str) -> str | None:
+def _tie(strict: bool, is_sure: bool = True) -> StatusRule:
+    def rule(cell: str) -> str | None:
         word = cell.replace(" ", "_").removeprefix(":")
         if word.startswith(("unfollow", "unblock", "unmute")):
             raise ValueError("is an event, whose order matters; give such rows to `graphrec record`")
         if word in ("in", "incoming", "inbound", "follower", "followers", "followed_by"):
             raise ValueError("may turn this row round; write every row with the follower in one column")
-        if not is_sure and (word in _NO_TIE or (strict and word not in _TIE_OF)):
+        if not is_sure and (word in _NOT_TIES or (strict and word not in _TIE_OF)):
             raise ValueError("is no known kind of tie; pass --table follows if all such rows are follows")
         return _TIE_OF.get(word)
 
-    return judge
+    return rule
 
 
 def _if_no_user(cell: str) -> str | None:
@@ -128,29 +134,29 @@ def _user_label(cell: str) -> None:
         raise ValueError("is no label of users; keep only the users, or pass --table users")
 
 
-def _judges(table: str, is_sure: bool) -> dict[str, Judge]:
-    """By the columns' names, several at once, without what `Marks` allows around them."""
-    gone = {_GONE: _if_true(LEFT_OUT)}
+def _rules_by_names(table: str, is_sure: bool) -> dict[str, StatusRule]:
+    """Each key lists the names that share a rule, spelt as `StatusColumns._stem` leaves them."""
+    deleted = {_DELETED: _if_true(LEFT_OUT)}
     if table in ("tweets", "lists"):
-        return gone | {
-            f"private protected hidden draft {_CLOSED_AUTHOR}": _if_true(LEFT_OUT),
+        return deleted | {
+            f"private protected hidden draft {_PRIVATE_AUTHOR}": _if_true(LEFT_OUT),
             "public published active visible": _if_among(FALSE, LEFT_OUT),
             "visibility": _visibility,
             "recipient recipientid receiver receiverid": lambda cell: LEFT_OUT,  # a direct message
             "privacy": _privacy,
-            "mode status state access audience": _if_among(_CLOSED, LEFT_OUT),
+            "mode status state access audience": _if_among(_PRIVATE, LEFT_OUT),
         }
     if table == "users":
         return {
-            f"{_GONE} {_SHUT}": _if_true("suspended"),
+            f"{_DELETED} {_SUSPENDED}": _if_true("suspended"),
             "active enabled": _if_among(FALSE, "suspended"),
-            "status state": _if_among(f"{_SHUT} closed", "suspended"),
+            "status state": _if_among(f"{_SUSPENDED} closed", "suspended"),
             "public": _if_among(FALSE, "private"),
             "private protected": _if_among(TRUE, "private"),
             "type kind nodetype": _user_type,
-            "visibility privacy mode": _if_among(_CLOSED, "private"),
+            "visibility privacy mode": _if_among(_PRIVATE, "private"),
         } | ({} if is_sure else {"labels": _user_label})
-    ended = gone | {
+    ended = deleted | {
         "active accepted approved confirmed": _if_among(FALSE, LEFT_OUT),
         "status state": _tie_status,
     }
@@ -161,7 +167,7 @@ def _judges(table: str, is_sure: bool) -> dict[str, Judge]:
             "requested": _if_among(TRUE, "requests"),
             "accepted approved confirmed": _if_among(FALSE, "requests"),
             "status state": _follow_status,
-            "visibility privacy": _if_among(_CLOSED, LEFT_OUT),
+            "visibility privacy": _if_among(_PRIVATE, LEFT_OUT),
             "weight sign rating": lambda cell: LEFT_OUT if cell.startswith(("-", "−")) else None,
             "undirected mutual reciprocal bidirectional symmetric": _if_among(TRUE, BOTH_WAYS),
             "following follow": _if_among(FALSE, LEFT_OUT),
@@ -171,8 +177,8 @@ def _judges(table: str, is_sure: bool) -> dict[str, Judge]:
             "type kind relationship relation relationshiptype interaction action": _tie(True, is_sure),
         }
     if table == "interactions":
-        return gone | {"private": _if_true(LEFT_OUT)} | ({} if is_sure else {"kind": _other_table})
-    return ended if table in ("list_members", "user_tags") else gone
+        return deleted | {"private": _if_true(LEFT_OUT)} | ({} if is_sure else {"kind": _other_table})
+    return ended if table in ("list_members", "user_tags") else deleted
 
 
 def _other_table(cell: str) -> str | None:
@@ -180,47 +186,46 @@ def _other_table(cell: str) -> str | None:
 
 
 @dataclass
-class Marks:
+class StatusColumns:
     table: str
     is_sure: bool
-    """Whether the sheet surely holds this table, so that a word it does not know changes nothing."""
-    judges: dict[str, Judge] = field(init=False)
+    """Whether the file surely holds this table. If so, an unknown kind of tie is no bad row."""
+    rules: dict[str, StatusRule] = field(init=False)
 
     def __post_init__(self) -> None:
-        grouped = _judges(self.table, self.is_sure).items()
-        self.judges = {name: judge for names, judge in grouped for name in names.split()}
+        grouped = _rules_by_names(self.table, self.is_sure).items()
+        self.rules = {name: rule for names, rule in grouped for name in names.split()}
 
-    def _judge(self, name: str) -> Judge | None:
-        return self.judges.get(self._stem(name))
+    def _rule_for(self, name: str) -> StatusRule | None:
+        return self.rules.get(self._stem(name))
 
     def _stem(self, name: str) -> str:
         """`is_deleted`, `post_deleted`, `deleted_flag` and `deleted_at` all say `deleted`."""
         noun = _NOUNS.get(self.table, "")
-        return re.sub(f"^(is)?({noun})?|({noun})?(flag|(?<=ed)(at|on|date|time))?$", "", plain(name))
+        return re.sub(f"^(is)?({noun})?|({noun})?(flag|(?<=ed)(at|on|date|time))?$", "", name_key(name))
 
-    def tell_of_requests(self, header: Sequence[str]) -> bool:
-        """Whether the sheet would show a pending follow, so that one without any has none."""
-        return self.table == "follows" and any(self._stem(name) in _OF_APPROVAL for name in header)
+    def shows_pending(self, header: Sequence[str]) -> bool:
+        """Whether the file has a column for pending follows, and so also supplies `requests`."""
+        return self.table == "follows" and any(self._stem(name) in _APPROVAL_COLUMNS for name in header)
 
-    def columns(self, header: Sequence[str], taken: set[int]) -> list[int]:
-        return [at for at, name in enumerate(header) if self._judge(name) and at not in taken]
+    def positions(self, header: Sequence[str], taken: set[int]) -> list[int]:
+        return [at for at, name in enumerate(header) if self._rule_for(name) and at not in taken]
 
-    def rows(self, chunk: Chunk, at: int, column: Column) -> Masks:
-        """A mask for each thing that this column makes of rows."""
-        judge = self._judge(chunk.header[at])
-        assert judge
+    def masks(self, chunk: Chunk, at: int, column: ColumnContext) -> Masks:
+        rule = self._rule_for(chunk.header[at])
+        assert rule
         cells = pc.utf8_trim(as_text(chunk.columns[at]), PADDING)
-        results = column.each_distinct(
-            cells, lambda c: None if c.lower() in _EMPTY else judge(_word(c)), pa.string()
+        statuses = column.each_distinct(
+            cells, lambda c: None if c.lower() in _EMPTY else rule(_word(c)), pa.string()
         )
-        if plain(chunk.header[at]) in ("acceptedat", "approvedat") and self.table == "follows":
-            results = pc.if_else(pc.is_in(pc.fill_null(cells, ""), pa.array(NO_VALUE)), "requests", results)
-        found = pc.unique(results).drop_null().to_pylist()
-        return {result: pc.fill_null(pc.equal(results, result), False) for result in found}
+        if name_key(chunk.header[at]) in ("acceptedat", "approvedat") and self.table == "follows":
+            statuses = pc.if_else(pc.is_in(pc.fill_null(cells, ""), pa.array(NO_VALUE)), "requests", statuses)
+        found = pc.unique(statuses).drop_null().to_pylist()
+        return {status: pc.fill_null(pc.equal(statuses, status), False) for status in found}
 
 
-def as_marked(table: Table, data: pa.Table, masks: Masks) -> Iterator[Rows]:
-    """Users with the flags that their marks set, and ties each in the table that its marks name."""
+def apply_statuses(table: Table, data: pa.Table, masks: Masks) -> Iterator[Rows]:
+    """Sets the flags of users, or moves each tie to the table that its status names."""
     if table.name == "users":
         for flag, mask in masks.items():
             before = data[flag] if flag in data.column_names else pa.nulls(len(data), pa.bool_())

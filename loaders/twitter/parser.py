@@ -1,4 +1,4 @@
-"""Gathers tweets, accounts and lists, and at the end settles what a later record can change."""
+"""Turns Twitter's records into rows. Deletions, edits and protected accounts are applied at the end."""
 
 import re
 from collections import defaultdict
@@ -10,10 +10,19 @@ import pyarrow.compute as pc
 from graphrec.reading import Job, Source
 from graphrec.tables import Batch
 
-from ..collecting import Collector, checked_id, checked_row, ids, interactions, removal, rows
-from .objects import (
-    Json,
+from ..batching import (
     Row,
+    RowBuffer,
+    checked_id,
+    checked_row,
+    id_array,
+    interaction_rows,
+    removal,
+    removal_by,
+    rows,
+)
+from ..json_records import JsonObject
+from .objects import (
     earlier_versions,
     id_of,
     is_private_list,
@@ -24,11 +33,11 @@ from .objects import (
     tweet_row,
     user_row,
 )
-from .origins import Origin, given_origin, recorded_origin, unknown_origin
+from .page_relations import PageRelation, given_relation, recorded_relation, unknown_relation
 
 _RETWEET = re.compile(r"RT @(\w+)")
 _V1_PAGES = ("ids", "users", "statuses", "lists")
-_NOTICES = {
+_STREAM_NOTICES = {
     "limit",
     "warning",
     "disconnect",
@@ -40,36 +49,38 @@ _NOTICES = {
 }
 
 
-class Reader:
+class TwitterParser:
     def __init__(self, job: Job) -> None:
-        self.out = Collector()
-        self._job, self._options, self._given = job, job.options, given_origin(job.options)
-        self._gone: dict[str, str | None] = {}
-        """The authors of tweets that were deleted, or replaced by an edit."""
+        self.out = RowBuffer()
+        self._job, self._options, self._given_relation = job, job.options, given_relation(job.options)
+        self._removed: dict[str, str | None] = {}
+        """The author of each tweet that was deleted, or replaced by an edit."""
         self._private_lists: set[str] = set()
         self._protected: set[str] = set()
         self._public: set[str] = set()
-        self._unsettled: dict[str, set[str]] = defaultdict(set)
-        """The tweets that hold an account's words, until a profile says that it is public."""
-        self._ids: dict[str, str] = {}
-        """By lower-case handle, from profiles."""
+        self._tweets_if_protected: dict[str, set[str]] = defaultdict(set)
+        """For each account not known to be public, the tweets to remove if it turns out to be protected."""
+        self._id_of_handle: dict[str, str] = {}
+        """Keyed in lower case."""
         self._mentioned: dict[str, Row] = {}
         self._rows: list[tuple[str, Row]] = []
 
     def finish(self) -> Iterator[Batch]:
         yield from self.out.drain()
-        wanted = {*self._unsettled, *self._protected}
-        before = {row["id"]: row for row in self._job.stored("users", ids(wanted)).to_pylist()}
-        yield from rows("users", self._known_in_passing(), presumed=True)
+        wanted = {*self._tweets_if_protected, *self._protected}
+        before = {row["id"]: row for row in self._job.stored("users", id_array(wanted)).to_pylist()}
+        yield from rows("users", self._mentioned_users(), presumed=True)
         was_protected = {user for user, row in before.items() if row["private"]}
         protected = self._protected | (was_protected - self._public)
-        withheld = {tweet for user in protected for tweet in self._unsettled.get(user, ())}
+        withheld = {tweet for user in protected for tweet in self._tweets_if_protected.get(user, ())}
         retweets = self._stored_retweets_of((self._protected & before.keys()) - was_protected)
-        yield from removal("tweets", ["id"], zip(sorted({*withheld, *self._gone, *retweets})))
-        yield from removal("tweets", ["author"], zip(sorted(protected)))
-        yield from removal("interactions", ["user"], zip(sorted(protected)))
-        yield from removal("interactions", ["user", "key"], ((by, id) for id, by in self._gone.items() if by))
-        yield from removal("lists", ["id"], zip(sorted(self._private_lists)))
+        yield from removal_by("tweets", "id", sorted({*withheld, *self._removed, *retweets}))
+        yield from removal_by("tweets", "author", sorted(protected))
+        yield from removal_by("interactions", "user", sorted(protected))
+        yield from removal(
+            "interactions", ["user", "key"], ((by, id) for id, by in self._removed.items() if by)
+        )
+        yield from removal_by("lists", "id", sorted(self._private_lists))
         for what, found in (
             ("posts of protected accounts", withheld),
             ("private lists", self._private_lists),
@@ -77,14 +88,15 @@ class Reader:
             if found:
                 self._job.notice(f"Left out {what}: {len(found):,}.")
 
-    def _known_in_passing(self) -> Iterator[Row]:
-        """A mention may be old, so it names no account, and takes no handle, that a profile has."""
-        named = set(self._ids.values())
+    def _mentioned_users(self) -> Iterator[Row]:
+        """Users known only from mentions. A mention may be old, so it never overrides a profile."""
+        named = set(self._id_of_handle.values())
         unnamed = [row for user, row in reversed(self._mentioned.items()) if user not in named]
-        taken = self._job.accounts.behind([row["handle"] for row in unnamed], surely_handles=True)
+        taken = self._job.accounts.ids_by_handle([row["handle"] for row in unnamed], are_handles=True)
         for row in unnamed:
             user, handle = row["id"], row["handle"]
-            if taken.get(handle, [user]) == [user] and self._ids.setdefault(handle.lower(), user) == user:
+            is_free = taken.get(handle, [user]) == [user]
+            if is_free and self._id_of_handle.setdefault(handle.lower(), user) == user:
                 yield row
 
     def _stored_retweets_of(self, users: set[str]) -> list[str]:
@@ -93,34 +105,34 @@ class Reader:
         wanted = (pc.field("kind") == "repost") & pc.field("target").isin(list(users))
         return list(self._job.stored("interactions", None).filter(wanted)["key"].drop_null().to_pylist())
 
-    def take(self, record: Any, source: Source) -> None:
+    def add(self, source: Source, record: Any) -> None:
         self._rows = []
         if not isinstance(record, dict):
-            self._results([record], self._given, source, paged=True)
+            self._results([record], self._given_relation, source, paged=True)
         elif "delete" in record:
             status = record["delete"]["status"]
             author = status.get("user_id_str") or status.get("user_id")
-            self._gone[id_of(status)] = author and checked_id(author, "user_id")
+            self._removed[id_of(status)] = author and checked_id(author, "user_id")
         elif "id" in record or "id_str" in record:
-            self._results([record], self._origin(record), source, paged=False)
+            self._results([record], self._relation(record), source, paged=False)
         elif "data" in record:
             self._v2_page(record, source)
         elif key := next((key for key in _V1_PAGES if key in record), None):
-            self._results(record[key], self._given, source, paged=True)
-        elif not _NOTICES & record.keys():
+            self._results(record[key], self._given_relation, source, paged=True)
+        elif not _STREAM_NOTICES & record.keys():
             raise ValueError("neither a page nor a tweet, user or list")
         self.out.add_all(self._rows)
 
-    def take_profile(self, user: Json) -> None:
-        """With the tweet in its `status`, if any."""
+    def add_profile(self, user: JsonObject) -> None:
+        """Adds a user, and the tweet in its `status` if there is one."""
         self._rows = []
         self._user(user)
         self.out.add_all(self._rows)
 
-    def _origin(self, record: Json) -> Origin | None:
-        return recorded_origin(record) if "__twarc" in record else self._given
+    def _relation(self, record: JsonObject) -> PageRelation | None:
+        return recorded_relation(record) if "__twarc" in record else self._given_relation
 
-    def _v2_page(self, page: Json, source: Source) -> None:
+    def _v2_page(self, page: JsonObject, source: Source) -> None:
         included = page.get("includes") or {}
         data = page["data"] if isinstance(page["data"], list) else [page["data"]]
         tweets = {id_of(tweet): tweet for tweet in included.get("tweets") or included.get("posts") or ()}
@@ -129,41 +141,41 @@ class Reader:
         for tweet in tweets.values():
             self._tweet(tweet, tweets)
         paged = "__twarc" not in page and isinstance(page["data"], list)
-        self._results(data, self._origin(page), source, paged, tweets)
+        self._results(data, self._relation(page), source, paged, tweets)
 
     def _results(
         self,
         results: list[Any],
-        origin: Origin | None,
+        relation: PageRelation | None,
         source: Source,
         paged: bool,
-        included: Json | None = None,
+        included: JsonObject | None = None,
     ) -> None:
         if not isinstance(results, list):
             raise ValueError("the page's results are not a list")
         for result in results:
             bare = not isinstance(result, dict)
             if bare or "screen_name" in result or "username" in result:
-                if paged and not origin and self._options.table != "users":
-                    raise unknown_origin(source.name)
+                if paged and not relation and self._options.table != "users":
+                    raise unknown_relation(source.name)
                 user = self._user({"id": result} if bare else result)
-                if origin and origin.result_column not in ("list", "id"):
-                    self._rows.append(origin.link(user))
+                if relation and relation.result_column not in ("list", "id"):
+                    self._rows.append(relation.row_for(user))
             elif "text" in result or "full_text" in result:
                 if not self._tweet(result, included or {}, self._author_given()):
                     raise ValueError("the tweet names no author; request author_id, or give --owner ID")
-            elif self._list(result) and origin and origin.result_column in ("list", "id"):
-                self._rows.append(origin.link(id_of(result)))
+            elif self._list(result) and relation and relation.result_column in ("list", "id"):
+                self._rows.append(relation.row_for(id_of(result)))
 
     def _author_given(self) -> str | None:
         owner = self._options.owner or ""
-        return owner if owner.isdecimal() and not self._given else None
+        return owner if owner.isdecimal() and not self._given_relation else None
 
-    def _user(self, user: Json) -> str:
+    def _user(self, user: JsonObject) -> str:
         row = user_row(user)
         self._rows.append(("users", row))
         if row["handle"]:
-            self._ids[row["handle"].lower()] = row["id"]
+            self._id_of_handle[row["handle"].lower()] = row["id"]
         if row["private"]:
             self._protected.add(row["id"])
             self._public.discard(row["id"])
@@ -173,7 +185,7 @@ class Reader:
             self._tweet(user["status"], {}, row["id"])
         return str(row["id"])
 
-    def _tweet(self, tweet: Json, included: Json, author: str | None = None) -> str | None:
+    def _tweet(self, tweet: JsonObject, included: JsonObject, author: str | None = None) -> str | None:
         """Adds a tweet and those inside it. Returns its author, unless nothing says who that is."""
         if profile := tweet.get("user") or tweet.get("author"):
             author = self._user(profile)
@@ -188,28 +200,28 @@ class Reader:
             return None
         author = checked_id(author, "author_id")
         row = tweet_row(tweet, author, original)
-        self._gone |= dict.fromkeys(earlier_versions(tweet), author)
+        self._removed |= dict.fromkeys(earlier_versions(tweet), author)
         pairs = self._addressed(tweet, referred)
         self._rows.append(("tweets", row))
         self._rows += (
-            ("interactions", each) for each in interactions(author, row["id"], row["created_at"], pairs)
+            ("interactions", each) for each in interaction_rows(author, row["id"], row["created_at"], pairs)
         )
-        for speaker in {author, *(user for kind, user in pairs if kind == "repost")} - self._public:
-            self._unsettled[speaker].add(row["id"])
+        for writer in {author, *(user for kind, user in pairs if kind == "repost")} - self._public:
+            self._tweets_if_protected[writer].add(row["id"])
         return author
 
-    def _addressed(self, tweet: Json, referred: dict[str, str | None]) -> list[tuple[str, str]]:
+    def _addressed(self, tweet: JsonObject, referred: dict[str, str | None]) -> list[tuple[str, str]]:
         handles: dict[str, str] = {}
         for given, handle, name in mentions(tweet):
-            if user := given or self._ids.get(str(handle).lower()):
+            if user := given or self._id_of_handle.get(str(handle).lower()):
                 handles.setdefault(user, str(handle).lower())
                 if handle and not self._mentioned.get(user, {}).get("name"):
                     row = user_row({"id": user, "username": handle, "name": name})
                     self._mentioned[user] = checked_row("users", row)
         # The archive marks a retweet only in its text. Its other mentions are the original's.
-        marked = _RETWEET.match(str(tweet.get("full_text") or tweet.get("text")))
-        if "repost" in referred or marked:
-            named = (user for user, handle in handles.items() if marked and handle == marked[1].lower())
+        prefix = _RETWEET.match(str(tweet.get("full_text") or tweet.get("text")))
+        if "repost" in referred or prefix:
+            named = (user for user, handle in handles.items() if prefix and handle == prefix[1].lower())
             pairs = [("repost", referred.get("repost") or next(named, None))]
         else:
             pairs = [
@@ -219,7 +231,7 @@ class Reader:
             ]
         return [(kind, checked_id(user, "author_id")) for kind, user in pairs if user]
 
-    def _list(self, twitter_list: Json) -> bool:
+    def _list(self, twitter_list: JsonObject) -> bool:
         if is_private_list(twitter_list):
             self._private_lists.add(id_of(twitter_list))
             return False

@@ -2,11 +2,11 @@
 
 
 class ReadError(Exception):
-    """The text is always ours, never the server's or a client library's, so it is safe to show."""
+    """Its message is always graphrec's own, never the server's or a library's, so it is safe to show."""
 
 
-class Busy(ReadError):
-    """A rate limit: the server is left alone for a while."""
+class RateLimited(ReadError):
+    """The server is left alone for `seconds`."""
 
     def __init__(self, seconds: float) -> None:
         super().__init__("the server keeps asking for a pause")
@@ -17,7 +17,7 @@ class Unreachable(ReadError):
     """No answer: the server is tried a few more times, then given up."""
 
 
-class Garbled(ReadError):
+class BadResponse(ReadError):
     """A server error or a senseless answer: the page is tried a few more times, then given up."""
 
 
@@ -25,16 +25,16 @@ class Refused(ReadError):
     """Asking again would not help."""
 
 
-class Missing(Refused):
+class NotFound(Refused):
     """The account or list is not there."""
 
 
-class Closed(Refused):
+class LoginRequired(Refused):
     """The whole server wants a login."""
 
 
 def for_status(status: int) -> ReadError:
     if status == 401:
-        return Closed("the server wants a login, or rejects the token (HTTP 401)")
-    may_pass = status >= 500 and status != 501  # 501: it has no such method
-    return (Garbled if may_pass else Refused)(f"the server answered HTTP {status}")
+        return LoginRequired("the server wants a login, or rejects the token (HTTP 401)")
+    is_temporary = status >= 500 and status != 501  # 501: it has no such method
+    return (BadResponse if is_temporary else Refused)(f"the server answered HTTP {status}")

@@ -1,0 +1,104 @@
+"""Turns a crawl's state into tables. Only a list that was read whole may replace a stored one."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
+
+from graphrec.store.records import RecordKind
+from graphrec.tables import TABLES, TIME, Batch
+
+from ..batching import Row, RowLookup, removal, removal_by, rows
+from ..restrictions import DECLARATION_UNREAD, LOGGED_IN_ONLY, BlueskyRestrictions, Restrictions, lost_handles
+from .service import CrawledAccount, Task
+from .state import CrawlState
+
+
+def batches(
+    state: CrawlState, stored: RowLookup, opt_in: bool, is_unchecked: Callable[[str], bool]
+) -> Iterator[Batch]:
+    def allowed(user: str) -> bool:
+        return not state.off_limits(user)
+
+    def listed(kind: str) -> list[tuple[str, str]]:
+        tasks = (task for task in state.paginations if task.kind == kind)
+        return [(task.subject, item) for task in tasks for item in state.paginations[task].items]
+
+    def found(table: str, *people: str) -> list[Row]:
+        return [row for row in state.rows[table].values() if all(allowed(row[name]) for name in people)]
+
+    restrictions = (Restrictions if opt_in else BlueskyRestrictions)(list(state.accounts), stored)
+    users = {
+        user: _user_row(account, restrictions, is_unchecked(user)) for user, account in state.accounts.items()
+    }
+    not_indexable = {user for user, row in users.items() if row.get("indexable") is False}
+    tweets = [row for row in found("tweets", "author") if row["author"] not in not_indexable]
+    _add_language_and_completeness(users, tweets, state)
+    lists = {row["id"]: row for row in found("lists", "owner")}
+    whole_lists = [name for name in lists if state.pagination(Task("members", name)).complete]
+    whole_follows = list(filter(state.has_all_follows, users))
+    follows = listed("follows") + [(follower, user) for user, follower in listed("followers")]
+    follows += [(user, other) for user in whole_follows for other in state.unlisted_follows(user)]
+
+    yield from removal_by("follows", "follower", whole_follows)
+    yield from removal_by("list_members", "list", whole_lists)
+    yield from removal_by("interactions", "user", not_indexable)
+    yield from removal_by("user_tags", "user", (user for user in not_indexable if not allowed(user)))
+    yield from removal(
+        "records",
+        ["user", "subject", "kind"],
+        ((lists[name]["owner"], name, RecordKind.MEMBER) for name in whole_lists),
+    )
+    yield from restrictions.batches()
+    if not opt_in:
+        yield from lost_handles(
+            {row["handle"]: user for user, row in users.items() if row.get("handle")}, stored
+        )
+    tables: dict[str, Iterable[Row]] = {
+        "users": users.values(),
+        "follows": ({"follower": a, "followee": b} for a, b in follows if allowed(a)),
+        "tweets": tweets,
+        "interactions": (
+            row for row in found("interactions", "user", "target") if row["user"] not in not_indexable
+        ),
+        "user_tags": found("user_tags", "user"),
+        "lists": lists.values(),
+        "list_members": ({"list": a, "user": b} for a, b in listed("members") if a in lists and allowed(b)),
+        "records": found("records"),
+    }
+    for table, of_table in tables.items():
+        yield from rows(table, (_with_parsed_times(table, row) for row in of_table))
+
+
+def _user_row(account: CrawledAccount, restrictions: Restrictions, is_unchecked: bool) -> Row:
+    for cause, holds in account.restrictions.items():
+        restrictions.update(account.id, cause, holds)
+    if isinstance(restrictions, BlueskyRestrictions):
+        # An account that only a post names has unread labels. Being unread restricts only a new account.
+        unread = is_unchecked or LOGGED_IN_ONLY not in account.restrictions
+        if not unread or account.id not in restrictions.stored_users:
+            restrictions.update(account.id, DECLARATION_UNREAD, unread)
+        return account.row | restrictions.flags(account.id)
+    consent = account.row.get("discoverable")
+    if consent is None:
+        # A copy that is silent on consent does not withdraw what the home server said earlier.
+        consent = restrictions.stored_users.get(account.id, {}).get("discoverable") is True
+    is_restricted = bool(restrictions.in_force[account.id])
+    return account.row | {"handle": account.id, "discoverable": consent and not is_restricted}
+
+
+def _add_language_and_completeness(users: dict[str, Row], tweets: list[Row], state: CrawlState) -> None:
+    languages: dict[str, Counter[str]] = defaultdict(Counter)
+    for tweet in tweets:
+        if tweet["language"]:
+            languages[tweet["author"]][tweet["language"]] += 1
+    for user, row in users.items():
+        if user in languages:
+            row["language"] = languages[user].most_common(1)[0][0]
+        if state.pagination(Task("follows", user)).pages:
+            row["follows_complete"] = state.has_all_follows(user)
+
+
+def _with_parsed_times(table: str, row: Row) -> Row:
+    kinds = TABLES[table].columns
+    known = ((name, value) for name, value in row.items() if value is not None)
+    return {name: datetime.fromisoformat(value) if kinds[name] == TIME else value for name, value in known}
