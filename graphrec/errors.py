@@ -10,7 +10,7 @@ class InputError(GraphrecError):
 
 
 class EventError(InputError):
-    """An event is not as it must be. Nothing of its call was stored."""
+    """An event is invalid. No event of the same call was stored."""
 
     def __init__(self, cause: str, index: int | None = None, field: str | None = None) -> None:
         super().__init__(cause if index is None else f"Event {index + 1}: {cause}")
@@ -24,7 +24,7 @@ class ConflictError(GraphrecError):
 
 
 class UnclearError(InputError):
-    """Columns can be read in several ways. The message ends with what confirms the likeliest."""
+    """Columns can be read in several ways. The message ends with the command for the likeliest."""
 
 
 class OptionError(GraphrecError, ValueError):
@@ -32,11 +32,11 @@ class OptionError(GraphrecError, ValueError):
 
 
 class StoreError(GraphrecError):
-    """The store is unreachable, busy, somebody else's or of a newer format."""
+    """The store is unreachable, busy, not graphrec's, or of a newer format."""
 
 
 class ReadOnlyError(GraphrecError):
-    """It would change an attached graph in a way that the mapping file does not allow."""
+    """The mapping file does not allow this change to an attached graph."""
 
 
 class BusyError(StoreError):
@@ -56,7 +56,7 @@ class SharedHandleError(UnknownUserError):
 
 
 class NoQueryError(GraphrecError):
-    """The chosen strategy has nothing to go on, such as an empty facet."""
+    """The chosen strategy has no input, as when a facet is empty."""
 
 
 class ClusterError(GraphrecError):

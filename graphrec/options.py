@@ -1,4 +1,4 @@
-"""What can be asked of `recommend` and `batch`. Light to import: the CLI's help is built from it."""
+"""The options of `recommend` and `batch`. It imports nothing heavy, since `--help` is built from it."""
 
 import math
 from collections.abc import Callable, Collection, Iterable
@@ -41,7 +41,7 @@ EVENT_TYPES = (
 )
 MAX_EVENTS = 1_000
 RECENT = timedelta(days=183)
-"""Silence for longer is dormancy; an unfollow longer ago is forgiven."""
+"""An account that is silent for longer is dormant, and an older unfollow no longer excludes anyone."""
 IMPRESSION_DAYS = 90  # how long impressions are kept
 QUERIES = ("own", "profile")
 IDS = ("friends", "followers")
@@ -66,6 +66,7 @@ STRATEGIES: dict[str, tuple[str, ...]] = {
 FILTER_OPTIONS = ("alpha", "beta1", "beta2", "delta", "gamma", "features")
 MAX_K = 10_000
 MAX_TEXT = 10_000
+_CHOICES = {"strategy", "source", "facet", "region", "profile", "query", "ids", "filter"}
 
 
 @dataclass(frozen=True)
@@ -98,27 +99,23 @@ class Options:
     features: tuple[str, ...] = ("popularity", "activity")
 
     @classmethod
-    def of(cls, **asked: Any) -> "Options":
+    def of(cls, **typed: Any) -> "Options":
         """From options as typed: in any letter case, with None for "not given".
 
-        An option of one strategy, or of the filter, is enough to choose it.
+        An option that belongs to one strategy selects that strategy, and one of the filter turns it on.
         """
-        given = {name: value for name, value in asked.items() if value is not None}
+        given = {name: value for name, value in typed.items() if value is not None}
         if unknown := set(given) - {field.name for field in fields(cls)}:
             raise OptionError(f"There is no option `{min(unknown)}`.")
-        for name in {"strategy", "source", "facet", "region", "profile", "query", "ids", "filter"} & set(
-            given
-        ):
+        for name in _CHOICES & set(given):
             if isinstance(given[name], str):
                 given[name] = given[name].upper() if name == "facet" else given[name].lower()
         if isinstance(features := given.get("features"), str):
             given["features"] = features.lower().replace(",", " ").split()
         for name in {"features", "like", "exclude"} & set(given):
-            several = isinstance(given[name], Iterable) and not isinstance(given[name], str)
-            given[name] = tuple(dict.fromkeys(map(str, given[name] if several else [given[name]])))
+            given[name] = tuple(dict.fromkeys(_as_texts(given[name])))
         for name in {"interests", "text"} & set(given):
-            several = isinstance(given[name], Iterable) and not isinstance(given[name], str)
-            given[name] = ", ".join(map(str, given[name] if several else [given[name]]))
+            given[name] = ", ".join(_as_texts(given[name]))
         for strategy, own in STRATEGIES.items():
             if any(given.get(name) for name in own):
                 given.setdefault("strategy", strategy)
@@ -144,10 +141,10 @@ class Options:
         if max(len(self.exclude), len(self.like)) > MAX_K:
             raise OptionError(f"`exclude` and `like` can each name at most {MAX_K:,} accounts.")
         for name in ("diversity", "delta", "gamma"):
-            _within(name, getattr(self, name), 0, 1)
-        _within("alpha", self.alpha, 0, math.inf)
-        _within("beta1", self.beta1, 0, math.inf)
-        _within("beta2", self.beta2, self.beta1, math.inf)
+            _check_range(name, getattr(self, name), 0, 1)
+        _check_range("alpha", self.alpha, 0, math.inf)
+        _check_range("beta1", self.beta1, 0, math.inf)
+        _check_range("beta2", self.beta2, self.beta1, math.inf)
         if max(len(self.text), len(self.interests)) > MAX_TEXT:
             raise OptionError(f"Typed interests can have at most {MAX_TEXT:,} characters.")
         if self.strategy == "search" and not self.text.strip():
@@ -160,12 +157,18 @@ class Options:
         return [name for name in others if getattr(self, name) != getattr(Options, name)]
 
 
+def _as_texts(value: object) -> list[str]:
+    """From one value, or from several."""
+    return list(map(str, value if isinstance(value, Iterable) and not isinstance(value, str) else [value]))
+
+
 def choose(name: str, value: object, allowed: Collection[str]) -> None:
+    """Raises `OptionError` unless the value is allowed."""
     if value not in allowed:
         raise OptionError(f"`{value}` is no choice for --{name}. Choose from: {', '.join(allowed)}.")
 
 
-def _within(name: str, value: float, low: float, high: float) -> None:
+def _check_range(name: str, value: float, low: float, high: float) -> None:
     if not issubclass(type(value), Real):
         raise OptionError(f"--{name} must be a number, not {value!r}.")
     if not low <= value <= high:

@@ -1,4 +1,4 @@
-"""How long work reports on itself. The library is silent; the CLI passes a subclass that draws."""
+"""Progress reports for long tasks. The library is silent; the CLI passes a subclass that prints."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,7 +13,7 @@ class Progress:
         yield lambda units: None
 
     def notice(self, text: str) -> None:
-        """Says something the user should know that is no result."""
+        """Reports a warning or remark, apart from the result."""
 
 
 SILENT = Progress()

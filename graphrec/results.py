@@ -1,4 +1,4 @@
-"""What the library's verbs return."""
+"""What the methods of `Graph` return."""
 
 import re
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ class Suggestions(list[Suggestion]):
     """Best first."""
 
     def to_pandas(self) -> Any:
-        """A DataFrame with a row for each."""
+        """A DataFrame with one row for each suggestion."""
         from graphrec.extras import require
 
         columns = [field.name for field in fields(Suggestion)]
@@ -91,20 +91,20 @@ class Explanation:
     id: str
     eligible: bool
     rank: int | None
-    """None if the account is barred, or far down."""
+    """None if the account is not eligible, or ranks too low to be listed."""
     reason: str
     """The evidence for the account, or why it is not suggested."""
 
 
 @dataclass(frozen=True)
 class Recorded:
-    """What became of a call's events."""
+    """How many of a call's events were stored, and how many were not."""
 
     stored: int
     repeated: int
     """Seen before, by their `id`."""
     ignored: int
-    """About someone who is gone, a follow across a block, an act on oneself, or an expired impression."""
+    """Events about a removed account or oneself, follows across a block, and expired impressions."""
 
 
 @dataclass(frozen=True)
@@ -125,6 +125,8 @@ class Rate:
 
 @dataclass(frozen=True)
 class Tally:
+    """The outcomes of one group of impressions."""
+
     key: str | int | None
     """The day, position or label. None for the total, and for impressions that have none."""
     users: int
@@ -143,7 +145,7 @@ class Series:
 
 @dataclass(frozen=True)
 class Comparison:
-    """The rates of `label` less those of `against`, the most shown label."""
+    """The rates of `label` minus those of `against`, the most shown label."""
 
     label: str
     against: str

@@ -1,4 +1,4 @@
-"""An invented social network, grown from a seed. No account in it is a real person's."""
+"""A synthetic social network, generated from a seed. It holds no real people."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -6,9 +6,9 @@ from random import Random
 
 import pyarrow as pa
 
-from graphrec.demo.accounts import DEMO_USER, AccountType, DemoAccount, invent_people
-from graphrec.demo.content import Row, invent_lists, invent_tweets, invent_user_tags
-from graphrec.demo.ties import Ties, invent_follows, invent_shunning
+from graphrec.demo.accounts import DEMO_USER, AccountType, DemoAccount, generate_accounts
+from graphrec.demo.content import DemoRow, generate_lists, generate_tweets, generate_user_tags
+from graphrec.demo.edges import DatedEdges, generate_blocks, generate_follows
 from graphrec.errors import OptionError
 from graphrec.tables import TABLES, Batch, Rows
 
@@ -22,50 +22,50 @@ def generate(users: int = 3000, seed: int = 0) -> list[Batch]:
     if not 1 <= users <= MAX_USERS:
         raise OptionError(f"The demo network cannot have {users:,} users: ask for 1 to {MAX_USERS:,}.")
     random = Random(str(seed))  # as a number, -1 would be the same seed as 1
-    people = invent_people(users, random)
-    follows = invent_follows(people, random)
-    tweets = list(invent_tweets(people, random))
-    lists, members = invent_lists(people, random)
-    tables: dict[str, Iterable[Row]] = {
-        "users": _profiles(people, follows, tweets),
-        "follows": _tie_rows(follows, "follower", "followee", "since"),
+    accounts = generate_accounts(users, random)
+    follows = generate_follows(accounts, random)
+    tweets = list(generate_tweets(accounts, random))
+    lists, members = generate_lists(accounts, random)
+    tables: dict[str, Iterable[DemoRow]] = {
+        "users": _profiles(accounts, follows, tweets),
+        "follows": _edge_rows(follows, "follower", "followee", "since"),
         "tweets": tweets,
-        "user_tags": list(invent_user_tags(people, random)),
+        "user_tags": list(generate_user_tags(accounts, random)),
         "lists": lists,
         "list_members": members,
-        "blocks": _tie_rows(invent_shunning(people, follows, random), "user", "target", "at"),
-        "mutes": _tie_rows(invent_shunning(people, follows, random), "user", "target", "at"),
+        "blocks": _edge_rows(generate_blocks(accounts, follows, random), "user", "target", "at"),
+        "mutes": _edge_rows(generate_blocks(accounts, follows, random), "user", "target", "at"),
     }
     return [
         Rows(name, pa.Table.from_pylist(list(rows), TABLES[name].schema)) for name, rows in tables.items()
     ]
 
 
-def _tie_rows(ties: Ties, source: str, target: str, time: str) -> Iterator[Row]:
-    return ({source: person.id, target: other.id, time: moment} for (person, other), moment in ties.items())
+def _edge_rows(edges: DatedEdges, source: str, target: str, time: str) -> Iterator[DemoRow]:
+    return ({source: account.id, target: other.id, time: at} for (account, other), at in edges.items())
 
 
-def _profiles(people: list[DemoAccount], follows: Ties, tweets: list[Row]) -> Iterator[Row]:
+def _profiles(accounts: list[DemoAccount], follows: DatedEdges, tweets: list[DemoRow]) -> Iterator[DemoRow]:
     following = Counter(follower for follower, _ in follows)
     followers = Counter(followee for _, followee in follows)
     posts = Counter(tweet["author"] for tweet in tweets)
-    for person in people:
-        *first, last = (topic.name for topic in person.interests)
+    for account in accounts:
+        *first, last = (topic.name for topic in account.interests)
         yield {
-            "id": person.id,
-            "handle": person.handle,
-            "name": person.handle.replace("_", " ").title(),
+            "id": account.id,
+            "handle": account.handle,
+            "name": account.handle.replace("_", " ").title(),
             "bio": f"Generated account. Into {', '.join(first)} and {last}.",
-            "location": person.city,
-            "language": person.language,
-            "followers": followers[person],
-            "following": following[person],
-            "posts": posts[person.id],
-            "last_active": person.last_active,
-            "bot": person.kind is AccountType.BOT,
-            "discoverable": person.kind is not AccountType.OPTED_OUT,
-            "suspended": person.kind is AccountType.SUSPENDED,
-            "private": person.kind is AccountType.PRIVATE,
+            "location": account.city,
+            "language": account.language,
+            "followers": followers[account],
+            "following": following[account],
+            "posts": posts[account.id],
+            "last_active": account.last_active,
+            "bot": account.kind is AccountType.BOT,
+            "discoverable": account.kind is not AccountType.OPTED_OUT,
+            "suspended": account.kind is AccountType.SUSPENDED,
+            "private": account.kind is AccountType.PRIVATE,
             "hides_follows": False,
             "follows_complete": True,
         }

@@ -1,4 +1,4 @@
-"""The invented accounts: who they are, before anything happens between them."""
+"""The generated accounts, with the traits that decide whom they follow and what they post."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -15,7 +15,7 @@ _DEMO_INTERESTS = ("jazz", "photography", "coffee")
 
 
 class AccountType(Enum):
-    """Each with its share of the accounts."""
+    """Each value is the type's share of the accounts."""
 
     ORDINARY = 0.925
     DORMANT = 0.025
@@ -33,10 +33,10 @@ class DemoAccount:
     language: str
     city: str
     interests: dict[Topic, float]
-    """Shares of the person's attention, the largest first."""
-    appeal: float
-    """How readily others follow them: 1 is the least, and there is no most."""
-    energy: float
+    """Shares of the account's attention, the largest first."""
+    popularity: float
+    """How readily others follow them: a Pareto variate, at least 1."""
+    activity: float
     """How much they follow and post, around 1."""
     last_active: datetime
 
@@ -44,30 +44,30 @@ class DemoAccount:
     def main_topic(self) -> Topic:
         return next(iter(self.interests))
 
-    def some_topic(self, random: Random) -> Topic:
+    def random_topic(self, random: Random) -> Topic:
         return random.choices(list(self.interests), list(self.interests.values()))[0]
 
-    def some_moment(self, random: Random) -> datetime:
+    def random_time(self, random: Random) -> datetime:
         return _between(START, self.last_active, random)
 
 
-def invent_people(count: int, random: Random) -> list[DemoAccount]:
+def generate_accounts(count: int, random: Random) -> list[DemoAccount]:
     """The first is `DEMO_USER`."""
     topics = {topic.name: topic for topic in TOPICS}
     interests = _shares([topics[name] for name in _DEMO_INTERESTS])
     first = DemoAccount("demo-1", DEMO_USER, AccountType.ORDINARY, "en", "Dublin", interests, 6.0, 2.5, END)
     handles = _handles(count - 1, random)
-    return [first, *(_invent(f"demo-{n}", handle, random) for n, handle in enumerate(handles, 2))]
+    return [first, *(_account(f"demo-{n}", handle, random) for n, handle in enumerate(handles, 2))]
 
 
 def _handles(count: int, random: Random) -> list[str]:
     plain = [handle for handle in map("_".join, product(ADJECTIVES, ANIMALS)) if handle != DEMO_USER]
     random.shuffle(plain)
-    laps = (divmod(n, len(plain)) for n in range(count))
-    return [f"{plain[place]}_{lap + 1}" if lap else plain[place] for lap, place in laps]
+    rounds = (divmod(n, len(plain)) for n in range(count))
+    return [f"{plain[place]}_{repeat + 1}" if repeat else plain[place] for repeat, place in rounds]
 
 
-def _invent(id: str, handle: str, random: Random) -> DemoAccount:
+def _account(id: str, handle: str, random: Random) -> DemoAccount:
     [kind] = random.choices(list(AccountType), [kind.value for kind in AccountType])
     [language] = random.choices(list(LANGUAGE_SHARES), list(LANGUAGE_SHARES.values()))
     days_quiet = (450, 900) if kind is AccountType.DORMANT else (0, 30)
@@ -78,17 +78,17 @@ def _invent(id: str, handle: str, random: Random) -> DemoAccount:
         language=language,
         city=random.choice(CITIES[language]),
         interests=_interests(random),
-        appeal=1.0 if kind is AccountType.BOT else random.paretovariate(1.3),
-        energy=3.0 if kind is AccountType.BOT else random.lognormvariate(-0.25, 0.7),
+        popularity=1.0 if kind is AccountType.BOT else random.paretovariate(1.3),
+        activity=3.0 if kind is AccountType.BOT else random.lognormvariate(-0.25, 0.7),
         last_active=_between(END - timedelta(days_quiet[1]), END - timedelta(days_quiet[0]), random),
     )
 
 
 def _interests(random: Random) -> dict[Topic, float]:
     first = random.randrange(len(TOPICS))
-    kindred = first + random.choice((-2, -1, 1, 2))
+    related = first + random.choice((-2, -1, 1, 2))
     others = random.sample(range(len(TOPICS)), random.randint(0, 2))
-    return _shares([TOPICS[place % len(TOPICS)] for place in (first, kindred, *others)])
+    return _shares([TOPICS[place % len(TOPICS)] for place in (first, related, *others)])
 
 
 def _shares(topics: list[Topic]) -> dict[Topic, float]:

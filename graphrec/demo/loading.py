@@ -1,4 +1,4 @@
-"""The demo's way into a store and out of it. It never shares one with real people."""
+"""Writes the demo network to a store, and removes it. It never shares a store with real data."""
 
 import shlex
 
@@ -24,7 +24,7 @@ def install(store: Store, network: list[Batch], progress: Progress) -> None:
 
 
 def remove(store: Store, progress: Progress) -> None:
-    """With whatever was recorded on it since."""
+    """Also removes whatever was recorded about its accounts."""
     if not store.stored().demo:
         raise StoreError(f"{store.name} does not hold the demo, so nothing was cleared.")
     removals = []

@@ -15,7 +15,7 @@ def _split(text: str) -> tuple[str, ...]:
     return tuple(text.split())
 
 
-# Neighbours are kindred: people's further interests lean towards the topics next to their first.
+# Adjacent topics are related: an account's second interest is near its first in this list.
 _TOPICS = {
     "jazz": (
         "jazz bebop saxophone livemusic vinyl bigband freejazz jamsession",
@@ -100,7 +100,7 @@ _TOPICS = {
 }
 TOPICS = tuple(Topic(name, _split(tags), _split(words)) for name, (tags, words) in _TOPICS.items())
 
-# Nearly all stop words, so that accounts resemble each other in their topics and not in these frames.
+# Nearly all stop words, so that accounts resemble each other in their topics and not in these templates.
 SENTENCES = {
     "en": (
         "More {}, less {}.",

@@ -1,1 +1,1 @@
-"""What is stored, on its way out: as tables, or as the graphs of other libraries."""
+"""Converts the stored graph to the graph types of other libraries."""

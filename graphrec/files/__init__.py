@@ -1,1 +1,1 @@
-"""Files that appear whole or not at all, and the scratch folders that they are made in."""
+"""Atomic file output, and the scratch folders in which files are drafted."""

@@ -1,4 +1,4 @@
-"""Result files. Each appears whole or not at all."""
+"""Writes result files and exports atomically."""
 
 import csv
 import json
@@ -25,9 +25,9 @@ _SUGGESTION_SCHEMA = pa.schema(
 FORMATS = ("csv", "parquet", "jsonl")
 EXPORT_FORMATS = ("parquet", "jsonl")  # CSV cannot tell an empty text from none, nor hold a list of tags
 _UNFINISHED = b"This export was interrupted. Run it again.\n"
-# What a spreadsheet would run. `@ana` and `-5` are ids, and harmless.
+# Text that a spreadsheet would run as a formula. `@ana` and `-5` are ids, and harmless.
 _FORMULA = r"(?s)^\s*(=|[-+@].*[(!|=+*/^&])|^\t"
-# What a terminal would obey.
+# Control codes that a terminal would act on.
 _CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x{9f}]"
 
 
@@ -40,8 +40,8 @@ def format_of(path: Path, format: str | None = None) -> str:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yields a draft to write, which takes the place of `path` once the block has ended well."""
-    with _explained(path):
+    """Yields a draft to write, which replaces `path` if the block ends without an error."""
+    with _as_output_error(path):
         if path.exists() and not path.is_file():  # a pipe or device must not be replaced; a folder fails
             yield path
             return
@@ -52,7 +52,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def _as_output_error(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -74,13 +74,13 @@ def write_export(folder: Path, tables: Iterable[tuple[str, pa.Table]], format: s
         raise OptionError(f"`{format}` is no choice for --format. Choose from: {', '.join(EXPORT_FORMATS)}.")
     files = {name: f"{name}.{format}" for name in (*TABLES, EXPORT_MOMENT)}
     began = pa.table({"at": [utc_now()]})
-    with _explained(folder):
+    with _as_output_error(folder):
         users = folder / files["users"]
         present = {entry.name for entry in folder.glob("[!.]*")}
-        was_cut = (
+        was_interrupted = (
             users.is_file() and users.stat().st_size == len(_UNFINISHED) and users.read_bytes() == _UNFINISHED
         )
-        if folder.is_file() or not (was_cut or not present or _is_export(present, format)):
+        if folder.is_file() or not (was_interrupted or not present or _is_export(present, format)):
             raise OutputError(f"{folder} is neither empty nor an earlier export. Name a new folder.")
         with scratch(folder if folder.exists() else folder.resolve().parent) as drafts:
             counts = {
@@ -88,7 +88,7 @@ def write_export(folder: Path, tables: Iterable[tuple[str, pa.Table]], format: s
             }
             _write(drafts / files[EXPORT_MOMENT], began.schema, [began], format)
             folder.mkdir(mode=0o700, exist_ok=True)
-            # It stands in for the last file, so that a mix of old and new files cannot be loaded.
+            # `users` is invalid until it is replaced last, so a mix of old and new files cannot be loaded.
             (drafts / "unfinished").write_bytes(_UNFINISHED)
             publish(drafts / "unfinished", users)
             for file in sorted(files.values(), key=lambda file: file == users.name):
@@ -97,7 +97,7 @@ def write_export(folder: Path, tables: Iterable[tuple[str, pa.Table]], format: s
 
 
 def _is_export(names: set[str], format: str) -> bool:
-    """An older export has fewer tables, but always some that nobody writes by hand."""
+    """Exports of earlier versions lack some tables. These four tell any export from a user's own files."""
     stems = {name.removesuffix(f".{format}") for name in names}
     return {"users", "dismissals", "suggested", "forgotten"} <= stems <= {*TABLES, EXPORT_MOMENT}
 
@@ -118,13 +118,13 @@ def _write_mastodon_follows(path: Path, suggestions: Suggestions) -> None:
     """The CSV that Mastodon imports as a following list."""
     addresses = [(each.handle or each.id).removeprefix("@") for each in suggestions]
     addresses = [each for each in addresses if not each.endswith("@handle.invalid")]  # Mastodon's placeholder
-    if odd := [address for address in addresses if "@" not in address]:
-        raise OptionError(f"Mastodon needs addresses such as user@domain, and `{odd[0]}` is none.")
+    if invalid := [address for address in addresses if "@" not in address]:
+        raise OptionError(f"Mastodon needs addresses such as user@domain, and `{invalid[0]}` is none.")
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         rows = csv.writer(file, lineterminator="\n")
         rows.writerow(["Account address", "Show boosts", "Notify on new posts", "Languages"])
         rows.writerows(
-            [address, "true", "false", ""] for address in _inert(pa.array(addresses, TEXT)).to_pylist()
+            [address, "true", "false", ""] for address in _safe_for_csv(pa.array(addresses, TEXT)).to_pylist()
         )
 
 
@@ -137,7 +137,7 @@ def _write(path: Path, schema: pa.Schema, tables: Iterable[pa.Table], format: st
         if format == "jsonl":
             for batch in (batch for table in tables for batch in table.to_batches(10_000)):
                 lines = (json.dumps(row, ensure_ascii=False, default=_iso) for row in batch.to_pylist())
-                file.write(_escaped("".join(f"{line}\n" for line in lines)).encode())
+                file.write(_escape_control_codes("".join(f"{line}\n" for line in lines)).encode())
                 rows += len(batch)
             return rows
         if format == "csv":
@@ -145,7 +145,7 @@ def _write(path: Path, schema: pa.Schema, tables: Iterable[pa.Table], format: st
             writer = pyarrow.csv.CSVWriter(
                 file, schema, write_options=pyarrow.csv.WriteOptions(include_header=False)
             )
-            tables = (pa.table(list(map(_inert, table.columns)), schema=schema) for table in tables)
+            tables = (pa.table(list(map(_safe_for_csv, table.columns)), schema=schema) for table in tables)
         else:
             writer = pyarrow.parquet.ParquetWriter(file, schema)
         with writer:
@@ -155,7 +155,8 @@ def _write(path: Path, schema: pa.Schema, tables: Iterable[pa.Table], format: st
     return rows
 
 
-def _inert(column: pa.ChunkedArray) -> pa.ChunkedArray:
+def _safe_for_csv(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Replaces control codes, and puts an apostrophe before what a spreadsheet would run."""
     if column.type != TEXT:
         return column
     column = pc.replace_substring_regex(column, _CONTROL, "\ufffd")
@@ -164,10 +165,10 @@ def _inert(column: pa.ChunkedArray) -> pa.ChunkedArray:
     )
 
 
-def _escaped(lines: str) -> str:
-    """`json` escapes only the first 32 of the characters that a terminal obeys."""
+def _escape_control_codes(lines: str) -> str:
+    """`json` escapes the control codes below 32, but not DEL and the C1 codes."""
     return re.sub("[\x7f-\x9f]", lambda found: f"\\u{ord(found[0]):04x}", lines)
 
 
-def _iso(moment: datetime) -> str:
-    return f"{moment.isoformat()}Z"
+def _iso(time: datetime) -> str:
+    return f"{time.isoformat()}Z"

@@ -1,6 +1,6 @@
-"""Scratch folders that a killed run cannot leave for long: they hold people's data.
+"""Scratch folders. They hold personal data, so those of a killed process are removed by the next one.
 
-Each has a lock file beside it, held while it is in use, and a note in the cache folder that says where it is.
+A lock file beside each folder is held while it is in use. A pointer file in the cache folder has its parent.
 """
 
 import os
@@ -26,43 +26,43 @@ def scratch(parent: Path | None = None) -> Iterator[Path]:
     try:
         with filelock.FileLock(_lock_of(folder), thread_local=False):
             folder.mkdir(mode=0o700)
-            with suppress(OSError):  # without a note, it is found by the next run that writes beside it
-                _notes().mkdir(mode=0o700, parents=True, exist_ok=True)
-                (_notes() / folder.name).write_bytes(os.fsencode(folder.parent))
+            with suppress(OSError):  # without a pointer, only a run in the same parent will find it
+                _pointer_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+                (_pointer_folder() / folder.name).write_bytes(os.fsencode(folder.parent))
             yield folder
     finally:
         _remove(folder)
 
 
 def sweep(*parents: Path) -> None:
-    """Removes what dead runs have left, here and wherever a note points."""
+    """Removes the scratch folders of dead processes: in `parents`, and wherever a pointer file leads."""
     folders: set[Path] = set()
     pattern = _PREFIX + "?" * _ID_LENGTH
     for parent in parents:
         with suppress(OSError):
             folders.update(parent.glob(pattern))
     with suppress(OSError):
-        for note in _notes().glob(pattern):
+        for pointer in _pointer_folder().glob(pattern):
             with suppress(OSError):
-                folders.add(Path(os.fsdecode(note.read_bytes()), note.name))
+                folders.add(Path(os.fsdecode(pointer.read_bytes()), pointer.name))
     for folder in folders:
         with suppress(OSError):  # in use, or another user's
             if folder.exists():
                 filelock.FileLock(_lock_of(folder), timeout=0).acquire().lock.release()
-            if folder.is_absolute():  # or its note is still being written
+            if folder.is_absolute():  # a relative path comes from a pointer that is still being written
                 _remove(folder)
 
 
 def publish(draft: Path, path: Path, guard: AbstractContextManager[None] | None = None) -> None:
-    """Puts a file in another's place. Flushed first, or a power cut could leave it empty.
+    """Atomically replaces `path` with `draft`, flushed first so that a power cut cannot leave it empty.
 
-    It holds people's data, so it is its owner's alone, unless the old one was opened to just a group.
+    Only the owner can read it, unless the old file was shared with a group. `guard` wraps the rename.
     """
     with draft.open("rb+") as file:
         os.fsync(file.fileno())
     draft.chmod(0o600)
     with suppress(OSError):
-        _take_over(draft, path.stat())
+        _copy_permissions(draft, path.stat())
     with guard or nullcontext():
         draft.replace(path)
     with suppress(OSError), ExitStack() as opened:  # not every system can flush a folder
@@ -71,8 +71,11 @@ def publish(draft: Path, path: Path, guard: AbstractContextManager[None] | None 
         os.fsync(folder)
 
 
-def _take_over(draft: Path, old: os.stat_result) -> None:
-    """Or a run as root would lock the owner out. A mode is kept only with the group that it was meant for."""
+def _copy_permissions(draft: Path, old: os.stat_result) -> None:
+    """Keeps the old owner, whom a run as root would lock out, and the old mode unless it was public.
+
+    If the group cannot be set, this raises before the mode would open the file to another group.
+    """
     if hasattr(os, "chown"):
         os.chown(draft, old.st_uid if os.geteuid() == 0 else -1, old.st_gid)
     if not old.st_mode & 0o007:
@@ -81,7 +84,7 @@ def _take_over(draft: Path, old: os.stat_result) -> None:
 
 def _remove(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
-    for file in (_lock_of(folder), _notes() / folder.name):
+    for file in (_lock_of(folder), _pointer_folder() / folder.name):
         with suppress(OSError):
             file.unlink()
 
@@ -90,5 +93,5 @@ def _lock_of(folder: Path) -> Path:
     return folder.with_name(f"{folder.name}.lock")
 
 
-def _notes() -> Path:
+def _pointer_folder() -> Path:
     return platformdirs.user_cache_path("graphrec") / "scratch"

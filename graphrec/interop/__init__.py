@@ -1,1 +1,1 @@
-"""The verbs on the graph of another library."""
+"""Runs graphrec on the graph of another library."""

@@ -1,4 +1,4 @@
-"""A NetworkX graph as a `Graph` whose verbs take and give its own nodes."""
+"""A NetworkX graph as a `Graph` whose methods take and return its own nodes."""
 
 import re
 import tempfile
@@ -22,11 +22,12 @@ from graphrec.store import open_store
 from graphrec.strategies.custom import as_strategy
 from graphrec.tables import MAX_ID_LENGTH, TABLES, TEXT
 
-_PLAIN = re.compile(r"-?\d+|(?![\d.,;| eE+]+$)[\w@#][\w@#.:/'+ -]*(?<! )")
+# Text that loading keeps unchanged as an id.
+_USABLE_ID = re.compile(r"-?\d+|(?![\d.,;| eE+]+$)[\w@#][\w@#.:/'+ -]*(?<! )")
 
 
-class NodeGraph(Graph):
-    """A copy of a NetworkX graph, in a temporary store. Its verbs take and give the caller's own nodes."""
+class NetworkXGraph(Graph):
+    """A copy of a NetworkX graph, in a temporary store. It maps between nodes and account ids."""
 
     def __init__(self, nodes: Iterable[Hashable]) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="graphrec-")  # also removed at exit
@@ -68,7 +69,7 @@ class NodeGraph(Graph):
 
     def evaluate(self, strategy: Any = None, **options: Any) -> Any:
         several = [strategy] if isinstance(strategy, str) or callable(strategy) else strategy or ()
-        return super().evaluate([self._on_nodes(each) for each in several], **options)
+        return super().evaluate([self._strategy_on_nodes(each) for each in several], **options)
 
     def to_networkx(self, user: Any = None) -> Any:
         return require("networkx").relabel_nodes(super().to_networkx(user), self.nodes)
@@ -85,31 +86,31 @@ class NodeGraph(Graph):
     def _person(self, user: Any) -> reads.LiveUser:
         return super()._person(None) if user is None else reads.person(self.store, self.find(user))
 
-    def _on_nodes(self, strategy: Any) -> Any:
+    def _strategy_on_nodes(self, strategy: Any) -> Any:
         return as_strategy(strategy, self.nodes) if callable(strategy) else strategy
 
     def _options(self, asked: dict[str, Any]) -> Options:
         if asked.get("exclude") is not None:
             asked = asked | {"exclude": [self.ids[node] for node in asked["exclude"] if node in self.ids]}
-        return super()._options(asked | {"strategy": self._on_nodes(asked.get("strategy"))})
+        return super()._options(asked | {"strategy": self._strategy_on_nodes(asked.get("strategy"))})
 
 
-def from_networkx(graph: Any, tags: str = "tags", weight: str | None = "weight") -> NodeGraph:
+def from_networkx(graph: Any, tags: str = "tags", weight: str | None = "weight") -> NetworkXGraph:
     """An edge is a follow, both ways if undirected. `tags` names the node attribute that has interests,
     and `weight` the edge attribute that counts interactions."""
     if not isinstance(graph, require("networkx").Graph):
         raise OptionError(f"Give a NetworkX graph, not this {type(graph).__name__}.")
     if not len(graph):
         raise InputError("The NetworkX graph has no nodes. Add some first.")
-    copy = NodeGraph(graph)
+    copy = NetworkXGraph(graph)
     tables = {
         "users": [_user(copy.ids[node], node, data) for node, data in graph.nodes(data=True)],
         "follows": list(_follows(graph, copy.ids)),
         "interactions": list(_interactions(graph, copy.ids, weight)),
-        "user_tags": [row for node, held in graph.nodes(data=tags) for row in _tags(copy.ids[node], held)],
+        "user_tags": [row for node, value in graph.nodes(data=tags) for row in _tags(copy.ids[node], value)],
     }
     try:
-        copy.load(**{name: _frame(name, rows) for name, rows in tables.items() if rows})
+        copy.load(**{name: _arrow_table(name, rows) for name, rows in tables.items() if rows})
     except BaseException:
         copy.close()
         raise
@@ -124,7 +125,7 @@ def to_networkx(graph: Graph, user: str | None = None) -> Any:
 def _ids_for(nodes: list[Hashable]) -> dict[Hashable, str]:
     """Plain names and numbers are their own ids, so that ties break as in any store. Others are numbered."""
     texts = [str(node) for node in nodes if isinstance(node, str | Integral)]
-    usable = {text for text in texts if _PLAIN.fullmatch(text) and unicodedata.is_normalized("NFC", text)}
+    usable = {text for text in texts if _USABLE_ID.fullmatch(text) and unicodedata.is_normalized("NFC", text)}
     if len(usable) < len(nodes) or max(map(len, usable)) > MAX_ID_LENGTH:
         texts = [str(at).zfill(len(str(len(nodes)))) for at in range(len(nodes))]
     return dict(zip(nodes, texts, strict=True))
@@ -145,15 +146,17 @@ def _follows(graph: Any, ids: Mapping[Hashable, str]) -> Iterator[dict[str, Any]
 
 def _interactions(graph: Any, ids: Mapping[Hashable, str], weight: str | None) -> Iterator[dict[str, Any]]:
     edges = list(graph.edges(data=weight)) if weight else []
-    for (a, b, _), count in zip(edges, as_counts([held for _, _, held in edges]), strict=True):
-        for user, target in [(a, b), (b, a)][: 1 if graph.is_directed() else 2] if count else ():
-            yield {"user": ids[user], "target": ids[target], "count": count}
+    for (a, b, _), count in zip(edges, as_counts([value for _, _, value in edges]), strict=True):
+        if count:
+            yield {"user": ids[a], "target": ids[b], "count": count}
+            if not graph.is_directed():
+                yield {"user": ids[b], "target": ids[a], "count": count}
 
 
-def _tags(name: str, held: Any) -> Iterator[dict[str, Any]]:
-    """`held` is one tag, several, or a weight for each."""
-    several = isinstance(held, Iterable) and not isinstance(held, str)
-    weights = held if isinstance(held, Mapping) else dict.fromkeys(held if several else [held])
+def _tags(name: str, value: Any) -> Iterator[dict[str, Any]]:
+    """`value` is one tag, several, or a weight for each."""
+    several = isinstance(value, Iterable) and not isinstance(value, str)
+    weights = value if isinstance(value, Mapping) else dict.fromkeys(value if several else [value])
     return ({"user": name, "tag": tag, "weight": w} for tag, w in weights.items() if not _is_missing(tag))
 
 
@@ -161,7 +164,7 @@ def _is_missing(value: Any) -> bool:
     return value is None or (isinstance(value, float) and value != value) or str(value) == ""
 
 
-def _frame(table: str, rows: list[dict[str, Any]]) -> pa.Table:
+def _arrow_table(table: str, rows: list[dict[str, Any]]) -> pa.Table:
     columns = {}
     for name, kind in TABLES[table].columns.items():
         cells = [None if _is_missing(cell := row.get(name)) else cell for row in rows]

@@ -15,7 +15,7 @@ def two_steps(network, user):
     return Counter(other for friend in user.friends for other in network.friends(friend))
 
 
-def test_it_passes_the_same_gate_live_and_in_batch(embedded):
+def test_it_passes_the_same_eligibility_filter_live_and_in_batch(embedded):
     network = random_network(0, size=20)
     store(embedded, **network)
     reference = Reference(network)

@@ -1,4 +1,4 @@
-"""The stored people, follows and declared tags as plain records, for other libraries' graphs."""
+"""Reads users, follows and declared tags as dicts, for other libraries' graphs."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
@@ -11,25 +11,23 @@ from graphrec.errors import StoreError
 from graphrec.store import Store
 from graphrec.tables import TEXT
 
-Record = dict[str, Any]
-
 
 @dataclass(frozen=True)
-class Extract:
+class StoredSubgraph:
     """Rows of three tables, without their empty cells, and with times in UTC."""
 
-    users: list[Record]
-    follows: list[Record]
-    user_tags: list[Record]
+    users: list[dict[str, Any]]
+    follows: list[dict[str, Any]]
+    user_tags: list[dict[str, Any]]
 
 
-def extract(store: Store, user: str | None, utc: tzinfo = UTC) -> Extract:
+def read_subgraph(store: Store, user: str | None, utc: tzinfo = UTC) -> StoredSubgraph:
     """Everyone, or a user with their friends and followers. Like `export`, it withholds nothing."""
     before = store.ready()
-    ids = store.ids("users") if user is None else _circle(store, user)
+    ids = store.ids("users") if user is None else _with_neighbours(store, user)
     follows = store.rows("follows", ids)
     follows = follows.filter(pc.is_in(follows["followee"], value_set=ids))
-    found = Extract(
+    found = StoredSubgraph(
         _records(store.rows("users", ids), utc, "id"),
         _records(follows, utc, "follower", "followee"),
         _records(store.rows("user_tags", ids), utc, "user", "tag"),
@@ -39,12 +37,12 @@ def extract(store: Store, user: str | None, utc: tzinfo = UTC) -> Extract:
     return found
 
 
-def _circle(store: Store, user: str) -> pa.Array:
+def _with_neighbours(store: Store, user: str) -> pa.Array:
     others = store.read("tables/circle", {"id": TEXT}, id=user)["id"].to_pylist()
     return pa.array({user, *others}, TEXT)
 
 
-def _records(rows: pa.Table, utc: tzinfo, *order: str) -> list[Record]:
+def _records(rows: pa.Table, utc: tzinfo, *order: str) -> list[dict[str, Any]]:
     return [
         {
             name: cell.replace(tzinfo=utc) if isinstance(cell, datetime) else cell
