@@ -62,7 +62,9 @@ def path(site: Site, route: InteractionPath) -> str:
     steps = [relationship(f"_{2 * at + 1}", [link], "") for at, link in enumerate(route.links)]
     ours = {theirs: name for name, theirs in site.labels.items()}
     parts = ((f"_{2 * at + 2}", name) for at, name in enumerate(route.between))
-    nodes = [f"({x}:{escaped(name)}{where(values.not_skipped(site, x, ours.get(name, '')))})" for x, name in parts]
+    nodes = [
+        f"({x}:{escaped(name)}{where(values.not_skipped(site, x, ours.get(name, '')))})" for x, name in parts
+    ]
     return "".join(step + node for step, node in zip(steps, [*nodes, ""], strict=True))
 
 
