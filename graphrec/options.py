@@ -35,10 +35,6 @@ PROFILES = (
     "friends+followers",
     "user+friends+followers",
 )
-EVENT_TYPES = (
-    *("user", "follow", "unfollow", "block", "unblock", "mute", "unmute", "dismiss", "undismiss"),
-    *("request", "unrequest", "interaction", "shown", "click"),
-)
 MAX_EVENTS = 1_000
 RECENT = timedelta(days=183)
 """An account that is silent for longer is dormant, and an older unfollow no longer excludes anyone."""

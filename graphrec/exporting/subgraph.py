@@ -38,7 +38,7 @@ def read_subgraph(store: Store, user: str | None, utc: tzinfo = UTC) -> StoredSu
 
 
 def _with_neighbours(store: Store, user: str) -> pa.Array:
-    others = store.read("tables/circle", {"id": TEXT}, id=user)["id"].to_pylist()
+    others = store.read("tables/neighbours", {"id": TEXT}, id=user)["id"].to_pylist()
     return pa.array({user, *others}, TEXT)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from graphrec.tables import COUNT, FLAG, MAX_ID_LENGTH, TABLES, TEXT, TIE_EVENTS, TIME, utc_now
 from graphrec.text.ids import canonical
+from graphrec.text.spelling import whole_characters
 
 MAX_TEXT = 100_000
 MAX_NAME = 100
@@ -34,18 +35,14 @@ def _text(limit: int) -> Field:
             raise ValueError(f"must be text of up to {limit:,} characters")
         if "\0" in value:
             raise ValueError("must be text without a NUL")
-        # JSON can spell half an emoji, as a site that cuts a bio short does. UTF-8 cannot hold it.
-        whole = (
-            value if value.isascii() else value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        )
-        return whole or None
+        return whole_characters(value) or None
 
     return Field(read, {"type": "string", "maxLength": limit})
 
 
 def account_id(value: Any) -> str:
     is_text = isinstance(value, str) and len(value) <= MAX_TEXT and "\0" not in value
-    if is_text and (value.isascii() or value.encode(errors="replace").decode() == value):
+    if is_text and whole_characters(value) == value:
         spelt = canonical(value)
         if spelt.strip() and len(spelt) <= MAX_ID_LENGTH:
             return spelt

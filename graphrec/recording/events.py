@@ -13,6 +13,7 @@ from graphrec.options import MAX_EVENTS
 from graphrec.recording.event_fields import FIELDS, MAX_NAME
 from graphrec.store.history import TICK
 from graphrec.tables import utc_now
+from graphrec.text.spelling import whole_characters
 
 ENGAGEMENT = ("interaction", "shown", "click")
 
@@ -83,7 +84,7 @@ def _event(record: Any, index: int, now: datetime) -> Event:
     for name, value in record.items():
         if name not in fields:
             cause = f"`{kind}` has no field {_shown(name)}. It takes: {', '.join(fields)}."
-            raise EventError(cause, index, str(name)[:MAX_NAME].encode(errors="replace").decode())
+            raise EventError(cause, index, whole_characters(str(name)[:MAX_NAME]))
         try:
             values[name] = None if value is None else fields[name].read(value)
         except ValueError as error:

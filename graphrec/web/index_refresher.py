@@ -61,7 +61,7 @@ class IndexRefresher:
     def store_is_reachable(self) -> bool:
         return time.monotonic() < self._reachable_until
 
-    def ask(self) -> None:
+    def request_refresh(self) -> None:
         """Requests a refresh: now, or after the one that is running."""
         self._requested.set()
 

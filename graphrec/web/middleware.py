@@ -7,6 +7,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from graphrec.text.spelling import whole_characters
 from graphrec.web.access import Access
 from graphrec.web.metrics import Metrics
 
@@ -59,4 +60,4 @@ def problem(
     status: int, message: str, headers: Mapping[str, str] | None = None, **details: object
 ) -> Response:
     """An error response. The message may quote a lone surrogate from the request, which UTF-8 cannot hold."""
-    return JSONResponse({"error": message.encode(errors="replace").decode(), **details}, status, headers)
+    return JSONResponse({"error": whole_characters(message), **details}, status, headers)

@@ -16,7 +16,7 @@ MAX_TEXT = 1_000
 MAX_LIKED = 20
 MAX_SKIPPED = 1_000
 
-Account = Annotated[str, Field(min_length=1, max_length=MAX_ID_LENGTH, description="An id or a handle.")]
+AccountName = Annotated[str, Field(min_length=1, max_length=MAX_ID_LENGTH, description="An id or a handle.")]
 SourceName = Annotated[str | None, Field(description=f"One of {', '.join(options.SOURCES)}.")]
 HealthStatus = Literal["ok", "stale", "busy", "unavailable"]
 
@@ -30,12 +30,12 @@ async def _bearer_token(
 BearerToken = Annotated[str, Depends(_bearer_token)]
 
 
-class Asked(BaseModel):
+class StrictModel(BaseModel):
     model_config = ConfigDict(extra="forbid")  # a mistyped option must not be ignored
 
 
-class RankedListQuery(Asked):
-    user: Account | None = None
+class RankedListQuery(StrictModel):
+    user: AccountName | None = None
     k: int = Field(10, ge=1, le=MAX_K)
     offset: int = Field(0, ge=0, le=MAX_SKIPPED, description="How many to skip, for paging.")
     exclude: list[str] = Field([], max_length=MAX_SKIPPED, description="Accounts, repeated or with commas.")
@@ -60,7 +60,7 @@ class SuggestionsQuery(RankedListQuery):
     interests: str | None = Field(
         None, max_length=MAX_TEXT, description="The interests of a user who has little history."
     )
-    like: list[Account] = Field([], max_length=MAX_LIKED, description="Accounts to find more of.")
+    like: list[AccountName] = Field([], max_length=MAX_LIKED, description="Accounts to find more of.")
 
 
 class SearchQuery(RankedListQuery):
@@ -68,71 +68,46 @@ class SearchQuery(RankedListQuery):
 
 
 class SimilarQuery(RankedListQuery):
-    account: Account
+    account: AccountName
 
 
-class PeopleQuery(Asked):
+class PeopleQuery(StrictModel):
     q: str = Field("", max_length=MAX_ID_LENGTH, description="Parts of a handle, name or id, in any order.")
     k: int = Field(8, ge=1, le=MAX_K)
     offset: int = Field(0, ge=0, le=2**31)
 
 
-class ProfileQuery(Asked):
-    user: Account
+class ProfileQuery(StrictModel):
+    user: AccountName
     source: SourceName = None
     terms: int = Field(50, ge=0, description="How many terms of each facet to give.")
 
 
 class PathsQuery(SuggestionsQuery):
-    user: Account
-    other: Account
+    user: AccountName
+    other: AccountName
     k: int = Field(MAX_K, ge=1, le=MAX_K, description="`other` must be among this many suggestions.")
 
 
-class FeedbackRequest(Asked):
+class FeedbackRequest(StrictModel):
     model_config = ConfigDict(coerce_numbers_to_str=True)  # a site's ids are often numbers, as in events
 
-    user: Account
-    other: Account
+    user: AccountName
+    other: AccountName
     action: Literal["follow", "unfollow", "dismiss"]
-    undo: bool = Field(False, description="Does the opposite, whatever was there before. /api/undo is exact.")
 
 
-class OutcomesQuery(Asked):
+class OutcomesQuery(StrictModel):
     days: int = Field(options.IMPRESSION_DAYS, description="How many days, up to today.")
     label: str | None = Field(None, max_length=MAX_TEXT, description="Only the impressions with this label.")
 
 
-# The library checks events. This only describes them.
-_EVENT = {
-    "type": "object",
-    "required": ["type", "user"],
-    "description": "A `user` event also takes any column of `users`.",
-    "properties": {
-        "type": {"enum": options.EVENT_TYPES},
-        "user": {"type": "string", "description": "An id."},
-        "other": {"type": "string", "description": "An id. Every type but `user` needs it."},
-        "at": {"type": "string", "format": "date-time", "description": "By default, now."},
-        "id": {"type": "string", "description": "Makes a retry harmless."},
-        "kind": {"type": "string", "description": "Of an `interaction`, such as `reply`."},
-        "position": {"type": "integer", "description": "Of `shown` and `click`: the place in the list."},
-        "label": {"type": "string", "description": "Of `shown` and `click`: the box or the variant."},
-    },
-}
-EVENTS_BODY = {
-    "required": True,
-    "content": {
-        "application/json": {"schema": {"type": "array", "maxItems": options.MAX_EVENTS, "items": _EVENT}}
-    },
-}
-
-
-class Undo(Asked):
+class UndoRequest(StrictModel):
     undo: str = Field(description="As the feedback's answer gave it.")
 
 
 @dataclass(frozen=True)
-class Undone:
+class UndoResponse:
     changed: bool
 
 

@@ -17,28 +17,28 @@ _EVENTS_BODY = {"required": True, "content": {"application/json": {"schema": _EV
 
 
 def write_routes(state: ServerState) -> APIRouter:
-    api, graph, in_turn = APIRouter(), state.writer, state.writes.run
+    api, graph, run = APIRouter(), state.writer, state.writes.run
 
     @api.post("/events", openapi_extra={"requestBody": _EVENTS_BODY})
     async def events(request: Request) -> Recorded:
         """Stores all of the events or none. Once it has answered, they are safe."""
         body = await request.body()  # not as a parameter, which would be read before the token is checked
-        return await in_turn(lambda: graph.record(_parsed(body)))
+        return await run(lambda: graph.record(_parsed(body)))
 
     @api.post("/feedback")
     async def feedback(given: schemas.FeedbackRequest) -> Feedback:
         """Records it in the store, never on a live service. The next answer takes it into account."""
-        return await in_turn(lambda: graph.feedback(given.action, given.user, given.other))
+        return await run(lambda: graph.feedback(given.action, given.user, given.other))
 
     @api.post("/undo", responses={409: {"model": schemas.Problem, "description": "It has changed since."}})
-    async def undo(given: schemas.Undo) -> schemas.Undone:
+    async def undo(given: schemas.UndoRequest) -> schemas.UndoResponse:
         """Puts back exactly what one feedback changed. Safe to retry."""
-        return schemas.Undone(await in_turn(lambda: graph.undo(given.undo)))
+        return schemas.UndoResponse(await run(lambda: graph.undo(given.undo)))
 
     @api.post("/refresh", status_code=202, response_class=Response)
     async def refresh() -> None:
         """Starts bringing the index up to date. `health` shows when that has ended."""
-        state.refresher.ask()
+        state.refresher.request_refresh()
 
     return api
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from graphrec.errors import InputError
 from graphrec.reading import Job
-from graphrec.tables import TEXT, Batch, Removal, Rows
+from graphrec.tables import TEXT, TIES, Batch, Removal, Rows
 
 from ..batching import Row
 from ..decoding import show
@@ -17,7 +17,7 @@ from .mapping.names import HANDLE_ENDINGS, name_key
 from .raw_table import RawTable
 from .values.column import ColumnContext, replace, without
 
-_EXCLUSION_TABLES = ("blocks", "mutes", "dismissals", "unfollows", "requests")
+_EXCLUSION_TABLES = {*TIES} - {"follows"}
 
 
 class CrossFileChecks:

@@ -59,25 +59,26 @@ def test_similar_accounts_are_the_librarys_and_are_eligible_for_the_viewer(api, 
 @pytest.mark.parametrize("action", ["follow", "dismiss"])
 def test_feedback_counts_at_once_and_undo_leaves_no_trace(api, town, action):
     before, given = facts(town), {"user": "ann", "other": "cy", "action": action}
-    assert api.post("/api/feedback", json=given).json()["changed"]
+    answer = api.post("/api/feedback", json=given).json()
+    assert answer["changed"]
     assert "cy" not in ids(get(api, "suggestions", user="ann"))
-    assert api.post("/api/feedback", json=given | {"undo": True}).json()["changed"]
+    assert api.post("/api/undo", json={"undo": answer["undo"]}).json()["changed"]
     assert "cy" in ids(get(api, "suggestions", user="ann"))
     assert facts(town) == before
 
 
 def test_feedback_takes_a_number_for_an_id_as_events_do(api, town):
     given = {"user": "ann", "other": 4711, "action": "dismiss"}
-    assert api.post("/api/feedback", json=given | {"udno": True}).status_code == 422
+    assert api.post("/api/feedback", json=given | {"undo": True}).status_code == 422
     assert api.post("/api/feedback", json=given).json()["changed"]
     assert town.store.rows("dismissals")["target"].to_pylist() == ["4711"]
 
 
 def test_an_unfollow_is_remembered_until_undone(api, town):
     given = {"user": "ann", "other": "f1", "action": "unfollow"}
-    api.post("/api/feedback", json=given)
+    answer = api.post("/api/feedback", json=given).json()
     assert town.why("ann", "f1").reason == "you unfollowed them recently"
-    api.post("/api/feedback", json=given | {"undo": True})
+    api.post("/api/undo", json={"undo": answer["undo"]})
     assert town.why("ann", "f1").reason == "you already follow them"
 
 

@@ -92,3 +92,20 @@ def test_undo_leaves_a_follow_that_was_loaded_meanwhile(api, town):
     store(town, follows=follows("ann>dee"))
     assert api.post("/api/undo", json={"undo": step["undo"]}).status_code == 409
     assert "dee" not in ids(get(api, "suggestions", user="ann"))
+
+
+def test_openapi_describes_the_fields_that_each_event_takes(api):
+    body = api.get("/openapi.json").json()["paths"]["/api/events"]["post"]["requestBody"]
+    described = {
+        each["title"]: each for each in body["content"]["application/json"]["schema"]["items"]["oneOf"]
+    }
+    assert set(described["shown"]["properties"]) == {
+        *("type", "user", "other", "id", "at", "position", "label", "clicked")
+    }
+    assert {"unrequest", "interaction"} < described.keys()
+    assert {"bio", "private"} < described["user"]["properties"].keys()
+    for kind, schema in described.items():
+        least = {name: {"type": kind, "user": "ann", "other": "cy"}[name] for name in schema["required"]}
+        assert send(api, dict.fromkeys(schema["properties"]) | least).status_code == 200
+        for name in least:
+            assert send(api, least | {name: None}).json()["field"] == name
