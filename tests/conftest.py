@@ -47,6 +47,13 @@ def embedded_db(tmp_path):
     return str(tmp_path / "store")
 
 
+@pytest.fixture
+def embedded_all_reads_db(embedded_db, monkeypatch):
+    """An embedded store whose answers make every read, as they otherwise do only if the index is behind."""
+    monkeypatch.setattr("graphrec.store.embedded.EmbeddedStore.counts_all_changes", False)
+    return embedded_db
+
+
 @pytest.fixture(params=["embedded", "neo4j"])
 def db(request):
     return request.getfixturevalue(f"{request.param}_db")
@@ -54,9 +61,8 @@ def db(request):
 
 @pytest.fixture
 def graph(db):
-    """An empty store, once of each kind. Its answers make every read, even while the index is current."""
+    """An empty store, once of each kind."""
     with graphrec.connect(db) as opened:
-        opened.store.counts_all_changes = False
         yield opened
 
 

@@ -27,18 +27,18 @@ def day(number):
         ([0, 400, 800], 800),
     ],
 )
-def test_the_present_is_the_newest_date_that_has_company(days, present):
+def test_the_clock_is_the_newest_date_that_is_no_outlier(days, present):
     accounts = pa.table({"last_active": pa.array([None, *map(day, days)], TIME)})
     assert clock_of(accounts, day(5000)) == day(present)
 
 
-def test_one_sign_up_puts_no_network_to_sleep(embedded):
+def test_one_late_sign_up_does_not_make_everyone_else_dormant(embedded):
     store(embedded, users=[{"id": name, "bio": "Klima", "last_active": THEN} for name in "abc"])
     embedded.record([{"type": "user", "user": "new", "last_active": day(2000)}])
     assert ids(embedded.search("Klima")) == ["a", "b", "c"]
 
 
-def test_whoever_follows_interacts_or_edits_is_awake_at_once(ladder, ranked):
+def test_whoever_follows_interacts_or_edits_stops_being_dormant_at_once(ladder, ranked):
     silent = [{"id": name, "last_active": day(-400)} for name in ranked[:7]]
     store(ladder, users=[*silent, *({"id": name, "last_active": THEN} for name in ranked[7:])])
     index = ladder.index(strategy="fof")

@@ -1,4 +1,6 @@
-"""A live answer is three reads, and one more for a handle."""
+"""A live answer is three reads, and one more for a handle. The embedded store often needs only two."""
+
+from unittest import mock
 
 import pytest
 from networks import batches, follows, ids, random_network, store, tagged
@@ -6,6 +8,7 @@ from networks import batches, follows, ids, random_network, store, tagged
 from graphrec.errors import UnknownUserError
 
 
+@pytest.mark.parametrize("db", ["embedded_all_reads", "neo4j"], indirect=True)
 def test_an_answer_is_three_reads_whatever_k_is(graph, statements):
     network = random_network(1, 45, guarded=False)
     graph.write(batches(network))
@@ -32,9 +35,8 @@ def test_a_current_index_spares_the_embedded_store_reads_but_changes_no_answer(g
     user, friend = links[0]["follower"], links[0]["followee"]
 
     def both_ways():
-        graph.store.counts_all_changes = False
-        read = graph.recommend(user, 45)
-        graph.store.counts_all_changes = True
+        with mock.patch.object(graph.store, "counts_all_changes", False):
+            read = graph.recommend(user, 45)
         statements.clear()
         assert graph.recommend(user, 45) == read
         return statements

@@ -8,6 +8,7 @@ from functools import cache
 from unittest import mock
 
 import pytest
+from live_answers import BYSTANDERS, on_every_read_path
 from networks import batches, follows, ids, random_network, store, stored, tagged
 from reference import Reference
 
@@ -18,7 +19,7 @@ from graphrec.progress import SILENT
 from graphrec.ranker import training
 
 MORE_THAN_THE_POOL = 500
-WAYS = [{"strategy": name} for name in STRATEGIES if name != "search"] + [
+OPTION_SETS = [{"strategy": name} for name in STRATEGIES if name != "search"] + [
     {"text": "bax dex gix kox mux"},
     {"niche": True, "interests": "bax", "diversity": 0.5},
     {"filter": "weights"},
@@ -40,7 +41,7 @@ def suggested(graph, user, **options):
 
 
 def behind_the_index(graph, **network):
-    """Writes as another client of the database would: the index does not hear of it."""
+    """Writes without starting a new epoch, which would discard the index."""
     with mock.patch.object(loading, "token", return_value=graph.store.marker().epoch):
         loading.write(graph.store, batches(network), SILENT, keeps_revision=True)
 
@@ -67,7 +68,7 @@ def test_no_barred_account_appears_even_if_the_bar_is_newer_than_the_index(graph
     after.users |= {row["id"]: row for row in changed}
 
     assert not after.eligible(user) & set(best)
-    for options in WAYS:
+    for options in OPTION_SETS:
         for asking in (user, rng.choice(list(after.users))):
             found = ids(suggested(graph, asking, **options))
             assert len(found) == len(set(found))
@@ -77,7 +78,7 @@ def test_no_barred_account_appears_even_if_the_bar_is_newer_than_the_index(graph
     assert not set(ids(suggested(graph, user, bots=True, dormant=True, like=best[1]))) & {*best[:8], best[9]}
     eligible = {name: after.eligible(name) for name in after.users}
     graph.index_directory.fresh = cache(graph.index_directory.fresh)  # one snapshot serves every batch
-    for options in WAYS:
+    for options in OPTION_SETS:
         for row in graph.batch(k=MORE_THAN_THE_POOL, **options).select(["user", "suggestion"]).to_pylist():
             assert row["suggestion"] in eligible[row["user"]], options
 
@@ -107,23 +108,26 @@ def test_every_reason_is_true_and_rests_on_nothing_hidden(embedded, size):
 
 
 def test_a_friend_who_has_just_gone_private_is_no_longer_named(graph):
-    store(graph, follows=follows("me>ana,bo ana>x bo>x"))
+    store(graph, follows=follows("me>ana,bo ana>x bo>x") + BYSTANDERS)
+    index = graph.index()
     assert graph.recommend("me")[0].reason == "followed by ana and bo"
     behind_the_index(graph, users=[{"id": "ana", "private": True}])
     assert graph.recommend("me")[0].reason == "followed by bo"
+    assert graph.index_directory.held is index
 
 
-def test_an_account_newer_than_the_index_counts(graph):
-    store(graph, follows=follows("me>ana ana>x"))
+def test_an_account_newer_than_the_index_counts_as_a_user_and_a_friend_and_is_suggested_later(graph):
+    store(graph, users=[{"id": "y"}], follows=follows("me>ana ana>x") + BYSTANDERS)
+    index = graph.index()
+    behind_the_index(graph, follows=follows("ana>new late>ana,new new>y"))
+    assert ids(graph.recommend("late", strategy="fof")) == ["x", "y"]
+    assert ids(graph.recommend("me", strategy="fof")) == ["x"]
+    assert graph.index_directory.held is index
     graph.index()
-    behind_the_index(graph, follows=follows("ana>new late>ana"))
-    assert (
-        ids(graph.recommend("me", strategy="fof"))
-        == ids(graph.recommend("late", strategy="fof"))
-        == ["new", "x"]
-    )
+    assert ids(graph.recommend("me", strategy="fof")) == ["new", "x"]
 
 
+@on_every_read_path
 def test_why_gives_one_answer_for_a_block_an_opt_out_and_a_suspension(graph):
     users = [
         {"id": "out", "discoverable": False, "bot": True},
@@ -186,6 +190,7 @@ def test_a_user_without_history_gets_interests_or_likes_or_else_popular_accounts
     assert (alike[0], "sax" in alike) == ("horn", False)
 
 
+@on_every_read_path
 def test_feedback_counts_at_once_and_dismissals_survive_a_reload(graph):
     network = {"follows": follows("me>ana ana>x,y,z")}
     store(graph, **network)
@@ -233,6 +238,7 @@ def test_a_forgotten_person_is_nowhere_and_stays_gone(graph, tmp_path):
     assert graph.stats()["follows"] == 2
 
 
+@on_every_read_path
 def test_no_reason_rests_on_a_blocker_or_a_private_account_or_title(graph):
     owners = {"creeps": "blocker", "patients": "private", "private:ana/secret": "ana"}
     store(
@@ -246,7 +252,7 @@ def test_no_reason_rests_on_a_blocker_or_a_private_account_or_title(graph):
             {"list": name, "user": user} for name, by in owners.items() for user in ("me", f"{by}'s")
         ],
     )
-    for options in [*WAYS, {"facet": "F7"}, {"profile": "user", "source": "lists"}]:
+    for options in [*OPTION_SETS, {"facet": "F7"}, {"profile": "user", "source": "lists"}]:
         reasons = {each.id: each.reason for each in suggested(graph, "me", **options)}
         assert not re.search("creeps|patients|secret", str(reasons.values())), options
         assert not reasons.keys() & {"star", "blocker's", "private's"}
@@ -256,10 +262,13 @@ def test_no_reason_rests_on_a_blocker_or_a_private_account_or_title(graph):
 
 
 def test_a_friend_who_has_just_gone_private_leads_nowhere(graph):
-    store(graph, follows=follows("me>ana ana>x twin>ana"))
+    store(graph, follows=follows("me>ana ana>x twin>ana") + BYSTANDERS)
+    index = graph.index()
     assert ids(graph.recommend("me", ids="friends")) == ["twin"]
+    assert "x" in ids(graph.recommend("me", strategy="pagerank"))
     behind_the_index(graph, users=[{"id": "ana", "private": True}])
     assert graph.recommend("me", ids="friends") == graph.recommend("me", strategy="pagerank") == []
+    assert graph.index_directory.held is index
 
 
 def test_stored_suggestions_go_with_an_unfollow_but_not_with_an_empty_run(graph):

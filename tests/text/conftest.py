@@ -6,7 +6,7 @@ import graphrec
 
 @pytest.fixture(scope="module")
 def loaded(tmp_path_factory):
-    """Makes a store of a network, for a module's tests to read."""
+    """Loads a network into a store that all tests of a module share, and only read."""
     opened = []
 
     def load(**network):

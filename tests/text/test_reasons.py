@@ -4,6 +4,7 @@ import random
 from datetime import datetime, timedelta
 
 import pytest
+from live_answers import BYSTANDERS, on_every_read_path
 from networks import batches, follows, posted, store, tagged
 
 from graphrec import loading
@@ -82,11 +83,11 @@ def chamber(loaded):
     return loaded(tweets=tweets, follows=follows("u0>hub,u2 u2>u0,u1 u1>u2 hub>u1"))
 
 
-def test_a_pet_word_is_not_named_but_a_subject_is(chamber):
+def test_a_topic_is_named_but_not_a_word_that_is_only_used_often(chamber):
     assert reasons(chamber, "u0")["u1"].endswith("; also posts about Jobs")
 
 
-def test_under_a_facet_subjects_are_named_before_mere_words_and_as_written(chamber):
+def test_under_a_facet_topics_are_named_before_other_words_and_as_written(chamber):
     found = {each.id: each for each in chamber.recommend("u0", 30, facet="F1", source="tweets")}
     assert found["u1"].reason.endswith("also posts about Jobs")
 
@@ -149,14 +150,17 @@ def test_a_custom_scorer_gives_its_own_reason_and_gets_no_other(embedded):
         embedded.recommend("me", strategy=lambda network, user: {"x": (1, 2)})
 
 
+@on_every_read_path
 def test_a_bio_or_tag_that_was_just_removed_is_not_named(graph):
     users = [{"id": "me", "bio": "banjo #jazz"}, {"id": "x", "bio": "#jazz"}, {"id": "y", "bio": "banjo"}]
-    store(graph, users=users, follows=follows("me>hub hub>x,y"))
+    store(graph, users=users, follows=follows("me>hub hub>x,y") + BYSTANDERS)
+    index = graph.index()
     assert reasons(graph, "me") == {"x": "shares #jazz", "y": "bio mentions banjo, like you"}
     edits = {"users": [{"id": "x", "bio": "Gone"}, {"id": "y", "bio": "Gone"}]}
     loading.write(graph.store, batches(edits), SILENT, keeps_revision=True)
     assert reasons(graph, "me") == {"x": "", "y": ""}
     assert not any(each.shared for each in graph.search("jazz, banjo", user="me"))
+    assert graph.index_directory.held is index
 
 
 def test_recent_follows_and_the_users_own_interactions_are_told(embedded):

@@ -4,6 +4,7 @@ import random
 from datetime import timedelta
 
 import pytest
+from live_answers import on_every_read_path
 from networks import batches, follows, ids, random_network, store, tagged
 
 from graphrec.errors import OptionError, UnknownUserError
@@ -81,7 +82,7 @@ def test_the_next_page_follows_the_one_that_was_just_reported(ladder, ranked):
 
 
 @pytest.mark.parametrize("first", [0, 1])
-def test_paging_outlasts_another_box_and_positions_from_zero(ladder, ranked, first):
+def test_paging_is_right_beside_another_label_and_with_positions_from_zero(ladder, ranked, first):
     for label, names in (("home", ranked[:8]), ("similar", ranked[16:])):
         store(
             ladder,
@@ -109,7 +110,8 @@ def test_reading_writes_nothing_and_a_search_does_not_rotate(ladder):
     assert (ladder.store.marker(), ladder.stats()["impressions"]) == (marker, 1)
 
 
-def test_staff_picks_lead_for_visitors_and_newcomers_and_pass_the_gate(graph):
+@on_every_read_path
+def test_staff_picks_lead_for_visitors_and_newcomers_if_they_are_eligible(graph):
     picks = ["p1", "p2", "p3", "p4"]
     users = [{"id": name, "featured": True} for name in [*picks, "blocker"]]
     store(

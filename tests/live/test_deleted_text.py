@@ -1,5 +1,6 @@
 """Text that has gone stops counting before the index is refreshed."""
 
+from live_answers import on_every_read_path
 from networks import batches, ids, posted, store
 
 ILL = ["chemotherapy again", "after chemotherapy", "chemotherapy is over"]
@@ -14,6 +15,7 @@ def reasons(found):
     return " ".join(each.reason for each in found)
 
 
+@on_every_read_path
 def test_a_deleted_post_finds_nobody_and_is_named_nowhere(ladder):
     store(ladder, tweets=timelines(me=ILL, c01=[*ILL, "rowing"], c02=ILL[:2], c03=ILL))
     ladder.search("chemotherapy")

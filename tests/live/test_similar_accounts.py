@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from live_answers import on_every_read_path
 from networks import follows, ids, store, tagged
 
 
@@ -17,6 +18,7 @@ def town(graph):
     return graph
 
 
+@on_every_read_path
 def test_the_reasons_speak_of_the_account(town):
     found = town.similar("sax")
     assert ids(found)[0] == "horn"
@@ -28,13 +30,14 @@ def test_the_reasons_speak_of_the_account(town):
     }
 
 
-def test_a_user_brings_their_gate_and_nothing_else(town):
+def test_the_viewer_only_adds_their_exclusions(town):
     assert town.similar("sax", user="me") == town.similar("sax")
     town.dismiss("me", "horn")
     town.follow("me", "drum")
     assert sorted(ids(town.similar("sax", user="me"))) == ["club", "flute"]
 
 
+@on_every_read_path
 def test_nothing_hidden_shows(town):
     store(town, users=[{"id": "sax", "hides_follows": True}], blocks=[{"user": "sax", "target": "drum"}])
     assert ids(town.similar("sax")) == ["horn"]
@@ -43,7 +46,7 @@ def test_nothing_hidden_shows(town):
     assert town.similar("sax") == []
 
 
-def test_an_account_newer_than_the_index_has_its_like(ladder):
+def test_an_account_newer_than_the_index_has_similar_accounts(ladder):
     index = ladder.index()
     store(ladder, follows=follows("f24>fresh"))
     assert (ladder.similar("fresh")[0].id, ladder.index_directory.held) == ("c24", index)
