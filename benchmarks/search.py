@@ -25,7 +25,7 @@ from graphrec.index import Index
 from graphrec.index.corpus import read_writings
 from graphrec.index.snapshot import take_snapshot
 from graphrec.progress import SILENT
-from graphrec.search.traits import traits
+from graphrec.search.keywords import keywords
 from graphrec.tables import TEXT, Rows
 
 K = 10
@@ -141,9 +141,9 @@ def share(store: str) -> None:
 
 
 def _text_cost(snapshot) -> tuple[float, float]:
-    seconds = _timed(lambda: traits(Index(snapshot)))[0]
+    seconds = _timed(lambda: keywords(Index(snapshot)))[0]
     tracemalloc.start()
-    traits(Index(snapshot))
+    keywords(Index(snapshot))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return seconds, peak / 1e6

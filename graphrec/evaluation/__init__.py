@@ -1,1 +1,1 @@
-"""Which strategy to trust: protocols, metrics and a report. `run.evaluate` is the way in."""
+"""Offline evaluation of strategies: splits, metrics and a report. Start at `run.evaluate`."""

@@ -10,28 +10,28 @@ from graphrec.index.snapshot import Snapshot
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array
 
-_SOURCES = {"posts": "tweets", "tags": "tags", "lists": "lists"}
+_SOURCE_OF_KIND = {"posts": "tweets", "tags": "tags", "lists": "lists"}
 
 
-def kinds(snapshot: Snapshot) -> list[str]:
-    """Those that it has."""
-    has = {kind: snapshot.terms[source].nnz > 0 for kind, source in _SOURCES.items()}
-    talk = snapshot.interactions
-    has |= {"interactions": len(talk) > 0, "dates": differ(snapshot.since) or differ(talk.at)}
+def available_kinds(snapshot: Snapshot) -> list[str]:
+    """The kinds of data that the snapshot has, and so can be left out."""
+    has = {kind: snapshot.terms[source].nnz > 0 for kind, source in _SOURCE_OF_KIND.items()}
+    has["interactions"] = len(snapshot.interactions) > 0
+    has["dates"] = dates_vary(snapshot.since) or dates_vary(snapshot.interactions.at)
     return [kind for kind, present in has.items() if present]
 
 
-def differ(dates: Array) -> bool:
+def dates_vary(dates: Array) -> bool:
     return bool((ticks(dates) != ticks(dates[:1])).any())
 
 
 def without(snapshot: Snapshot, kind: str) -> Snapshot:
-    talk = snapshot.interactions
+    interactions = snapshot.interactions
     if kind == "interactions":
-        return replace(snapshot, interactions=talk.take(np.zeros(0, int)))
+        return replace(snapshot, interactions=interactions.take(np.zeros(0, int)))
     if kind == "dates":
-        undated = replace(talk, at=np.full_like(talk.at, UNDATED)).in_order()
+        undated = replace(interactions, at=np.full_like(interactions.at, UNDATED)).in_order()
         return replace(snapshot, since=np.full_like(snapshot.since, UNDATED), interactions=undated)
-    terms = snapshot.terms | {_SOURCES[kind]: sparse.emptied(snapshot.terms[_SOURCES[kind]])}
+    terms = snapshot.terms | {_SOURCE_OF_KIND[kind]: sparse.emptied(snapshot.terms[_SOURCE_OF_KIND[kind]])}
     accounts = holdout.blanked(snapshot.accounts, "posts") if kind == "posts" else snapshot.accounts
     return replace(snapshot, accounts=accounts, terms=terms)

@@ -1,4 +1,7 @@
-"""Bootstrap intervals: how far a figure would move had other users been drawn."""
+"""Bootstrap confidence intervals, by resampling users.
+
+An estimate is an array: first the value on the real sample, then its value in each resample.
+"""
 
 from collections.abc import Iterator
 
@@ -10,11 +13,11 @@ from graphrec.matrices.sparse import Array
 
 RESAMPLES = 1000
 _BOUNDS = (2.5, 97.5)
-_AT_ONCE = 50
+_CHUNK = 50
 
 
 def resampled_means(per_user: dict[str, Array], seed: int) -> dict[str, Array]:
-    """For each metric, its mean over the users to whom it applies, and then the same in each resample."""
+    """For each metric, the estimate of its mean over the users to whom it applies."""
     values = np.column_stack(list(per_user.values()))
     applies, filled = (~np.isnan(values)).astype(float), np.nan_to_num(values)
     means = np.vstack([ratio(draws @ filled, draws @ applies) for draws in _draws(len(values), seed)])
@@ -22,34 +25,34 @@ def resampled_means(per_user: dict[str, Array], seed: int) -> dict[str, Array]:
 
 
 def resampled_reach(accounts: Array, suggestible: int, seed: int) -> Array:
-    """The share of accounts that anyone is shown, and then the same in each resample."""
+    """The estimate of catalogue coverage: the share of suggestible accounts that anyone is shown."""
     shown, columns = np.unique(accounts[accounts >= 0], return_inverse=True)
     seen_by = sparse.from_pairs(columns, np.nonzero(accounts >= 0)[0], (len(shown), len(accounts)))
     counts = np.hstack([(seen_by @ draws.T > 0).sum(axis=0) for draws in _draws(len(accounts), seed)])
-    # A resample repeats users and so always reaches fewer. Only its spread is of use.
+    # A resample repeats users and so always reaches fewer accounts. Centre them on the real value.
     counts = np.append(counts[0], counts[1:] - counts[1:].mean() + counts[0])
     return np.asarray(np.clip(counts / suggestible, 0, 1))
 
 
-def summary(figures: dict[str, Array]) -> dict[str, float | None]:
+def summary(estimates: dict[str, Array]) -> dict[str, float | None]:
     """Each metric with the ends of its 95% interval. None where it applies to nobody."""
     row: dict[str, float | None] = {}
-    for name, values in figures.items():
-        three = [None] * 3 if np.isnan(values[0]) else [values[0], *np.nanpercentile(values[1:], _BOUNDS)]
-        for key, value in zip((name, f"{name}_low", f"{name}_high"), three, strict=True):
+    for name, values in estimates.items():
+        cells = [None] * 3 if np.isnan(values[0]) else [values[0], *np.nanpercentile(values[1:], _BOUNDS)]
+        for key, value in zip((name, f"{name}_low", f"{name}_high"), cells, strict=True):
             row[key] = None if value is None else round(float(value), 6)
     return row
 
 
-def is_near(figure: Array, best: Array) -> bool:
-    """Whether the interval of the gap, taken over the same resamples, reaches zero."""
-    return bool(np.percentile(best[1:] - figure[1:], _BOUNDS[0]) <= 0)
+def is_near(estimate: Array, best: Array) -> bool:
+    """A paired test: whether the interval of the difference from the best reaches zero."""
+    return bool(np.percentile(best[1:] - estimate[1:], _BOUNDS[0]) <= 0)
 
 
 def _draws(users: int, seed: int) -> Iterator[Array]:
-    """Rows of how often each user is drawn: all once, then the resamples, which all strategies share."""
+    """How often each user is drawn: a row for the real sample, then one for each resample."""
     yield np.ones((1, users), np.float32)
     rng = np.random.default_rng([seed, RESAMPLES])
-    for _ in range(RESAMPLES // _AT_ONCE):
-        drawn = rng.integers(users, size=(_AT_ONCE, users)) + users * np.arange(_AT_ONCE)[:, None]
+    for _ in range(RESAMPLES // _CHUNK):
+        drawn = rng.integers(users, size=(_CHUNK, users)) + users * np.arange(_CHUNK)[:, None]
         yield np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(np.float32)

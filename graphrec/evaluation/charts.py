@@ -13,7 +13,7 @@ from matplotlib.ticker import NullLocator
 from graphrec.evaluation.results import LABELS, OF_PAIRS, Row
 from graphrec.options import FACETS, PROFILES, REGIONS, SOURCES
 
-Given = ParamSpec("Given")
+ChartArguments = ParamSpec("ChartArguments")
 
 _WIDTH = 10.5
 _STRONG, _PALE, _INK = "#2166ac", "#a9c8e4", "#1f2933"
@@ -21,7 +21,7 @@ _COLOURS = ("#2166ac", "#d95f02", "#1b9e77", "#7570b3", "#a6761d", "#666666")
 _MARKERS = "os^Dvx"
 _STYLE = {
     "svg.fonttype": "none",
-    "text.parse_math": False,  # a strategy's name is text
+    "text.parse_math": False,  # a strategy's name may contain $
     "font.size": 9,
     "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
     "axes.titlesize": 10,
@@ -36,9 +36,9 @@ _STYLE = {
 }
 
 
-def _as_svg(draw: Callable[Given, Figure]) -> Callable[Given, str]:
+def _as_svg(draw: Callable[ChartArguments, Figure]) -> Callable[ChartArguments, str]:
     @wraps(draw)
-    def drawn(*args: Given.args, **kwargs: Given.kwargs) -> str:
+    def drawn(*args: ChartArguments.args, **kwargs: ChartArguments.kwargs) -> str:
         text = io.StringIO()
         with matplotlib.rc_context(_STYLE | {"svg.hashsalt": draw.__name__}):  # type: ignore[arg-type]
             no_metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
@@ -69,7 +69,7 @@ def leaderboard(rows: Sequence[Row], headline: str) -> Figure:
 
 @_as_svg
 def heat_maps(cells: Sequence[Row], metric: str) -> Figure:
-    sources, top = _among(cells, "source", SOURCES), max(cell[metric] for cell in cells) or 1
+    sources, top = _present(cells, "source", SOURCES), max(cell[metric] for cell in cells) or 1
     values = {(cell["source"], cell["facet"], cell["region"]): cell[metric] for cell in cells}
     figure = Figure((_WIDTH, 3.5))
     panels = figure.subplots(1, len(sources), sharey=True, squeeze=False)[0]
@@ -83,13 +83,13 @@ def heat_maps(cells: Sequence[Row], metric: str) -> Figure:
         panel.set(title=f"{source}: {LABELS[metric]}", ylim=(len(FACETS), 0))
         panel.tick_params(length=0)
         panel.spines[:].set_visible(False)
-    panels[0].set_yticks(np.arange(len(FACETS)) + 0.5, list(map(_described, FACETS)))
+    panels[0].set_yticks(np.arange(len(FACETS)) + 0.5, list(map(_facet_label, FACETS)))
     return figure
 
 
 @_as_svg
 def facet_means(cells: Sequence[Row]) -> Figure:
-    groups = {"source": _among(cells, "source", SOURCES), "facet": list(FACETS), "region": list(REGIONS)}
+    groups = {"source": _present(cells, "source", SOURCES), "facet": list(FACETS), "region": list(REGIONS)}
     figure = Figure((_WIDTH, 4))
     ratios = [len(names) * (1.3 if key == "region" else 1) for key, names in groups.items()]
     panels = figure.subplots(2, 3, sharex="col", sharey="row", width_ratios=ratios)
@@ -105,7 +105,7 @@ def facet_means(cells: Sequence[Row]) -> Figure:
 
 @_as_svg
 def profiles(cells: Sequence[Row]) -> Figure:
-    sources = _among(cells, "source", SOURCES)
+    sources = _present(cells, "source", SOURCES)
     by_name, width = {(cell["source"], cell["profile"]): cell for cell in cells}, 0.8 / len(sources)
     figure = Figure((_WIDTH, 4))
     panels = figure.subplots(2, 1, sharex=True)
@@ -149,10 +149,10 @@ def filter_curves(rows: Sequence[Row]) -> Figure:
     return figure
 
 
-def _among(cells: Sequence[Row], key: str, names: Sequence[str]) -> list[str]:
+def _present(cells: Sequence[Row], key: str, names: Sequence[str]) -> list[str]:
     return [name for name in names if any(cell[key] == name for cell in cells)]
 
 
-def _described(facet: str) -> str:
+def _facet_label(facet: str) -> str:
     sides = [side for side, has in zip(("user", "friends", "followers"), FACETS[facet], strict=True) if has]
     return f"{', '.join(sides)}  {facet}"

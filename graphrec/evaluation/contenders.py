@@ -1,4 +1,4 @@
-"""The strategies that an evaluation compares: those named, a default leaderboard, and the thesis's grids."""
+"""The strategies that an evaluation compares: those asked for, the default ones, and the thesis's grids."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -17,11 +17,14 @@ _SETTINGS = ("source", "facet", "region", "profile", "query", "ids")
 
 
 @dataclass(frozen=True)
-class Contender:
+class ComparedStrategy:
+    """A strategy with its settings: one row of a leaderboard."""
+
     options: Options
     grid: str | None = None
+    """The grid that it is a cell of, if any."""
     without: str | None = None
-    """A kind of data that it does not get to see."""
+    """In an ablation, the kind of data that is left out."""
 
     @property
     def strategy(self) -> str:
@@ -29,13 +32,13 @@ class Contender:
         return chosen if isinstance(chosen, str) else getattr(chosen, "__name__", type(chosen).__name__)
 
     @property
-    def documents(self) -> tuple[str | None, ...]:
-        """Equal for the cells of a grid that are scored against the same documents."""
+    def documents_key(self) -> tuple[str | None, ...]:
+        """Equal for the cells of a grid that are scored against the same TF-IDF documents."""
         return (self.grid, self.options.source, self.options.region, self.options.profile)
 
     @property
     def settings(self) -> dict[str, str | None]:
-        """None for each that the strategy does not read."""
+        """The options that tell variants apart. None for each that this strategy does not read."""
         own = STRATEGIES.get(self.options.strategy, ()) if isinstance(self.options.strategy, str) else ()
         read = {"source", *own} if self.options.strategy in _ON_TERMS else set(own)
         return {name: getattr(self.options, name) if name in read else None for name in _SETTINGS}
@@ -48,21 +51,24 @@ class Contender:
         )
 
 
-def named(strategies: Sequence[Named], base: Options, sources: Sequence[str]) -> list[Contender]:
+def from_names(strategies: Sequence[Named], base: Options, sources: Sequence[str]) -> list[ComparedStrategy]:
     chosen = (replace(base, strategy=each.lower() if isinstance(each, str) else each) for each in strategies)
     source = base.source or next(iter(sources), None)
-    return [Contender(replace(one, source=source) if one.strategy in _ON_TERMS else one) for one in chosen]
+    return [
+        ComparedStrategy(replace(one, source=source) if one.strategy in _ON_TERMS else one) for one in chosen
+    ]
 
 
-def leaderboard(base: Options, index: Index) -> list[Contender]:
+def default_strategies(base: Options, index: Index) -> list[ComparedStrategy]:
     """`auto`, the baselines, and the main methods of the thesis that this data allows."""
-    sources, by_date = index.sources, _ON_DATES if ablation.differ(index.snapshot.since) else ()
-    by_ids = [Contender(replace(base, strategy="collaborative", ids=ids)) for ids in ("friends", "followers")]
-    return named(_ON_FOLLOWS + by_date + (_ON_TERMS if sources else ()), base, sources) + by_ids
+    sources, by_date = index.sources, _ON_DATES if ablation.dates_vary(index.snapshot.since) else ()
+    sides = ("friends", "followers")
+    by_ids = [ComparedStrategy(replace(base, strategy="collaborative", ids=side)) for side in sides]
+    return from_names(_ON_FOLLOWS + by_date + (_ON_TERMS if sources else ()), base, sources) + by_ids
 
 
-def grid(name: str, base: Options) -> list[Contender]:
-    """All 84 or all 21, or a third of them where a source is chosen."""
+def grid_cells(name: str, base: Options) -> list[ComparedStrategy]:
+    """The 84 `facets` or the 21 `profiles`, or only those of `base.source` if that is set."""
     sources = [base.source] if base.source else SOURCES
     if name == "facets":
         cells = [
@@ -77,4 +83,4 @@ def grid(name: str, base: Options) -> list[Contender]:
             for source in sources
             for profile in PROFILES
         ]
-    return [Contender(cell, name) for cell in cells]
+    return [ComparedStrategy(cell, name) for cell in cells]

@@ -1,15 +1,15 @@
-"""Runs strategies through a trial, and ranks them."""
+"""Measures strategies on a split, and sorts them by the headline metric."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
 
 from graphrec.errors import OptionError
 from graphrec.evaluation import ablation, bootstrap, metrics
-from graphrec.evaluation.contenders import Contender
-from graphrec.evaluation.results import Evaluation, Row, conditions
+from graphrec.evaluation.contenders import ComparedStrategy
+from graphrec.evaluation.results import Evaluation, Row, common_columns
 from graphrec.evaluation.splits import Split
 from graphrec.index import Index
 from graphrec.matrices import sparse
@@ -21,101 +21,97 @@ from graphrec.strategies import diversity, eligibility
 from graphrec.strategies.custom import as_strategy
 from graphrec.strategies.ranking import Ranking, Request
 
-
-@dataclass(frozen=True)
-class _Outcome:
-    contender: Contender
-    figures: dict[str, Array]
-    """Each metric, and then its resamples."""
+Estimates = dict[str, Array]
+"""For each metric, its value and its bootstrap resamples."""
 
 
-def compare(trial: Split, contenders: Sequence[Contender], progress: Progress) -> Evaluation:
-    outcomes: list[_Outcome] = []
-    with progress.step("Evaluating", len(contenders)) as finished:
-        for _, sharing in groupby(contenders, lambda contender: contender.documents):
-            for contender in sharing:
-                label = f"{len(outcomes) + 1} of {len(contenders)}: {contender.name}"
-                with progress.step(label, len(trial.users)) as advance:
-                    outcomes.append(_Outcome(contender, _measure(trial, contender, advance)))
+def compare(split: Split, strategies: Sequence[ComparedStrategy], progress: Progress) -> Evaluation:
+    measured: list[tuple[ComparedStrategy, Estimates]] = []
+    with progress.step("Evaluating", len(strategies)) as finished:
+        for _, sharing_documents in groupby(strategies, lambda compared: compared.documents_key):
+            for compared in sharing_documents:
+                label = f"{len(measured) + 1} of {len(strategies)}: {compared.name}"
+                with progress.step(label, len(split.users)) as advance:
+                    measured.append((compared, _measure(split, compared, advance)))
                 finished(1)
-            trial.index.release("documents-")
-    headline = trial.plan.headline
-    outcomes.sort(key=lambda outcome: -outcome.figures[headline][0])
-    best = outcomes[0].figures[headline]
-    rows = [_row(trial, outcome, best) for outcome in outcomes]
-    if any(contender.without for contender in contenders):
-        whole = next(each for each in outcomes if each.contender.name == "auto").figures[headline]
-        for row, outcome in zip(rows, outcomes, strict=True):
-            gain = whole - outcome.figures[headline] if outcome.contender.without else whole * np.nan
-            row |= {"without": outcome.contender.without, **bootstrap.summary({"adds": gain})}
-    return Evaluation(rows, trial.plan)
+            split.index.release("documents-")
+    headline = split.setup.headline
+    measured.sort(key=lambda pair: -pair[1][headline][0])
+    best = measured[0][1][headline]
+    rows = [_row(split, compared, estimates, best) for compared, estimates in measured]
+    if any(compared.without for compared in strategies):
+        full = next(estimates for compared, estimates in measured if compared.name == "auto")[headline]
+        for row, (compared, estimates) in zip(rows, measured, strict=True):
+            gain = full - estimates[headline] if compared.without else full * np.nan
+            row |= {"without": compared.without, **bootstrap.summary({"adds": gain})}
+    return Evaluation(rows, split.setup)
 
 
-def _measure(trial: Split, contender: Contender, advance: Advance) -> dict[str, Array]:
-    options, index = contender.options, trial.index
+def _measure(split: Split, compared: ComparedStrategy, advance: Advance) -> Estimates:
+    options, index = compared.options, split.index
     if callable(options.strategy):
-        options = replace(options, strategy=_checked(as_strategy(options.strategy), contender.name))
-    sets, k = diversity.profile_sets(index, options), options.k
-    seen = trial
-    if contender.without:
-        seen = replace(
-            trial, index=Index(ablation.without(index.snapshot, contender.without), None, index.progress)
-        )
+        options = replace(options, strategy=_validated(as_strategy(options.strategy), compared.name))
+    profiles, k = diversity.profile_sets(index, options), options.k
+    visible = split
+    if compared.without:
+        ablated = ablation.without(index.snapshot, compared.without)
+        visible = replace(split, index=Index(ablated, None, index.progress))
 
     def work(users: Array) -> tuple[Array, dict[str, Array]]:
-        accounts = flow.rank(seen.people(users), options).accounts[:, :k]
+        accounts = flow.rank(visible.people(users), options).accounts[:, :k]
         padded = np.pad(accounts, ((0, 0), (0, k - accounts.shape[1])), constant_values=-1)
         return padded, {
-            **metrics.accuracy(padded, trial.targets(users)),
+            **metrics.accuracy(padded, split.targets(users)),
             "novelty": metrics.novelty(accounts, index.follower_counts),
-            **metrics.overlaps(users, accounts, sets),
+            **metrics.overlaps(users, accounts, profiles),
         }
 
     shown, blocks = [], []
-    for size, (accounts, per_user) in in_blocks(work, trial.users):
+    for size, (accounts, per_user) in in_blocks(work, split.users):
         shown.append(accounts)
         blocks.append(per_user)
         advance(size)
     per_user = {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
     suggestible = int((~eligibility.hidden(index.accounts, options)).sum())
-    reach = bootstrap.resampled_reach(np.vstack(shown), suggestible, trial.plan.seed)
-    return bootstrap.resampled_means(per_user, trial.plan.seed) | {"reach": reach}
+    reach = bootstrap.resampled_reach(np.vstack(shown), suggestible, split.setup.seed)
+    return bootstrap.resampled_means(per_user, split.setup.seed) | {"reach": reach}
 
 
-def _checked(strategy: Callable[[Request], Ranking], name: str) -> Callable[[Request], Ranking]:
-    """A strategy from outside could score well by naming one hit twice."""
+def _validated(strategy: Callable[[Request], Ranking], name: str) -> Callable[[Request], Ranking]:
+    """A custom strategy could otherwise score well by naming one hit twice."""
 
-    def checked(request: Request) -> Ranking:
+    def validated(request: Request) -> Ranking:
         ranking = strategy(request)
         if not isinstance(ranking, Ranking) or len(ranking.accounts) != len(request.people):
             raise OptionError(
                 f"`{name}` must return a Ranking with a row for each user: see Request.best_of."
             )
-        closed, (rows, places) = request.exclusions, np.nonzero(ranking.accounts >= 0)
+        barred, hidden = request.exclusions.barred, request.exclusions.hidden
+        rows, places = np.nonzero(ranking.accounts >= 0)
         accounts = ranking.accounts[rows, places]
-        allowed = sparse.without(sparse.from_pairs(rows, accounts, closed.barred.shape), closed.barred)
-        if allowed.nnz < len(accounts) or closed.hidden[rows % len(closed.hidden), accounts].any():
+        allowed = sparse.without(sparse.from_pairs(rows, accounts, barred.shape), barred)
+        if allowed.nnz < len(accounts) or hidden[rows % len(hidden), accounts].any():
             raise OptionError(f"`{name}` named an account twice, or a barred one. Rank with Request.best_of.")
         return ranking
 
-    return checked
+    return validated
 
 
-def _row(trial: Split, outcome: _Outcome, best: Array) -> Row:
-    plan, contender, options = trial.plan, outcome.contender, outcome.contender.options
+def _row(split: Split, compared: ComparedStrategy, estimates: Estimates, best: Array) -> Row:
+    setup, options = split.setup, compared.options
     return {
-        "name": contender.name,
-        "strategy": contender.strategy,
-        **contender.settings,
-        "grid": contender.grid,
+        "name": compared.name,
+        "strategy": compared.strategy,
+        **compared.settings,
+        "grid": compared.grid,
         "filter": options.filter,
         "diversity": float(options.diversity),
-        **conditions(plan, len(trial.users)),
-        "split": plan.split if plan.protocol == "holdout" else None,
-        "after": plan.after and f"{plan.after.isoformat()}Z",
+        **common_columns(setup, len(split.users)),
+        "split": setup.split if setup.protocol == "holdout" else None,
+        "after": setup.after and f"{setup.after.isoformat()}Z",
         "strangers": bool(options.strangers),
-        "newcomers": bool(plan.newcomers),
+        "newcomers": bool(setup.newcomers),
         "k": options.k,
-        **bootstrap.summary(outcome.figures),
-        "near_best": bootstrap.is_near(outcome.figures[plan.headline], best),
+        **bootstrap.summary(estimates),
+        "near_best": bootstrap.is_near(estimates[setup.headline], best),
     }

@@ -1,4 +1,4 @@
-"""Each user's figures for a list of results. NaN is "does not apply to this user".
+"""Ranking metrics, with a value for each user. NaN means that a metric does not apply to that user.
 
 `accounts` has a row of k places for each user, best first, with -1 past the end.
 """
@@ -9,11 +9,11 @@ from graphrec.matrices import products, sparse
 from graphrec.matrices.sparse import Array, Matrix
 
 OVERLAP_DEPTH = 50
-"""TUS and IRS look at this many results at most, since pairs grow with the square."""
+"""TUS and IRS look at this many results at most, since the number of pairs is quadratic."""
 
 
 def accuracy(accounts: Array, targets: Matrix) -> dict[str, Array]:
-    """As trec_eval has them at a cut-off, so an empty place is a miss. Every user must have a target."""
+    """Defined as in trec_eval at a cut-off, so an empty place is a miss. Every user must have a target."""
     rows, k = np.arange(len(accounts))[:, None], accounts.shape[1]
     hits = (targets[rows, np.maximum(accounts, 0)].toarray() > 0) & (accounts >= 0)
     found, wanted, places = hits.sum(axis=1), sparse.row_sizes(targets), np.arange(1, k + 1)
@@ -30,7 +30,7 @@ def accuracy(accounts: Array, targets: Matrix) -> dict[str, Array]:
 
 
 def novelty(accounts: Array, follower_counts: Array) -> Array:
-    """-log2 of the share of the network that knows an account: its followers and itself."""
+    """Mean self-information: -log2 of (followers + 1) as a share of all accounts."""
     return _means(-np.log2((follower_counts[accounts] + 1) / len(follower_counts)), accounts >= 0)
 
 
@@ -54,7 +54,7 @@ def _means(values: Array, counted: Array) -> Array:
 
 
 def _jaccard(sets: Matrix, left: Array, right: Array) -> Array:
-    """Users' results have many pairs in common, and each is worked out once."""
+    """Each distinct pair is computed once, since users' results have many in common."""
     width = sets.shape[0]
     keys = np.minimum(left, right).astype(np.int64) * width + np.maximum(left, right)
     pairs, back = np.unique(keys, return_inverse=True)

@@ -1,4 +1,4 @@
-"""What can be asked of `evaluate`. Light to import: the CLI's help is built from it."""
+"""The options of `evaluate`. This module must import quickly: the CLI's help is built from it."""
 
 from dataclasses import dataclass, fields
 from datetime import UTC, date, datetime
@@ -24,17 +24,17 @@ class EvaluationOptions:
     split: str | None = None
     """By default `date`, where that leaves enough users to test."""
     after: datetime | None = None
-    """By default the moment after which the newest fifth of the dated follows were made."""
+    """By default the date after which the newest fifth of the dated follows were made."""
     newcomers: bool = False
     sample: int = 1000
-    """0 for everyone."""
+    """How many users to test; 0 for everyone."""
     seed: int = 0
     grid: tuple[str, ...] = ()
     ablation: bool = False
 
     @classmethod
     def of(cls, asked: dict[str, Any]) -> tuple["EvaluationOptions", dict[str, Any]]:
-        """From options as typed, with None for "not given". Also returns those that are no part of a plan."""
+        """From options as typed, with None for "not given". Also returns the rest, for the strategies."""
         rest = {name: value for name, value in asked.items() if value is not None}
         given = {field.name: rest.pop(field.name) for field in fields(cls) if field.name in rest}
         for name in given.keys() & {"protocol", "split"}:
@@ -42,7 +42,7 @@ class EvaluationOptions:
         grids = given.get("grid", ())
         given["grid"] = tuple(dict.fromkeys(map(str.lower, [grids] if isinstance(grids, str) else grids)))
         if "after" in given:
-            given["after"] = _moment(given["after"])
+            given["after"] = _parse_date(given["after"])
             given.setdefault("split", "date")
         return cls(**given), rest
 
@@ -64,7 +64,7 @@ class EvaluationOptions:
 
     @property
     def k(self) -> int:
-        """Unless another is asked for. The thesis measured at 20."""
+        """The default cut-off. The thesis measured at 20."""
         return 10 if self.protocol == "holdout" else 20
 
     @property
@@ -73,10 +73,10 @@ class EvaluationOptions:
         return {"holdout": "ndcg", "pairs": "f_measure"}.get(self.protocol, "precision")
 
 
-def _moment(typed: str | date) -> datetime:
+def _parse_date(typed: str | date) -> datetime:
     try:
-        moment = datetime.fromisoformat(str(typed).strip())
-        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+        parsed = datetime.fromisoformat(str(typed).strip())
+        return parsed.astimezone(UTC).replace(tzinfo=None) if parsed.tzinfo else parsed
     except (ValueError, OverflowError):
         raise OptionError(
             f"--after `{typed}` is not a date. Write it like 2024-03-31 or 2024-03-31T18:00:00Z."

@@ -9,8 +9,8 @@ import numpy as np
 from graphrec.evaluation import bootstrap
 from graphrec.evaluation.metrics import ratio
 from graphrec.evaluation.options import EvaluationOptions
-from graphrec.evaluation.results import Evaluation, conditions
-from graphrec.evaluation.splits import NOBODY, sampled, well_connected
+from graphrec.evaluation.results import Evaluation, common_columns
+from graphrec.evaluation.splits import NOBODY, sampled, testable_users
 from graphrec.index import Index, holdout
 from graphrec.index.snapshot import Snapshot
 from graphrec.matrices import sparse
@@ -30,7 +30,7 @@ SWEEPS = {
 
 
 @dataclass(frozen=True)
-class Pairs:
+class UserPairs:
     owners: Array
     """Each pair's user, as a position among those tested."""
     values: dict[str, Array]
@@ -39,60 +39,61 @@ class Pairs:
 
 @dataclass(frozen=True)
 class Fold:
-    friends: Pairs
+    friends: UserPairs
     """The follows that stay visible."""
-    tested: Pairs
-    real: Array
-    """For each tested pair, whether it is a hidden follow."""
+    tested: UserPairs
+    is_follow: Array
+    """For each tested pair, whether it is a hidden follow and not a random pair."""
 
 
-def sweep(snapshot: Snapshot, plan: EvaluationOptions, options: Options, progress: Progress) -> Evaluation:
-    """Each feature alone and all together: first at the given thresholds, then moving one at a time."""
-    rng = np.random.default_rng(plan.seed)
-    users = sampled(well_connected(sparse.row_sizes(snapshot.ties["follows"]), 2, progress), plan.sample, rng)
+def sweep(snapshot: Snapshot, setup: EvaluationOptions, options: Options, progress: Progress) -> Evaluation:
+    """Tests each feature alone and all together: at the given thresholds, then varying one at a time."""
+    rng = np.random.default_rng(setup.seed)
+    testable = testable_users(sparse.row_sizes(snapshot.ties["follows"]), 2, progress)
+    users = sampled(testable, setup.sample, rng)
     folds = []
     with progress.step(f"Making {FOLDS} folds", FOLDS) as advance:
         for fold in make_folds(snapshot, users, options, rng):
             folds.append(fold)
             advance(1)
-    settings, rows = list(_settings(options)), []
+    settings, rows = list(_swept_options(options)), []
     with progress.step(f"Sweeping {len(settings)} settings of the filter", len(settings)) as advance:
         for swept, setting in settings:
-            figures = bootstrap.resampled_means(per_user(folds, len(users), setting), plan.seed)
-            precision, recall = np.nan_to_num(figures["precision"]), figures["recall"]
-            figures["f_measure"] = np.nan_to_num(ratio(2 * precision * recall, precision + recall))
+            estimates = bootstrap.resampled_means(per_user(folds, len(users), setting), setup.seed)
+            precision, recall = np.nan_to_num(estimates["precision"]), estimates["recall"]
+            estimates["f_measure"] = np.nan_to_num(ratio(2 * precision * recall, precision + recall))
             named = {"name": "+".join(setting.features), "strategy": "weights", "sweep": swept}
             thresholds = {name: float(getattr(setting, name)) for name in (*SWEEPS, "beta2")}
-            rows.append(named | thresholds | conditions(plan, len(users)) | bootstrap.summary(figures))
+            rows.append(named | thresholds | common_columns(setup, len(users)) | bootstrap.summary(estimates))
             advance(1)
     for name, alone in zip(options.features, rows, strict=False):
         if all(np.isnan(fold.friends.values[name]).all() for fold in folds):
             progress.notice(f"The store does not tell these accounts' {name}, so that feature serves nobody.")
         elif not alone["coverage"]:
             progress.notice(f"At the given thresholds, {name} serves nobody. The sweep tries others.")
-    return Evaluation(rows, plan)
+    return Evaluation(rows, setup)
 
 
 def make_folds(
     snapshot: Snapshot, users: Array, options: Options, rng: np.random.Generator
 ) -> Iterator[Fold]:
-    """A fold's follows are hidden before anything is counted, or each would add to its own popularity."""
+    """A fold's follows are hidden before features are computed, or they would leak into popularity."""
     follows = snapshot.ties["follows"]
     own, mutual = sparse.compact(follows[users]), holdout.is_mutual(follows)
     owners, nothing = sparse.entry_rows(own), sparse.from_pairs(NOBODY, NOBODY, follows.shape)
-    dealt = np.empty(own.nnz, np.int64)
-    dealt[np.lexsort((rng.random(own.nnz), owners))] = np.arange(own.nnz) % FOLDS
-    strangers = _unconnected(follows, users, rng)
+    fold_of = np.empty(own.nnz, np.int64)
+    fold_of[np.lexsort((rng.random(own.nnz), owners))] = np.arange(own.nnz) % FOLDS
+    strangers = _negative_samples(follows, users, rng)
     for number in range(FOLDS):
-        real, fake = dealt == number, (dealt == number) & (strangers >= 0)
-        removed = sparse.from_pairs(users[owners[real]], own.indices[real], follows.shape)
+        positive, negative = fold_of == number, (fold_of == number) & (strangers >= 0)
+        removed = sparse.from_pairs(users[owners[positive]], own.indices[positive], follows.shape)
         people = Neighbourhoods(
             Index(holdout.hide(snapshot, removed, NOBODY, nothing, mutual).visible), users
         )
-        # 1 for a hidden follow, 2 for a random pair
-        tested = sparse.from_pairs(owners[real], own.indices[real], own.shape)
-        tested = sparse.compact(tested + 2 * sparse.from_pairs(owners[fake], strangers[fake], own.shape))
-        friends, pairs = _valued(people, options, people.friends, tested)
+        positives = sparse.from_pairs(owners[positive], own.indices[positive], own.shape)
+        negatives = sparse.from_pairs(owners[negative], strangers[negative], own.shape)
+        tested = sparse.compact(positives + 2 * negatives)  # the value tells them apart
+        friends, pairs = _with_features(people, options, people.friends, tested)
         yield Fold(friends, pairs, tested.data == 1)
 
 
@@ -111,14 +112,14 @@ def per_user(folds: list[Fold], users: int, options: Options) -> dict[str, Array
         accepted, _ = feature_weights.verdicts(of_pairs, tested.values, options.gamma)
         shown, found, wanted = (
             np.bincount(tested.owners[kept], minlength=users)
-            for kept in (accepted, accepted & fold.real, fold.real)
+            for kept in (accepted, accepted & fold.is_follow, fold.is_follow)
         )
         by_fold.append([ratio(found, shown), ratio(found, wanted), ratio(shown > 0, wanted > 0)])
     means = ratio(np.nansum(by_fold, axis=0), (~np.isnan(by_fold)).sum(axis=0))
     return dict(zip(("precision", "recall", "coverage"), means, strict=True))
 
 
-def _settings(options: Options) -> Iterator[tuple[str | None, Options]]:
+def _swept_options(options: Options) -> Iterator[tuple[str | None, Options]]:
     choices = dict.fromkeys([*((name,) for name in options.features), options.features])
     variants = [replace(options, features=features) for features in choices]
     yield from ((None, variant) for variant in variants)
@@ -129,7 +130,7 @@ def _settings(options: Options) -> Iterator[tuple[str | None, Options]]:
                 yield from ((name, replace(variant, **moved)) for variant in variants)
 
 
-def _unconnected(follows: Matrix, users: Array, rng: np.random.Generator) -> Array:
+def _negative_samples(follows: Matrix, users: Array, rng: np.random.Generator) -> Array:
     """For each follow of these users, another account with no tie to the user; -1 once none is left."""
     size, drawn = follows.shape[0], []
     ties = sparse.compact(follows[users] + sparse.transposed(follows)[users] + sparse.one_hot(users, size))
@@ -141,13 +142,13 @@ def _unconnected(follows: Matrix, users: Array, rng: np.random.Generator) -> Arr
     return np.concatenate(drawn)
 
 
-def _valued(people: Neighbourhoods, options: Options, *matrices: Matrix) -> list[Pairs]:
+def _with_features(people: Neighbourhoods, options: Options, *matrices: Matrix) -> list[UserPairs]:
     found: list[dict[str, list[Array]]] = [{name: [] for name in options.features} for _ in matrices]
     for at in range(len(people)):
         for name, values in feature_weights.feature_values(people, at, options).items():
             for matrix, pieces in zip(matrices, found, strict=True):
                 pieces[name].append(values[sparse.row(matrix, at)])
     return [
-        Pairs(sparse.entry_rows(matrix), {name: np.concatenate(each) for name, each in pieces.items()})
+        UserPairs(sparse.entry_rows(matrix), {name: np.concatenate(each) for name, each in pieces.items()})
         for matrix, pieces in zip(matrices, found, strict=True)
     ]

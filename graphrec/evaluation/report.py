@@ -1,4 +1,4 @@
-"""One web page that needs no other file and no network."""
+"""The evaluation report: one web page that needs no other file and no network."""
 
 from collections.abc import Sequence
 from importlib.resources import files
@@ -10,11 +10,11 @@ from graphrec.evaluation.results import Evaluation, Row
 from graphrec.index import Index
 
 LEADERS = 15
-"""The rest of a long leaderboard is folded away."""
+"""How many rows of a leaderboard are shown. The rest are collapsed."""
 
 
 def page(
-    ranked: Evaluation, facets: Sequence[Row], swept: Evaluation, whole: Index, notes: Sequence[str]
+    ranked: Evaluation, facets: Sequence[Row], swept: Evaluation, index: Index, notes: Sequence[str]
 ) -> str:
     headline = ranked.plan.headline
     profiles = [row for row in ranked if row["grid"] == "profiles"]
@@ -33,7 +33,7 @@ def page(
         ranked=ranked,
         facets=facets,
         swept=swept,
-        whole=whole,
+        index=index,
         notes=notes,
         headline=headline,
         leaders=LEADERS,

@@ -29,28 +29,28 @@ NEAR_BEST = "cannot be told from the best with this many users"
 class Evaluation(list[Row]):
     """A row for each strategy, best first, with the keys of `--json`."""
 
-    def __init__(self, rows: Iterable[Row], plan: EvaluationOptions) -> None:
+    def __init__(self, rows: Iterable[Row], setup: EvaluationOptions) -> None:
         super().__init__(rows)
-        self.plan = plan
+        self.plan = setup
         self.notes: list[str] = []
         """What was left out or changed to suit the data."""
 
     @property
     def caption(self) -> str:
-        first, plan = self[0], self.plan
-        conditions = [f"{first['users']:,} {'newcomers' if plan.newcomers else 'users'}"]
-        if plan.protocol == "holdout":
-            conditions.append(f"hidden after {plan.after}" if plan.after else "hidden at random")
-        if plan.protocol != "pairs":
+        first, setup = self[0], self.plan
+        conditions = [f"{first['users']:,} {'newcomers' if setup.newcomers else 'users'}"]
+        if setup.protocol == "holdout":
+            conditions.append(f"hidden after {setup.after}" if setup.after else "hidden at random")
+        if setup.protocol != "pairs":
             conditions += ["strangers only"] * first["strangers"] + ["filtered"] * bool(first["filter"])
             conditions += [f"diversity {first['diversity']:g}"] * bool(first["diversity"])
             conditions.append(f"k = {first['k']}")
-        listed = ", ".join([*conditions, f"seed {plan.seed}"])
-        return f"The {plan.protocol} protocol measures {PROTOCOLS[plan.protocol]} ({listed})."
+        listed = ", ".join([*conditions, f"seed {setup.seed}"])
+        return f"The {setup.protocol} protocol measures {PROTOCOLS[setup.protocol]} ({listed})."
 
     @property
     def parts(self) -> list[list[str]]:
-        """As text, each kind of data that was left out, what it adds, and the interval. The most first."""
+        """The ablation table as text: each kind of data, what it adds, and the interval. Largest first."""
         return [
             [row["without"], f"{row['adds']:+.3f}", f"{row['adds_low']:+.3f} to {row['adds_high']:+.3f}"]
             for row in reversed(self)
@@ -58,16 +58,17 @@ class Evaluation(list[Row]):
         ]
 
 
-def conditions(plan: EvaluationOptions, users: int) -> Row:
+def common_columns(setup: EvaluationOptions, users: int) -> Row:
     return {
-        "protocol": plan.protocol,
-        "measures": PROTOCOLS[plan.protocol],
-        "seed": plan.seed,
+        "protocol": setup.protocol,
+        "measures": PROTOCOLS[setup.protocol],
+        "seed": setup.seed,
         "users": users,
     }
 
 
 def figure(row: Row, metric: str, end: str = "") -> str:
+    """A metric as text. `end` is `_low` or `_high` for an end of its interval."""
     value = row[metric + end]
     return "-" if value is None else f"{value:.{1 if metric in ('position', 'novelty') else 3}f}"
 

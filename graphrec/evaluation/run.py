@@ -11,9 +11,10 @@ import pyarrow as pa
 
 from graphrec.errors import NoQueryError, OptionError, OutputError
 from graphrec.evaluation import ablation, contenders, leaderboard, pair_classification, splits
-from graphrec.evaluation.contenders import Contender, Named
+from graphrec.evaluation.contenders import ComparedStrategy, Named
 from graphrec.evaluation.options import EvaluationOptions
 from graphrec.evaluation.results import Evaluation
+from graphrec.evaluation.splits import Split
 from graphrec.files import output
 from graphrec.index import Index
 from graphrec.index.directory import IndexDirectory
@@ -25,8 +26,8 @@ from graphrec.strategies.ranking import chosen_source
 _READ_BY_PAIRS = {"filter", "source", *FILTER_OPTIONS}
 
 
-class _Noting(Progress):
-    """Keeps the notices too, for the result and the report."""
+class _NoticeRecorder(Progress):
+    """Passes progress on, and keeps each notice for the result and the report."""
 
     def __init__(self, shown: Progress) -> None:
         self._shown = shown
@@ -50,64 +51,63 @@ def evaluate(
     report: str | os.PathLike[str] | None = None,
     **asked: Any,
 ) -> Evaluation:
-    plan, given = EvaluationOptions.of(asked)
+    setup, given = EvaluationOptions.of(asked)
     strategies = [strategy] if isinstance(strategy, str) or callable(strategy) else list(strategy or ())
-    options = Options.of(**{"k": plan.k, **given})
-    if plan.protocol == "pairs":
-        _check_pairs_options({"strategy": strategies, "grid": plan.grid, **given})
-    elif not strategies and not plan.grid and given.keys() & set(STRATEGIES[str(options.strategy)]):
+    options = Options.of(**{"k": setup.k, **given})
+    if setup.protocol == "pairs":
+        _check_pairs_options({"strategy": strategies, "grid": setup.grid, **given})
+    elif not strategies and not setup.grid and given.keys() & set(STRATEGIES[str(options.strategy)]):
         strategies = [options.strategy]  # as in `recommend`, an option of one strategy chooses it
-    contenders.named(strategies, options, ())  # a mistyped name fails before the graph is read
+    contenders.from_names(strategies, options, ())  # a mistyped name fails before the graph is read
     _check_files(out, report)
 
-    progress, whole = _Noting(index_directory.progress), index_directory.fresh()
+    progress, index = _NoticeRecorder(index_directory.progress), index_directory.fresh()
     if options.source:
-        chosen_source(whole, options)
-    snapshot = splits.with_ties(whole.snapshot, progress)
-    if plan.protocol == "pairs":
-        trial, result = None, pair_classification.sweep(snapshot, plan, options, progress)
+        chosen_source(index, options)
+    snapshot = splits.with_interaction_fallback(index.snapshot, progress)
+    if setup.protocol == "pairs":
+        split, result = None, pair_classification.sweep(snapshot, setup, options, progress)
     else:
-        trial = splits.prepare(index_directory.store, snapshot, plan, options, progress)
-        result = leaderboard.compare(
-            trial, _field(trial.index, strategies, plan, options, progress), progress
-        )
+        split = splits.make_split(index_directory.store, snapshot, setup, options, progress)
+        compared = _strategies_to_compare(split.index, strategies, setup, options, progress)
+        result = leaderboard.compare(split, compared, progress)
     result.notes = progress.notes
     if out:
         table = pa.Table.from_pylist(result)
         output.write_tables(Path(out), table.schema, [table])
     if report:
-        holdout = replace(plan, protocol="holdout")
+        holdout = replace(setup, protocol="holdout")
         unfiltered = Options(k=holdout.k, source=options.source)
-        trial = trial or splits.prepare(index_directory.store, snapshot, holdout, unfiltered, progress)
-        _write_report(Path(report), result, trial, whole, snapshot, progress)
+        split = split or splits.make_split(index_directory.store, snapshot, holdout, unfiltered, progress)
+        _write_report(Path(report), result, split, index, snapshot, progress)
     return result
 
 
-def _field(
-    index: Index, strategies: Sequence[Named], plan: EvaluationOptions, options: Options, progress: Progress
-) -> list[Contender]:
-    field = contenders.named(strategies, options, index.sources)
-    for contender in field:
-        if contender.options.strategy in ("facet", "profile", "search"):
-            chosen_source(index, contender.options)
-    for name in plan.grid:
-        field += _cells(name, index, options, progress)
-    if plan.grid and not field:
+def _strategies_to_compare(
+    index: Index, strategies: Sequence[Named], setup: EvaluationOptions, options: Options, progress: Progress
+) -> list[ComparedStrategy]:
+    compared = contenders.from_names(strategies, options, index.sources)
+    for each in compared:
+        if each.options.strategy in ("facet", "profile", "search"):
+            chosen_source(index, each.options)
+    for name in setup.grid:
+        compared += _available_cells(name, index, options, progress)
+    if setup.grid and not compared:
         raise NoQueryError("The store has no tags, lists or tweets. Load some, or leave out --grid.")
-    if plan.ablation:
-        auto, kinds = replace(options, strategy="auto", source=None), ablation.kinds(index.snapshot)
+    if setup.ablation:
+        auto, kinds = replace(options, strategy="auto", source=None), ablation.available_kinds(index.snapshot)
         if not kinds:
             raise NoQueryError("The store has only undated follows, so --ablation has nothing to leave out.")
-        field = [one for one in field if one.strategy != "auto"]
-        field += [Contender(auto, without=kind) for kind in (None, *kinds)]
-    field = field or contenders.leaderboard(options, index)
-    for name in sorted(set.intersection(*(set(contender.options.unused) for contender in field))):
+        compared = [one for one in compared if one.strategy != "auto"]
+        compared += [ComparedStrategy(auto, without=kind) for kind in (None, *kinds)]
+    compared = compared or contenders.default_strategies(options, index)
+    for name in sorted(set.intersection(*(set(each.options.unused) for each in compared))):
         progress.notice(f"--{name} has no effect on these strategies.")
-    return field
+    return compared
 
 
-def _cells(grid: str, index: Index, options: Options, progress: Progress) -> list[Contender]:
-    every = contenders.grid(grid, options)
+def _available_cells(grid: str, index: Index, options: Options, progress: Progress) -> list[ComparedStrategy]:
+    every = contenders.grid_cells(grid, options)
     cells = [cell for cell in every if cell.options.source in index.sources]
     if len(cells) < len(every):
         lacking = " or ".join(source for source in SOURCES if source not in index.sources)
@@ -118,28 +118,25 @@ def _cells(grid: str, index: Index, options: Options, progress: Progress) -> lis
 
 
 def _write_report(
-    path: Path, result: Evaluation, trial: splits.Split, whole: Index, snapshot: Snapshot, progress: _Noting
+    path: Path, result: Evaluation, split: Split, index: Index, snapshot: Snapshot, progress: _NoticeRecorder
 ) -> None:
-    """Runs what the page needs beyond what was asked for."""
+    """The page always has a leaderboard, the facet grid and the filter's sweep. Runs the missing ones."""
     from graphrec.evaluation import report  # matplotlib is slow to import
 
-    index, options = trial.index, trial.options
+    options = split.options
     if result.plan.protocol == "pairs":
         swept = result
-        ranked = leaderboard.compare(trial, contenders.leaderboard(options, index), progress)
+        ranked = leaderboard.compare(split, contenders.default_strategies(options, split.index), progress)
     else:
-        swept = pair_classification.sweep(
-            snapshot,
-            EvaluationOptions("pairs", sample=trial.plan.sample, seed=trial.plan.seed),
-            options,
-            progress,
-        )
+        pairs = EvaluationOptions("pairs", sample=split.setup.sample, seed=split.setup.seed)
+        swept = pair_classification.sweep(snapshot, pairs, options, progress)
         ranked = result
     facets = [row for row in ranked if row["grid"] == "facets"]
-    if not facets and index.sources:
-        facets = leaderboard.compare(trial, _cells("facets", index, options, progress), progress)
+    if not facets and split.index.sources:
+        cells = _available_cells("facets", split.index, options, progress)
+        facets = leaderboard.compare(split, cells, progress)
     with progress.step("Drawing the report"):
-        page = report.page(ranked, facets, swept, whole, progress.notes)
+        page = report.page(ranked, facets, swept, index, progress.notes)
     with output.replacing(path) as draft:
         draft.write_text(page, encoding="utf-8")
 
@@ -152,7 +149,7 @@ def _check_pairs_options(given: dict[str, Any]) -> None:
 
 
 def _check_files(out: str | os.PathLike[str] | None, report: str | os.PathLike[str] | None) -> None:
-    """Before minutes of work, not after."""
+    """Refuses a path that cannot be written before the minutes of work, not after them."""
     if out:
         output.format_of(Path(out))
     if report and Path(report).suffix.lower() not in (".html", ".htm"):

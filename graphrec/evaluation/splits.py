@@ -1,4 +1,4 @@
-"""The protocols that rank: who is tested, what a strategy may see, and what it should find."""
+"""Train/test splits for the ranking protocols: the test users, the visible graph, and the targets."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -25,67 +25,69 @@ from graphrec.strategies import eligibility
 
 LEAST_FRIENDS = 10
 LEAST_USERS = 30  # where fewer have enough friends, users with fewer friends are tested too
-HIDDEN_PART = 5  # a fifth of a user's follows
-FIRST_FOLLOWS = 2
-NEWCOMER_PART = 8  # newcomers vanish from the graph, so at most an eighth of the users become one
+HIDE_ONE_IN = 5  # of a test user's follows
+FIRST_FOLLOWS = 2  # how many of a newcomer's follows stay visible
+NEWCOMER_ONE_IN = 8  # at most, since making a user a newcomer takes nearly all their ties out of the graph
 NOBODY: Array = np.zeros(0, np.int64)
 
 
 @dataclass(frozen=True)
 class Split:
-    plan: EvaluationOptions
+    setup: EvaluationOptions
     index: Index
-    """Made from nothing that is hidden."""
+    """Built from the visible data alone."""
     users: Array
-    wanted: Callable[[Array], Matrix]
-    """A row for each of these users."""
+    """The test users."""
+    relevant: Callable[[Array], Matrix]
+    """Gives the ground truth of some users, a row for each."""
     options: Options
 
     def people(self, users: Array) -> Neighbourhoods:
-        return Neighbourhoods(self.index, users, keep_friends=self.plan.protocol != "holdout")
+        return Neighbourhoods(self.index, users, keep_friends=self.setup.protocol != "holdout")
 
     def targets(self, users: Array) -> Matrix:
-        """What is wanted and could be suggested. What the filter turns down still counts against it."""
-        closed = eligibility.exclusions_for(self.people(users), replace(self.options, filter=None))
-        reachable = sparse.without(sparse.compact(self.wanted(users)), closed.barred)
-        return sparse.keep_columns(reachable, ~closed.hidden[0])
+        """The relevant accounts that are eligible. One that `--filter` rejects stays, and so is a miss."""
+        exclusions = eligibility.exclusions_for(self.people(users), replace(self.options, filter=None))
+        reachable = sparse.without(sparse.compact(self.relevant(users)), exclusions.barred)
+        return sparse.keep_columns(reachable, ~exclusions.hidden[0])
 
 
-def prepare(
-    store: Store, snapshot: Snapshot, plan: EvaluationOptions, options: Options, progress: Progress
+def make_split(
+    store: Store, snapshot: Snapshot, setup: EvaluationOptions, options: Options, progress: Progress
 ) -> Split:
-    rng = np.random.default_rng(plan.seed)
-    if plan.protocol == "holdout":
-        plan = replace(plan, split=plan.split or _usual_split(snapshot.follows, plan, progress))
-        if plan.split == "date":
-            plan, held_out, users = _by_date(store, snapshot, plan, rng, progress)
+    rng = np.random.default_rng(setup.seed)
+    if setup.protocol == "holdout":
+        setup = replace(setup, split=setup.split or _default_split(snapshot.follows, setup, progress))
+        if setup.split == "date":
+            setup, held_out, users = _by_date(store, snapshot, setup, rng, progress)
         else:
-            held_out, users = _at_random(snapshot, plan, rng, progress)
-        visible = _unlisted(held_out.visible, users) if plan.newcomers else held_out.visible
-        trial = Split(plan, Index(visible, progress=progress), users, lambda at: held_out.hidden[at], options)
+            held_out, users = _at_random(snapshot, setup, rng, progress)
+        visible = _undiscoverable(held_out.visible, users) if setup.newcomers else held_out.visible
+        hidden = held_out.hidden
+        split = Split(setup, Index(visible, progress=progress), users, lambda at: hidden[at], options)
     else:
         index = Index(snapshot, progress=progress)
-        users = rng.permutation(well_connected(index.friend_counts, 1, progress))
-        wanted: dict[str, Callable[[Array], Matrix]] = {
+        users = rng.permutation(testable_users(index.friend_counts, 1, progress))
+        relevant: dict[str, Callable[[Array], Matrix]] = {
             "thesis": lambda at: index.follows[at],
             "fof": lambda at: Neighbourhoods(index, at).fof,
         }
-        trial = Split(plan, index, users, wanted[plan.protocol], options)
-    return replace(trial, users=_with_targets(trial))
+        split = Split(setup, index, users, relevant[setup.protocol], options)
+    return replace(split, users=_users_with_targets(split))
 
 
-def well_connected(friend_counts: Array, at_the_least: int, progress: Progress) -> Array:
-    """The users who may be tested."""
-    enough, some = (np.flatnonzero(friend_counts >= least) for least in (LEAST_FRIENDS, at_the_least))
+def testable_users(friend_counts: Array, fallback_least: int, progress: Progress) -> Array:
+    """Those with `LEAST_FRIENDS`; or, if these are too few, those with `fallback_least` friends."""
+    enough, some = (np.flatnonzero(friend_counts >= least) for least in (LEAST_FRIENDS, fallback_least))
     if not len(some):
         raise NoQueryError(
-            f"Nobody can be tested: a user needs to follow {at_the_least} or more. Load more follows."
+            f"Nobody can be tested: a user needs to follow {fallback_least} or more. Load more follows."
         )
     if len(enough) >= min(LEAST_USERS, len(some)):
         return enough
     progress.notice(
         f"Users with {LEAST_FRIENDS} or more friends are few ({len(enough)}), "
-        f"so those with {at_the_least} or more are tested. Expect wide intervals."
+        f"so those with {fallback_least} or more are tested. Expect wide intervals."
     )
     return some
 
@@ -95,24 +97,25 @@ def sampled(users: Array, count: int, rng: np.random.Generator) -> Array:
 
 
 def _at_random(
-    snapshot: Snapshot, plan: EvaluationOptions, rng: np.random.Generator, progress: Progress
+    snapshot: Snapshot, setup: EvaluationOptions, rng: np.random.Generator, progress: Progress
 ) -> tuple[holdout.Holdout, Array]:
     follows = snapshot.ties["follows"]
     counts, mutual = sparse.row_sizes(follows), holdout.is_mutual(follows)
     nothing = sparse.from_pairs(NOBODY, NOBODY, follows.shape)
-    if not plan.newcomers:
-        users = sampled(well_connected(counts, 2, progress), plan.sample, rng)
-        removed = holdout.some_follows(follows, users, np.maximum(counts[users] // HIDDEN_PART, 1), rng)
+    if not setup.newcomers:
+        users = sampled(testable_users(counts, 2, progress), setup.sample, rng)
+        removed = holdout.some_follows(follows, users, np.maximum(counts[users] // HIDE_ONE_IN, 1), rng)
         return holdout.hide(snapshot, removed, NOBODY, nothing, mutual), users
-    able = well_connected(counts, FIRST_FOLLOWS + 1, progress)
-    users = sampled(able, min(plan.sample or len(able), max(len(able) // NEWCOMER_PART, 1)), rng)
-    to_settled = sparse.keep_columns(follows, ~np.isin(np.arange(len(counts)), users))
-    first = holdout.some_follows(to_settled, users, np.full(len(users), FIRST_FOLLOWS), rng)
+    testable = testable_users(counts, FIRST_FOLLOWS + 1, progress)
+    most = max(len(testable) // NEWCOMER_ONE_IN, 1)
+    users = sampled(testable, min(setup.sample or most, most), rng)
+    to_established = sparse.keep_columns(follows, ~np.isin(np.arange(len(counts)), users))
+    first = holdout.some_follows(to_established, users, np.full(len(users), FIRST_FOLLOWS), rng)
     return holdout.hide(snapshot, nothing, users, first, mutual), users
 
 
-def with_ties(snapshot: Snapshot, progress: Progress) -> Snapshot:
-    """With interactions as its follows, if it has few of its own."""
+def with_interaction_fallback(snapshot: Snapshot, progress: Progress) -> Snapshot:
+    """Counts interactions as follows if there are few follows, as the default strategy does."""
     index = Index(snapshot)
     if not interaction_fallback.is_needed(index) or index.by_interactions.follows.nnz < 2 * index.follows.nnz:
         return snapshot
@@ -120,10 +123,11 @@ def with_ties(snapshot: Snapshot, progress: Progress) -> Snapshot:
     return index.by_interactions.snapshot
 
 
-def _usual_split(follows: Dated, plan: EvaluationOptions, progress: Progress) -> str:
-    if (after := as_of.usual_moment(follows)) is None:
+def _default_split(follows: Dated, setup: EvaluationOptions, progress: Progress) -> str:
+    if (after := as_of.default_cutoff(follows)) is None:
         return "random"
-    if len(_testable(follows, as_of.later_follows(follows, after), plan).nonzero()[0]) >= LEAST_USERS:
+    later = as_of.later_follows(follows, after)
+    if np.count_nonzero(_testable_by_date(follows, later, setup)) >= LEAST_USERS:
         return "date"
     progress.notice(
         f"The dates leave fewer than {LEAST_USERS} users to test, so follows are hidden at random."
@@ -131,47 +135,47 @@ def _usual_split(follows: Dated, plan: EvaluationOptions, progress: Progress) ->
     return "random"
 
 
-def _testable(follows: Dated, later: Dated, plan: EvaluationOptions) -> Array:
-    """Zero for those who cannot be tested. For settled users who can, how many they followed by then."""
+def _testable_by_date(follows: Dated, later: Dated, setup: EvaluationOptions) -> Array:
+    """Zero for a user who cannot be tested. Otherwise 1 for a newcomer, or the number of earlier follows."""
     made_later = sparse.row_sizes(later.matrix)
     made_before = sparse.row_sizes(follows.matrix) - made_later
     newcomers = (made_before == 0) & (made_later > FIRST_FOLLOWS)
-    return np.asarray(newcomers if plan.newcomers else made_before * (made_later > 0))
+    return np.asarray(newcomers if setup.newcomers else made_before * (made_later > 0))
 
 
 def _by_date(
-    store: Store, snapshot: Snapshot, plan: EvaluationOptions, rng: np.random.Generator, progress: Progress
+    store: Store, snapshot: Snapshot, setup: EvaluationOptions, rng: np.random.Generator, progress: Progress
 ) -> tuple[EvaluationOptions, holdout.Holdout, Array]:
     follows = snapshot.follows
-    after, later = _later(follows, plan, progress)
-    testable = _testable(follows, later, plan)
+    after, later = _cut_at_date(follows, setup, progress)
+    testable = _testable_by_date(follows, later, setup)
     if not testable.any():
         who = (
-            f"made their first {FIRST_FOLLOWS + 1} follows" if plan.newcomers else "followed both before and"
+            f"made their first {FIRST_FOLLOWS + 1} follows" if setup.newcomers else "followed both before and"
         )
         raise NoQueryError(f"Nobody {who} after {after:%Y-%m-%d}. Choose another date with --after.")
-    if plan.newcomers:
-        users = newcomers = sampled(np.flatnonzero(testable), plan.sample, rng)
+    if setup.newcomers:
+        users = newcomers = sampled(np.flatnonzero(testable), setup.sample, rng)
     else:
-        users, newcomers = rng.permutation(well_connected(testable, 1, progress)), NOBODY
+        users, newcomers = rng.permutation(testable_users(testable, 1, progress)), NOBODY
     first = as_of.first_follows(later, newcomers, FIRST_FOLLOWS)
     if holdout.is_mutual(follows.matrix):
         first = holdout.both_ways(first, follows.matrix)
-    # A follow that is returned later was there to be seen, so it stays.
+    # Only the later direction of a mutual follow is hidden: the earlier one was visible at the cutoff.
     held_out = holdout.hide(
-        as_of.as_of(store, snapshot, after, progress), later.matrix, newcomers, first, False
+        as_of.snapshot_at(store, snapshot, after, progress), later.matrix, newcomers, first, False
     )
     visible = replace(held_out.visible, since=np.minimum(held_out.visible.since, np.datetime64(after)))
-    return replace(plan, after=after), replace(held_out, visible=visible), users
+    return replace(setup, after=after), replace(held_out, visible=visible), users
 
 
-def _later(follows: Dated, plan: EvaluationOptions, progress: Progress) -> tuple[datetime, Dated]:
-    dates, usual = follows.since[~np.isnat(follows.since)], as_of.usual_moment(follows)
-    if usual is None:
+def _cut_at_date(follows: Dated, setup: EvaluationOptions, progress: Progress) -> tuple[datetime, Dated]:
+    dates, default = follows.since[~np.isnat(follows.since)], as_of.default_cutoff(follows)
+    if default is None:
         raise NoQueryError("No follow has a date. Load follows with a `since` column, or use --split random.")
     if undated := len(follows.since) - len(dates):
         progress.notice(f"Follows without a date count as old, and stay visible: {undated:,}.")
-    after = plan.after or usual
+    after = setup.after or default
     later = as_of.later_follows(follows, after)
     if not later.matrix.nnz:
         raise NoQueryError(
@@ -181,8 +185,8 @@ def _later(follows: Dated, plan: EvaluationOptions, progress: Progress) -> tuple
     return after, later
 
 
-def _unlisted(snapshot: Snapshot, newcomers: Array) -> Snapshot:
-    """Newcomers are not suggested to each other: follows of them are no targets, so it could only miss."""
+def _undiscoverable(snapshot: Snapshot, newcomers: Array) -> Snapshot:
+    """Keeps newcomers from being suggested: none of them is a target, so each would be a certain miss."""
     accounts = snapshot.accounts
     listed = np.array(accounts["discoverable"].fill_null(True))
     listed[newcomers] = False
@@ -190,16 +194,16 @@ def _unlisted(snapshot: Snapshot, newcomers: Array) -> Snapshot:
     return replace(snapshot, accounts=accounts.set_column(place, "discoverable", pa.array(listed)))
 
 
-def _with_targets(trial: Split) -> Array:
-    """The first of the trial's users who have something to find, up to the size of the sample."""
+def _users_with_targets(split: Split) -> Array:
+    """The first test users who have a target, up to the size of the sample."""
     found: list[int] = []
-    for _, users in in_blocks(lambda block: block[sparse.row_sizes(trial.targets(block)) > 0], trial.users):
+    for _, users in in_blocks(lambda block: block[sparse.row_sizes(split.targets(block)) > 0], split.users):
         found += users.tolist()
-        if 0 < trial.plan.sample <= len(found):
+        if 0 < split.setup.sample <= len(found):
             break
     if not found:
         raise NoQueryError(
             "No tested user has anyone to find who could be suggested. "
             "Try without --strangers, with a larger --sample, or load more follows."
         )
-    return np.sort(found[: trial.plan.sample or None])
+    return np.sort(found[: split.setup.sample or None])

@@ -22,11 +22,12 @@ class Documents:
     """Zero for a term that is in no document."""
 
     def query(self, counts: Matrix) -> Matrix:
+        """Term counts as TF-IDF rows of unit length."""
         return sparse.unit_rows(sparse.scale_columns(sparse.keep_columns(counts, self.idf > 0), self.idf))
 
 
 def term_documents(index: Index, source: str, view: str) -> Documents:
-    """`view` is a region or a whole profile."""
+    """`view` says whose terms make an account's document: see `TermSets.view`."""
     view = "all" if view == "user+friends+followers" else view
     return _documents(index, f"{source}-{view}", lambda: term_counts(index, source, view))
 
@@ -37,7 +38,7 @@ def id_documents(index: Index, side: str) -> Documents:
 
 
 def term_counts(index: Index, source: str, view: str) -> Matrix:
-    """What others may know of each account: nothing from a hidden follow list."""
+    """A row for each account. Closed accounts have none, and hidden follows add no terms."""
     return sparse.stacked(list(_count_blocks(index, source, view)))
 
 
@@ -57,13 +58,13 @@ def _count_blocks(index: Index, source: str, view: str) -> Iterator[Matrix]:
 def _documents(index: Index, name: str, counts: Callable[[], Matrix]) -> Documents:
     def build() -> CachedPart:
         with index.progress.step(f"Indexing {name}"):
-            vectors, idf = weighted(counts())
+            vectors, idf = _tfidf(counts())
             return {"postings": sparse.transposed(vectors), "idf": idf}
 
     return Documents(**index.part(f"documents-{name}", build))
 
 
-def weighted(counts: Matrix) -> tuple[Matrix, Array]:
+def _tfidf(counts: Matrix) -> tuple[Matrix, Array]:
     """TF-IDF rows of unit length, and the idf."""
     if not counts.nnz:
         return counts, np.zeros(counts.shape[1], np.float32)

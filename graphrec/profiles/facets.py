@@ -19,7 +19,7 @@ class TermSets:
     followers: Matrix
 
     def facets(self, names: Collection[str]) -> Matrix:
-        """The sets decide a term's facet. Its frequency is its count over all three."""
+        """The terms in these facets, counted over all three sets. Who has a term decides its facet."""
         total = sparse.compact(self.own + self.friends + self.followers)
         if len(names) == len(FACETS):
             return total

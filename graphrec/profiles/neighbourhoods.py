@@ -1,4 +1,8 @@
-"""A block of users with all that scoring needs to know about them, here from a snapshot."""
+"""A block of users with all that scoring needs to know about them, taken from the index.
+
+A user's circle is those of their friends and followers that scoring may use: not closed or blocked accounts,
+nor followers who hide their follows, and only the newest `HUB_BOUND` on each side.
+"""
 
 from collections import Counter
 from functools import cached_property
@@ -25,16 +29,17 @@ class Neighbourhoods:
         self.index, self.users, self.keep_friends = index, users, keep_friends
         self._terms: dict[str, TermSets] = {}
         self.post_words: dict[int, Counter[str]] = {}
-        """For the accounts whose posts are no longer those of the index, how many now have each word."""
+        """For each account whose posts have changed since indexing, how many of them now have each word."""
         self.bio_words: dict[int, Counter[str]] = {}
+        """The same for bios."""
         self.withdrawn: frozenset[int] = frozenset()
-        """The passages of the index that matched what was typed, and turned out to be gone."""
+        """The passages of the index that matched what was typed, but turned out to be deleted."""
 
     def __len__(self) -> int:
         return len(self.users)
 
     def of_users(self, values: Array, unknown: object) -> Array:
-        """The users' entries in an array over accounts. A user whom the index lacks has none."""
+        """The users' entries in an array over accounts. `unknown` for a user who is not in the index."""
         return np.where(self.users >= 0, values[self.users] if len(values) else 0, np.asarray(unknown))
 
     @cached_property
@@ -43,7 +48,7 @@ class Neighbourhoods:
 
     @cached_property
     def ties(self) -> dict[str, Matrix]:
-        """`friends`, `followers`, `blocked_by`, each kind of exclusion, and `shown`, all whole."""
+        """`friends`, `followers`, `blocked_by`, each kind of exclusion, and `shown`, all unfiltered."""
         index = self.index
         whole = {"friends": index.follows, "followers": index.followers, "blocked_by": index.blocked_by}
         whole |= {name: index.snapshot.ties[name] for name in (*EXCLUSIONS, "shown")}
@@ -79,7 +84,7 @@ class Neighbourhoods:
 
     @cached_property
     def friends(self) -> Matrix:
-        """The friends that may be drawn on."""
+        """The friends in each user's circle."""
         return self._circle("friends", self.index.accounts.closed)
 
     @cached_property
@@ -94,12 +99,12 @@ class Neighbourhoods:
         )
 
     def lately(self, side: str) -> Matrix:
-        """The part of a circle that can be called recent."""
+        """The recent follows in a circle."""
         circle = self.circle(side)
         return circle.keep(self.index.timeline.is_recent(circle.since)).matrix
 
     def exchanges(self, side: str) -> Interactions:
-        """The interactions that may be drawn on, in order."""
+        """The `interactions` that scoring may use, sorted: none with a closed or blocked account."""
         found, accounts = self.interactions(side), self.index.accounts
         if not len(found):
             return found
@@ -117,7 +122,7 @@ class Neighbourhoods:
 
     @cached_property
     def fof(self) -> Matrix:
-        """How many friends follow each account, for the first `FOF_LIMIT` that the user does not."""
+        """Friends of friends: the top `FOF_LIMIT` not yet followed, by how many friends follow each."""
         known = self.selves if self.keep_friends else self.selves + self.ties["friends"]
         counts = sparse.without(sparse.compact(self.friends @ self.index.outward), known)
         return products.pruned(counts, FOF_LIMIT)
@@ -131,7 +136,7 @@ class Neighbourhoods:
         return self._terms[source]
 
     def accounts_now(self, accounts: Array) -> AccountTable:
-        """These accounts' profiles, in this order."""
+        """These accounts' profiles, in this order. In a live answer they come from the store."""
         return self.index.accounts.subset(accounts)
 
     def connectors(self, accounts: Array, named: int) -> tuple[Array, Array]:

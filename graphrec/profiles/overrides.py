@@ -1,4 +1,4 @@
-"""Users with other ties than the index has for them."""
+"""Neighbourhoods with replaced follows and terms, for training examples and the interaction fallback."""
 
 from collections.abc import Mapping
 
@@ -12,13 +12,13 @@ class OverriddenNeighbourhoods(Neighbourhoods):
     def __init__(
         self, index: Index, people: Neighbourhoods, circles: Mapping[str, Dated], terms: Mapping[str, Matrix]
     ) -> None:
-        """As `people`, but for their `friends` and `followers`, and their own terms."""
+        """As `people`, except for their `friends` and `followers` in `circles`, and their own `terms`."""
         super().__init__(index, people.users, people.keep_friends)
         self.ties = people.ties | {side: circle.matrix for side, circle in circles.items()}
-        self._given, self._own = circles, terms
+        self._circles, self._own = circles, terms
 
     def since(self, side: str) -> Array:
-        return self._given[side].since
+        return self._circles[side].since
 
     def own_terms(self, source: str) -> Matrix:
         return self._own[source]

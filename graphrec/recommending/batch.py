@@ -14,12 +14,12 @@ from graphrec.profiles.neighbourhoods import Neighbourhoods
 from graphrec.progress import Progress
 from graphrec.recommending import flow
 
-Suggest = Callable[[Index, Array, Options, Progress], Iterator[pa.Table]]
+BatchRunner = Callable[[Index, Array, Options, Progress], Iterator[pa.Table]]
 
 
 @contextmanager
-def workers(scheduler: str | None) -> Iterator[Suggest]:
-    """`suggest_for`, here or on a Dask cluster. A cluster's parts are kept unless the block ends well."""
+def workers(scheduler: str | None) -> Iterator[BatchRunner]:
+    """Gives `suggest_for`, here or on a Dask cluster. After an error, a cluster job can be resumed."""
     if scheduler is None:
         yield suggest_for
         return
@@ -29,7 +29,7 @@ def workers(scheduler: str | None) -> Iterator[Suggest]:
         raise ClusterError("--scheduler needs Dask. Run: pip install 'graphrec[dask]'") from error
     with closing(Cluster(scheduler)) as cluster:
         yield cluster.suggest_for
-        cluster.discard_parts()
+        cluster.discard_checkpoints()
 
 
 def suggest_for(index: Index, users: Array, options: Options, progress: Progress) -> Iterator[pa.Table]:

@@ -1,4 +1,4 @@
-"""Text that the index has and the store no longer does. It finds nobody, and no reason names it."""
+"""Detects text that was deleted after the index was built, so that it finds nobody and is in no reason."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -9,63 +9,63 @@ from graphrec.matrices.sparse import Array
 from graphrec.options import Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
 from graphrec.search import query
-from graphrec.search.passages import PassageKind, passages
-from graphrec.search.usage import entry_keys, entry_positions
+from graphrec.search.passages import KIND_OF_SOURCE, PassageKind, passages
+from graphrec.search.term_usage import entry_keys, entry_positions
 from graphrec.text import as_word
 
 
-def typed_in(options: Options) -> str:
+def typed_query(options: Options) -> str:
     return options.text if options.strategy == "search" else options.interests
 
 
 def matched_in_vain(people: Neighbourhoods, accounts: Array, options: Options) -> frozenset[int]:
-    """The passages of these accounts that match what was typed, and are gone."""
-    if not (typed := typed_in(options)):
+    """The passages of these accounts that match what was typed, but have been deleted."""
+    if not (typed := typed_query(options)):
         return frozenset()
-    text, gone = passages(people.index), set[int]()
+    text, deleted = passages(people.index), set[int]()
     for interest in query.find(people.index, typed, options.source, people.withdrawn).interests:
         for word in interest:
-            hits = word.hits.only(np.isin(text.owners[word.hits.places], accounts))
-            owners, kinds, terms = (values[hits.places] for values in (text.owners, text.kinds, text.terms))
+            hits = word.hits.of_accounts(text, accounts)
+            owners, kinds, terms = (each[hits.passages] for each in (text.owners, text.kinds, text.terms))
             words = list(map(as_word, text.forms["form"].take(hits.forms).to_pylist()))
-            gone.update(hits.places[~still_hold(people, owners, kinds, terms, words.__getitem__)].tolist())
-    return frozenset(gone)
+            present = still_present(people, owners, kinds, terms, words.__getitem__)
+            deleted.update(hits.passages[~present].tolist())
+    return frozenset(deleted)
 
 
-def still_hold(
+def still_present(
     people: Neighbourhoods, owners: Array, kinds: Array, terms: Array, word_at: Callable[[int], str]
 ) -> Array:
-    """Whether the accounts still have these tags and list terms, and these words in their bios and posts."""
-    holds = still_written(people, owners, kinds, word_at)
-    for source, kind in (("tags", PassageKind.TAG), ("lists", PassageKind.LIST)):
-        if (chosen := (kinds == kind) & (terms >= 0)).any():
-            holds[chosen] = have_now(people, source, owners[chosen], terms[chosen])
-    return holds
+    """Whether each owner still has its entry: a tag or list term in `terms`, or the word `word_at(i)`."""
+    kept = has_words(people, owners, kinds, word_at)
+    for source in ("tags", "lists"):
+        if (chosen := (kinds == KIND_OF_SOURCE[source]) & (terms >= 0)).any():
+            kept[chosen] = has_terms(people, source, owners[chosen], terms[chosen])
+    return kept
 
 
-def still_written(
-    people: Neighbourhoods, owners: Array, kinds: Array, word_at: Callable[[int], str]
-) -> Array:
-    """A word that comes several times holds for as many posts as still have it."""
-    holds = np.ones(len(owners), bool)
-    for kind, present in ((PassageKind.POST, people.post_words), (PassageKind.BIO, people.bio_words)):
-        met = Counter[tuple[int, str]]()
-        for at in (
-            np.flatnonzero((kinds == kind) & np.isin(owners, list(present))).tolist() if present else ()
-        ):
+def has_words(people: Neighbourhoods, owners: Array, kinds: Array, word_at: Callable[[int], str]) -> Array:
+    """For entries of posts and bios. If n posts still have a word, its first n entries count as present."""
+    kept = np.ones(len(owners), bool)
+    for kind, words_now in ((PassageKind.POST, people.post_words), (PassageKind.BIO, people.bio_words)):
+        if not words_now:
+            continue
+        seen = Counter[tuple[int, str]]()
+        for at in np.flatnonzero((kinds == kind) & np.isin(owners, list(words_now))).tolist():
             owner, word = int(owners[at]), word_at(at)
-            met[owner, word] += 1
-            holds[at] = met[owner, word] <= present[owner][word]
-    return holds
+            seen[owner, word] += 1
+            kept[at] = seen[owner, word] <= words_now[owner][word]
+    return kept
 
 
-def have_now(people: Neighbourhoods, source: str, owners: Array, terms: Array) -> Array:
+def has_terms(people: Neighbourhoods, source: str, owners: Array, terms: Array) -> Array:
+    """Whether each owner has its term in the store now."""
     accounts, which = np.unique(owners, return_inverse=True)
     now = people.terms_now(source, accounts)
     return entry_positions(entry_keys(now), which * np.int64(now.shape[1]) + terms) >= 0
 
 
-def have_lost(people: Neighbourhoods, source: str, owners: Array, terms: Array) -> Array:
-    """Whether the index gives the accounts these terms, and the store does not."""
+def lost_terms(people: Neighbourhoods, source: str, owners: Array, terms: Array) -> Array:
+    """Whether each owner has its term in the index, but no longer in the store."""
     had = people.index.snapshot.terms[source][owners, terms] > 0 if len(owners) else np.zeros(0, bool)
-    return np.asarray(had & ~have_now(people, source, owners, terms))
+    return np.asarray(had & ~has_terms(people, source, owners, terms))

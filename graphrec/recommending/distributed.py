@@ -29,8 +29,8 @@ from graphrec.options import Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
 from graphrec.progress import Progress
 from graphrec.recommending import flow
+from graphrec.search.keywords import keywords
 from graphrec.search.passages import passages
-from graphrec.search.traits import traits
 
 CONNECT_SECONDS = 10
 MAX_PARTS = 10_000
@@ -41,7 +41,7 @@ KEEP_SECONDS = 7 * 24 * 3600  # how long a stopped job can be resumed
 class Cluster:
     def __init__(self, address: str) -> None:
         self.address = address
-        self._done: list[PartCache] = []
+        self._finished: list[PartCache] = []
         try:
             self._client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError):
@@ -52,9 +52,9 @@ class Cluster:
     def close(self) -> None:
         self._client.close()
 
-    def discard_parts(self) -> None:
-        """Call it once the result is safe."""
-        for cache in self._done:
+    def discard_checkpoints(self) -> None:
+        """Deletes the saved parts of finished jobs. Call it once their result has been stored."""
+        for cache in self._finished:
             shutil.rmtree(cache.folder, ignore_errors=True)
 
     def suggest_for(
@@ -63,7 +63,7 @@ class Cluster:
         """As the local `suggest_for`. Each part is saved as it arrives, and is not asked for again."""
         size = BLOCK * max(1, math.ceil(len(users) / (BLOCK * MAX_PARTS)))
         parts = {f"part-{start}": users[start : start + size] for start in range(0, len(users), size)}
-        cache = _shelf_of_job(index, users, options, size)
+        cache = _checkpoints_of_job(index, users, options, size)
         missing = {name: part for name, part in parts.items() if cache.load(name) is None}
         if len(missing) < len(parts):
             progress.notice(f"Resuming: {len(parts) - len(missing):,} of {len(parts):,} parts are done.")
@@ -74,14 +74,14 @@ class Cluster:
             for name, part in parts.items():
                 if name in missing:
                     rows = next(results)
-                    with suppress(OSError):  # a full disk or a newer index: only resuming is lost
+                    with suppress(OSError):  # with a full disk or a replaced index, the job goes on unsaved
                         cache.save(name, {"rows": rows})
-                else:  # another command may have replaced the index since the first look
+                else:  # another command may have replaced the index since `missing` was made
                     saved = cache.load(name)
                     rows = saved["rows"] if saved else _suggest(index, part, options)
                 advance(len(part))
                 yield rows
-        self._done.append(cache)
+        self._finished.append(cache)
 
     def _results(self, index: Index, parts: list[Array], options: Options, progress: Progress) -> Any:
         """In order, with only a few parts under way, so that results do not pile up on the workers."""
@@ -93,7 +93,9 @@ class Cluster:
             # As a task, not scattered: the scheduler can then hand it out even if all workers have died.
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Sending large graph")
-                shipped = client.submit(_Shipped, _pickled(index), _release(), key=f"graphrec-index-{job}")
+                shipped = client.submit(
+                    _WorkerIndex, _pickled(index), _release(), key=f"graphrec-index-{job}"
+                )
             waiting, running = enumerate(parts), deque[Any]()
             for _ in parts:
                 ahead = PARTS_AHEAD * max(1, sum(client.nthreads().values()))
@@ -114,24 +116,24 @@ class Cluster:
             raise ClusterError(f"Lost the Dask scheduler at {self.address}. {again}") from error
 
 
-class _Shipped:
+class _WorkerIndex:
     """The index on a worker. It travels between workers as the same bytes that the client sent."""
 
     def __init__(self, pickled: bytes, release: str) -> None:
         if release != _release():
             raise ClusterError(f"A worker has graphrec {_release()}, not {release}. Install the same on all.")
-        # Dask itself runs what its clients pickle. Nothing pickled is ever stored.
+        # Unpickling adds no risk: Dask itself runs what its clients pickle. No pickle is ever stored.
         parts: dict[str, CachedPart] = pickle.loads(pickled)
         self.index = Index(unpacked(parts.pop("snapshot")))
         for name, part in parts.items():
             self.index.part(name, part.copy)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Shipped, (_pickled(self.index), _release())
+        return _WorkerIndex, (_pickled(self.index), _release())
 
 
 def _pickled(index: Index) -> bytes:
-    for build in (passages, traits):  # the workers get these, and not the posts that they come from
+    for build in (passages, keywords):  # the workers get these, and not the posts that they come from
         build(index)
     snapshot = packed(index.snapshot) | {"writings": index.snapshot.writings.schema.empty_table()}
     return pickle.dumps(index.parts | {"snapshot": snapshot}, protocol=5)
@@ -141,7 +143,7 @@ def _release() -> str:
     return f"{version('graphrec')} (index layout {LAYOUT})"
 
 
-def _work(shipped: _Shipped, users: Array, options: Options) -> pa.Table:
+def _work(shipped: _WorkerIndex, users: Array, options: Options) -> pa.Table:
     return _suggest(shipped.index, users, options)
 
 
@@ -150,10 +152,10 @@ def _suggest(index: Index, users: Array, options: Options) -> pa.Table:
     return pa.concat_tables(flow.suggest(block, options) for block in blocks)
 
 
-def _shelf_of_job(index: Index, users: Array, options: Options, size: int) -> PartCache:
-    """In the index's own folder, so that parts go with it when data changes or someone is forgotten."""
+def _checkpoints_of_job(index: Index, users: Array, options: Options, size: int) -> PartCache:
+    """Kept in the index's folder, so that they go with it when data changes or someone is forgotten."""
     assert index.cache is not None
-    # Nothing tells whether a function is still the same, so a job with one never resumes.
+    # A custom strategy's code may have changed since the last run, so its job never resumes.
     once = uuid.uuid4() if callable(options.strategy) else None
     job = hashlib.sha256(repr((options, size, _release(), once)).encode() + users.astype("<i8").tobytes())
     cache = PartCache(index.cache.folder / f"batch-{job.hexdigest()[:32]}")

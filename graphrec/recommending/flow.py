@@ -1,4 +1,4 @@
-"""The whole recommendation: who is eligible, their scores, diversity, the box, reasons. Live and in batch."""
+"""The whole recommendation, live and in batch: eligibility, scoring, diversity, re-ranking, reasons."""
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +19,7 @@ def suggest(people: Neighbourhoods, options: Options) -> pa.Table:
 
 
 def rank(people: Neighbourhoods, options: Options) -> Ranking:
-    """The strategy's own first k, whatever a site has shown or features."""
+    """The first k without re-ranking or reasons, as an evaluation wants them."""
     return _ranked(request_for(people, options, options.k))
 
 
@@ -28,16 +28,17 @@ def request_for(people: Neighbourhoods, options: Options, depth: int) -> Request
 
 
 def shortlist(request: Request) -> Ranking:
-    """In the order in which they are to be shown."""
-    ranking = _ranked(request.deeper(reranking.depth_to_rotate(request)))
-    return reranking.rotated(request, reranking.led_by_picks(request, ranking)).first(request.depth)
+    """Scored and re-ranked: in the order in which the accounts are to be shown."""
+    ranking = _ranked(request.deeper(reranking.depth_needed(request)))
+    ranking = reranking.promote_staff_picks(request, ranking)
+    return reranking.demote_ignored(request, ranking).first(request.depth)
 
 
 def page(people: Neighbourhoods, listed: Ranking, options: Options) -> pa.Table:
-    """Reasons vary down a list, so the earlier pages are explained too."""
+    """The rows from `offset` on. A reason depends on those above it, so earlier pages are explained too."""
     if not (listed.accounts >= 0).any():
         return reasons.SCHEMA.empty_table()
-    rows = reasons.explained(people, listed.first(options.offset + options.k), options)
+    rows = reasons.explain(people, listed.first(options.offset + options.k), options)
     return rows.filter(pc.greater(rows["rank"], options.offset)) if options.offset else rows
 
 

@@ -21,9 +21,12 @@ _FOUND = _HANDLES | {"by_handle": FLAG}
 
 
 def find_user(store: Store, typed: str, hints: bool = True, to_write: bool = False) -> str:
-    """The account's id. An id wins over a handle, and a handle as typed over its other spellings."""
+    """The account's id. An id wins over a handle, and a handle as typed over its other spellings.
+
+    With `hints`, an error suggests similar names. `to_write` is stricter, to name the subject of a write.
+    """
     if _storable(typed) != typed:
-        raise _unknown(_storable(typed), [])
+        raise _unknown_user_error(_storable(typed), [])
     name, bare = canonical(typed), _bare(typed)
     found = store.read("find_user", _FOUND, typed=typed, stored=name, bare=bare, folded=fold_handle(typed))
     rows = found.to_pylist()
@@ -32,19 +35,22 @@ def find_user(store: Store, typed: str, hints: bool = True, to_write: bool = Fal
         return user
     holders = sorted((row["id"], row["handle"]) for row in rows if row["by_handle"] and row["id"])
     if to_write:
-        user = _beyond_doubt(store, name, holders, handles)
+        user = _holder_for_write(store, name, holders, handles)
     else:
-        user = _only(typed, holders) or (bare if bare in handles else None)
+        user = _sole_holder(typed, holders) or (bare if bare in handles else None)
     if user:
         return user
     everyone = store.read("tables/handles", _HANDLES).to_pylist() if hints else []
-    raise _unknown(typed, [row["handle"] or row["id"] for row in everyone])
+    raise _unknown_user_error(typed, [row["handle"] or row["id"] for row in everyone])
 
 
-def _beyond_doubt(
+def _holder_for_write(
     store: Store, name: str, holders: list[tuple[str, str]], handles: dict[str, str | None]
 ) -> str | None:
-    """For a name that is no account's id. A retry, when the first account is gone, must not find a second."""
+    """The one account with this handle, unless the name may be meant as an id.
+
+    If an account is deleted and the request is retried, it must not reach another that has that id as handle.
+    """
     if holders and not may_be_handle(name):
         raise UnknownUserError(f"There is no user with the id `{name}`. For the handle, write @{name}.", name)
     if former_ids(store, [name]):
@@ -53,7 +59,7 @@ def _beyond_doubt(
     if bare in handles and not handles[bare] and may_be_handle(bare):  # its id serves as its handle
         holders = [*holders, (bare, bare)]
     if len(holders) > 1:
-        raise _shared(name, holders)
+        raise _shared_handle_error(name, holders)
     return holders[0][0] if holders else None
 
 
@@ -70,12 +76,12 @@ def find_users(accounts: AccountTable, typed: Iterable[str]) -> list[str]:
 
     def resolve(text: str) -> str | None:
         for spelling in (text, text.rstrip(",;\t ").strip('"')):
-            user = _only(spelling, by_handle.get(fold_handle(spelling), [])) or _bare(spelling)
+            user = _sole_holder(spelling, by_handle.get(fold_handle(spelling), [])) or _bare(spelling)
             if accounts.ids.find([user])[0] >= 0:
                 return user
         if not spelling or (text == typed[0] and spelling.lower() in _HEADERS):
             return None
-        raise _unknown(text, accounts.labels.all)
+        raise _unknown_user_error(text, accounts.labels.all)
 
     return list(
         filter(None, (text if is_id else resolve(text) for text, is_id in zip(typed, known, strict=True)))
@@ -83,7 +89,7 @@ def find_users(accounts: AccountTable, typed: Iterable[str]) -> list[str]:
 
 
 def resolved(options: Options, accounts: AccountTable) -> Options:
-    """With the ids for any handles in `exclude`. A name that is nobody's excludes nobody."""
+    """Replaces the handles in `exclude` by ids. Unknown names are dropped."""
     others = [
         name for name, at in zip(options.exclude, accounts.ids.find(options.exclude), strict=True) if at < 0
     ]
@@ -99,7 +105,7 @@ def resolved(options: Options, accounts: AccountTable) -> Options:
 
 
 def _bare(typed: str) -> str:
-    """As a load would store the id."""
+    """The id as a load would store it, without a leading `@`."""
     return canonical(typed).removeprefix("@")
 
 
@@ -108,19 +114,19 @@ def _storable(typed: str) -> str:
     return typed.encode(errors="backslashreplace").decode()
 
 
-def _only(typed: str, found: list[tuple[str, str]]) -> str | None:
+def _sole_holder(typed: str, found: list[tuple[str, str]]) -> str | None:
     found = [pair for pair in found if pair[1] == typed.removeprefix("@")] or found
     if len(found) > 1:
-        raise _shared(typed, found)
+        raise _shared_handle_error(typed, found)
     return found[0][0] if found else None
 
 
-def _shared(typed: str, found: list[tuple[str, str]]) -> SharedHandleError:
+def _shared_handle_error(typed: str, found: list[tuple[str, str]]) -> SharedHandleError:
     ids = ", ".join(user for user, _ in found[:5])
     return SharedHandleError(f"{len(found)} accounts have the handle `{typed}`. Give the id: {ids}.", typed)
 
 
-def _unknown(typed: str, labels: list[str]) -> UnknownUserError:
+def _unknown_user_error(typed: str, labels: list[str]) -> UnknownUserError:
     from rapidfuzz import fuzz, process
 
     shown = typed[:MAX_ID_LENGTH]

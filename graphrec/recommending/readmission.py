@@ -1,6 +1,6 @@
-"""Opens an index's gate to the accounts that were let back in, or woke up, after it was made.
+"""Makes an account eligible again if it has stopped being hidden or dormant since the index was built.
 
-An answer reads only its finalists' state, and an account that the index hides never becomes one.
+A live answer checks only its finalists against the store, and an account that the index hides is never one.
 """
 
 import copy
@@ -20,53 +20,53 @@ from graphrec.store import Store
 from graphrec.tables import utc_now
 
 ACCOUNTS_PER_SECOND = 1_000
-"""Looks at so many hidden accounts are a second apart, or a busy site would pay for each event."""
+"""Checks are a second apart for each thousand hidden accounts, or a busy site would check at every event."""
 
 
-class _Watch:
-    """Which of some hidden accounts are `back`. One read for each state of the store, and none for nobody."""
+class _HiddenAccounts:
+    """Tracks which hidden accounts have `returned`, with at most one read for each state of the store."""
 
     def __init__(self, hidden: pa.Array, read: Callable[[Store, pa.Array], list[str]]) -> None:
         self._hidden, self._read = hidden, read
-        self.back: list[str] = []
+        self.returned: list[str] = []
         self._stamp: object = None
-        self._looked = -math.inf
+        self._checked_at = -math.inf
 
-    def has_news(self, store: Store, stamp: object) -> bool:
-        before, now = self.back, time.monotonic()
-        if stamp != self._stamp and now >= self._looked + len(self._hidden) // ACCOUNTS_PER_SECOND:
-            self._looked = now
-            self.back, self._stamp = self._read(store, self._hidden), stamp
-        return self.back != before
+    def has_changed(self, store: Store, stamp: object) -> bool:
+        before, now = self.returned, time.monotonic()
+        if stamp != self._stamp and now >= self._checked_at + len(self._hidden) // ACCOUNTS_PER_SECOND:
+            self._checked_at = now
+            self.returned, self._stamp = self._read(store, self._hidden), stamp
+        return self.returned != before
 
 
 class Readmission:
     def __init__(self, index: Index) -> None:
-        self.index = self._opened = index
+        self.index = self._updated = index
         accounts, ids = index.accounts, index.accounts.table["id"].combine_chunks()
-        self._barred = _Watch(ids.filter(accounts.unavailable | accounts.bot), reads.readmitted)
-        self._dormant = _Watch(ids.filter(accounts.dormant), self._awake)
+        self._barred = _HiddenAccounts(ids.filter(accounts.unavailable | accounts.bot), reads.readmitted)
+        self._dormant = _HiddenAccounts(ids.filter(accounts.dormant), self._active_again)
 
     def opened(self, store: Store, stamp: object) -> Index:
-        """`stamp` stands for the state of the store."""
-        if self._barred.has_news(store, stamp) | self._dormant.has_news(store, stamp):
-            self._opened = self._admitting()
-        return self._opened
+        """The index with the returned accounts eligible. `stamp` changes whenever the store does."""
+        if self._barred.has_changed(store, stamp) | self._dormant.has_changed(store, stamp):
+            self._updated = self._with_returned()
+        return self._updated
 
-    def _awake(self, store: Store, dormant: pa.Array) -> list[str]:
+    def _active_again(self, store: Store, dormant: pa.Array) -> list[str]:
         acts = activity.last_acts(store, dormant, utc_now())
         is_recent = pc.greater_equal(acts["at"], self.index.accounts.clock - RECENT)
         return sorted(acts["id"].filter(is_recent).to_pylist())
 
-    def _admitting(self) -> Index:
-        """Only the gate differs, and the parts are shared. Until a refresh, the accounts lend nothing."""
-        opened, accounts = copy.copy(self.index), copy.copy(self.index.accounts)
+    def _with_returned(self) -> Index:
+        """A shallow copy with other eligibility flags. The accounts' follows count only after a refresh."""
+        updated, accounts = copy.copy(self.index), copy.copy(self.index.accounts)
 
-        def stay(watch: _Watch) -> Array:
-            return np.isin(np.arange(len(accounts)), accounts.ids.find(watch.back), invert=True)
+        def still_hidden(hidden: _HiddenAccounts) -> Array:
+            return np.isin(np.arange(len(accounts)), accounts.ids.find(hidden.returned), invert=True)
 
-        accounts.unavailable = accounts.unavailable & stay(self._barred)
-        accounts.bot = accounts.bot & stay(self._barred)
-        accounts.dormant = accounts.dormant & stay(self._dormant)
-        opened.accounts = accounts
-        return opened
+        accounts.unavailable = accounts.unavailable & still_hidden(self._barred)
+        accounts.bot = accounts.bot & still_hidden(self._barred)
+        accounts.dormant = accounts.dormant & still_hidden(self._dormant)
+        updated.accounts = accounts
+        return updated

@@ -1,4 +1,4 @@
-"""Why each account is suggested: first the evidence, then the sentence."""
+"""The reason for each suggestion: its evidence as columns, and a sentence made from that."""
 
 import numpy as np
 import pyarrow as pa
@@ -7,7 +7,7 @@ from graphrec.matrices.products import trace, values_for
 from graphrec.matrices.sparse import Array
 from graphrec.options import Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
-from graphrec.recommending.reason_terms import named_terms
+from graphrec.recommending.reason_terms import term_clauses
 from graphrec.strategies.ranking import Ground, Ranking
 from graphrec.tables import COUNT, FLAG, NUMBER, TEXT, TEXTS
 
@@ -26,7 +26,7 @@ SCHEMA = pa.schema(
     }
 )
 
-_GROUNDS = {
+_GROUND_WORDINGS = {
     Ground.NONE: "no friend or interest links you",
     Ground.POPULAR: "popular in this network",
     Ground.NEARBY: "close to you in the follow graph",
@@ -42,7 +42,7 @@ _GROUNDS = {
     Ground.INTERACTIONS: "close to the people you interact with",
     Ground.CUSTOM: "chosen by a custom strategy",
 }
-_ALWAYS_SAID = (Ground.POPULAR, Ground.LIKED)
+_ALWAYS_STATED = (Ground.POPULAR, Ground.LIKED)
 _VERBS = {
     "reply": "replied to them",
     "mention": "mentioned them",
@@ -52,60 +52,60 @@ _VERBS = {
 }
 
 
-def explained(people: Neighbourhoods, ranking: Ranking, options: Options) -> pa.Table:
-    """A reason depends on the places above it, and on none below."""
+def explain(people: Neighbourhoods, ranking: Ranking, options: Options) -> pa.Table:
+    """A row of `SCHEMA` for each suggestion. A reason depends on those above it, and on none below."""
     accounts, known = ranking.accounts, people.index.accounts
     listed = accounts >= 0
-    counts, named = people.connectors(accounts, NAMED_FRIENDS)
+    counts, connectors = people.connectors(accounts, NAMED_FRIENDS)
     follows_you = _follows_you(people, accounts)
-    beside_a_block = _beside_a_block(people, accounts)
-    terms = named_terms(people, ranking, options, ~beside_a_block)
-    talk = _own_interactions(people, accounts)
-    friends = np.unique(named[named >= 0])
+    near_a_block = _near_a_block(people, accounts)
+    terms = term_clauses(people, ranking, options, ~near_a_block)
+    interactions = _interaction_clauses(people, accounts)
+    friends = np.unique(connectors[connectors >= 0])
     labels, ids = dict(zip(friends.tolist(), people.labels(friends), strict=True)), known.ids.all
     columns = (
         accounts,
         counts,
-        named,
-        _followed_lately(people, accounts, counts),
-        _follows_you_phrases(people, accounts, follows_you),
-        _safe_grounds(people, ranking, beside_a_block),
+        connectors,
+        _followed_recently(people, accounts, counts),
+        _follows_you_clauses(people, accounts, follows_you),
+        _safe_grounds(people, ranking, near_a_block),
     )
     reasons, via, shared = [], [], []
     names: list[str]
     rows = zip(np.flatnonzero(listed).tolist(), *(column[listed].tolist() for column in columns), strict=True)
-    for at, account, count, first, lately, follows, ground in rows:
-        if ground == Ground.CUSTOM:  # only its author knows what it rests on
-            told, first, names = [ranking.reasons.get((at // accounts.shape[1], account), "")], [], []
+    for at, account, count, first, recently, follows, ground in rows:
+        if ground == Ground.CUSTOM:  # its evidence is unknown, so only its own reason is given
+            clauses, first, names = [ranking.reasons.get((at // accounts.shape[1], account), "")], [], []
         else:
-            first, (phrase, names) = first[:count], terms.get(at, ("", []))
-            followed = "recently " * lately + _followed_by([labels[friend] for friend in first], count)
-            told = ["staff pick" * (ground == Ground.FEATURED), talk.get(at, ""), followed, follows, phrase]
-        if ground in _ALWAYS_SAID or not any(told):
-            told.append(_GROUNDS[ground])
-        reasons.append("; ".join(filter(None, told)))
+            first, (on_terms, names) = first[:count], terms.get(at, ("", []))
+            followed = "recently " * recently + _followed_by([labels[friend] for friend in first], count)
+            pick = "staff pick" * (ground == Ground.FEATURED)
+            clauses = [pick, interactions.get(at, ""), followed, follows, on_terms]
+        if ground in _ALWAYS_STATED or not any(clauses):
+            clauses.append(_GROUND_WORDINGS[ground])
+        reasons.append("; ".join(filter(None, clauses)))
         via.append([ids[friend] for friend in first])
         shared.append(names)
     users, places = np.nonzero(listed)
     asking = [ids[user] if user >= 0 else None for user in people.users[users].tolist()]
     scores = [float(f"{score:.6g}") for score in ranking.scores[listed].tolist()]
-    suggestions = known.ids.at(accounts[listed])
-    values = [
-        asking,
-        places + 1,
-        suggestions,
-        scores,
-        reasons,
-        via,
-        counts[listed],
-        follows_you[listed],
-        shared,
-    ]
+    values = {
+        "user": asking,
+        "rank": places + 1,
+        "suggestion": known.ids.at(accounts[listed]),
+        "score": scores,
+        "reason": reasons,
+        "via": via,
+        "friends_following": counts[listed],
+        "follows_you": follows_you[listed],
+        "shared": shared,
+    }
     return pa.table(values, schema=SCHEMA)
 
 
-def _beside_a_block(people: Neighbourhoods, accounts: Array) -> Array:
-    """Whether the account's circle has someone who blocks the user, or whom the user blocks."""
+def _near_a_block(people: Neighbourhoods, accounts: Array) -> Array:
+    """Whether a friend or follower of each account blocks the user, or is blocked by the user."""
     index, blocked = people.index, people.blocked
     if not blocked.nnz:
         return np.zeros(accounts.shape, bool)
@@ -114,9 +114,9 @@ def _beside_a_block(people: Neighbourhoods, accounts: Array) -> Array:
     )
 
 
-def _safe_grounds(people: Neighbourhoods, ranking: Ranking, beside_a_block: Array) -> Array:
-    """A ground that may rest on a blocked account, or on follows that have just been hidden, is not given."""
-    unsafe = beside_a_block & np.isin(ranking.grounds, [Ground.CIRCLE_TERMS, Ground.NEARBY])
+def _safe_grounds(people: Neighbourhoods, ranking: Ranking, near_a_block: Array) -> Array:
+    """Replaces by `OTHER` each ground that may come from a blocked account or from newly hidden follows."""
+    unsafe = near_a_block & np.isin(ranking.grounds, [Ground.CIRCLE_TERMS, Ground.NEARBY])
     by_their_follows = (ranking.grounds == Ground.SAME_FRIENDS) & (ranking.accounts >= 0)
     unsafe[by_their_follows] = people.accounts_now(ranking.accounts[by_their_follows]).hides_follows
     return np.where(unsafe, Ground.OTHER, ranking.grounds)
@@ -128,35 +128,35 @@ def _follows_you(people: Neighbourhoods, accounts: Array) -> Array:
     return follows
 
 
-def _follows_you_phrases(people: Neighbourhoods, accounts: Array, follows_you: Array) -> Array:
-    phrases = np.where(follows_you, "follows you", "").astype(object)
+def _follows_you_clauses(people: Neighbourhoods, accounts: Array, follows_you: Array) -> Array:
+    clauses = np.where(follows_you, "follows you", "").astype(object)
     if follows_you.any() and people.index.lately.nnz:
-        phrases[follows_you & (values_for(people.lately("followers"), accounts) > 0)] = "now follows you"
-    return phrases
+        clauses[follows_you & (values_for(people.lately("followers"), accounts) > 0)] = "now follows you"
+    return clauses
 
 
-def _followed_lately(people: Neighbourhoods, accounts: Array, counts: Array) -> Array:
-    """Whether all the friends who follow each account began to lately."""
+def _followed_recently(people: Neighbourhoods, accounts: Array, counts: Array) -> Array:
+    """Whether all the friends who follow each account began to do so recently."""
     if not (lately := people.index.lately).nnz:
         return np.zeros(accounts.shape, bool)
     return np.asarray((trace(people.friends, lately, accounts, 1)[0] == counts) & (counts > 0))
 
 
-def _own_interactions(people: Neighbourhoods, accounts: Array) -> dict[int, str]:
-    """By place in the flattened ranking. What others did is never told."""
+def _interaction_clauses(people: Neighbourhoods, accounts: Array) -> dict[int, str]:
+    """A clause on the user's own interactions, by position in the flattened ranking. Others' stay private."""
     sent, size = people.exchanges("sent"), people.index.size
     if not len(sent):
         return {}
     pairs = sent.users.astype(np.int64) * size + sent.others
     wanted = np.where(accounts >= 0, np.arange(len(accounts))[:, None] * size + accounts, -1).ravel()
     starts, ends = np.searchsorted(pairs, wanted), np.searchsorted(pairs, wanted, "right")
-    phrases, kinds = {}, [*people.index.kinds.all, ""]
+    clauses, kinds = {}, [*people.index.kinds.all, ""]
     for at in np.flatnonzero(ends > starts).tolist():
         span = slice(starts[at], ends[at])
         done, times = {kinds[kind] for kind in sent.kinds[span].tolist()}, round(sent.counts[span].sum())
         verb = _VERBS.get(done.pop().lower() if len(done) == 1 else "", "interacted with them")
-        phrases[at] = f"you {verb}" + f" {times:,} times" * (times > 1)
-    return phrases
+        clauses[at] = f"you {verb}" + f" {times:,} times" * (times > 1)
+    return clauses
 
 
 def _followed_by(names: list[str], count: int) -> str:

@@ -1,4 +1,4 @@
-"""The accounts for a profile page: like its account, with reasons that speak of it and not of the viewer."""
+"""Accounts similar to a seed account, for its profile page. Reasons are about the seed, not the viewer."""
 
 from dataclasses import replace
 
@@ -21,52 +21,54 @@ MOST_CLAUSES = 3
 
 
 def similar(store: Store, viewer: LiveNeighbourhood, account: str, options: Options) -> Suggestions:
-    """Nobody, for an account that is closed to all. A block with the viewer changes nothing, or it shows."""
+    """Empty for an unavailable seed.
+
+    A block between the seed and the viewer is ignored, since a different answer would reveal it.
+    """
     found = reads.cards(store, [account])[account]
     if found.is_unavailable:
         return Suggestions()
     state = found.profile
-    model, hides = LiveNeighbourhood(viewer.index, reads.person(store, account)), bool(state["hides_follows"])
+    seed, hides = LiveNeighbourhood(viewer.index, reads.person(store, account)), bool(state["hides_follows"])
 
     def strategy(request: Request) -> Ranking:
-        ranking = alike(request.barring(model.blocked).deeper(), model, np.array([hides]), sparse.identity(1))
+        ranking = alike(request.barring(seed.blocked).deeper(), seed, np.array([hides]), sparse.identity(1))
         return ranking.first(request.depth)
 
     options = replace(options, strategy=strategy, like=(account,))
     request = flow.request_for(viewer, options, options.offset + options.k + live.SPARE)
-    ranking = live.checked(store, model, request)
-    rows = flow.page(model, ranking, options)
-    accounts = model.index.accounts.ids.find(rows["suggestion"].to_pylist())
-    told = _reasons(model, str(state["handle"] or account), hides, accounts, rows) if len(rows) else []
+    ranking = live.checked(store, seed, request)
+    rows = flow.page(seed, ranking, options)
+    accounts = seed.index.accounts.ids.find(rows["suggestion"].to_pylist())
+    reasons = _reasons(seed, str(state["handle"] or account), hides, accounts, rows) if len(rows) else []
     about_viewer = {
         "via": [[]] * len(rows),
         "friends_following": [0] * len(rows),
         "follows_you": [False] * len(rows),
     }
     return single_user.as_suggestions(
-        model, pa.table(rows.to_pydict() | about_viewer | {"reason": told}, schema=rows.schema)
+        seed, pa.table(rows.to_pydict() | about_viewer | {"reason": reasons}, schema=rows.schema)
     )
 
 
-def _reasons(model: LiveNeighbourhood, name: str, hides: bool, accounts: Array, rows: pa.Table) -> list[str]:
-    index, row = model.index, accounts[None]
-    audience = trace(model.followers, index.outward, row, 1)[0][0]
-    is_open = ~model.accounts_now(accounts).hides_follows
-    taste = trace(model.friends, index.inward, row, 1)[0][0] * is_open * (not hides)
-    followed = (values_for(model.friends, row)[0] > 0) & (not hides)
-    told = []
-    for fans, friends, is_followed, terms in zip(
-        audience.tolist(), taste.tolist(), followed.tolist(), rows["shared"].to_pylist(), strict=True
-    ):
+def _reasons(seed: LiveNeighbourhood, name: str, hides: bool, accounts: Array, rows: pa.Table) -> list[str]:
+    index, row = seed.index, accounts[None]
+    shared_followers = trace(seed.followers, index.outward, row, 1)[0][0]
+    is_open = ~seed.accounts_now(accounts).hides_follows
+    shared_friends = trace(seed.friends, index.inward, row, 1)[0][0] * is_open * (not hides)
+    followed = (values_for(seed.friends, row)[0] > 0) & (not hides)
+    reasons = []
+    evidence = (shared_followers.tolist(), shared_friends.tolist(), followed.tolist())
+    for followers, friends, is_followed, terms in zip(*evidence, rows["shared"].to_pylist(), strict=True):
         clauses = [
-            f"shares {_several(fans, 'follower')} with {name}" if fans else "",
+            f"shares {_counted(followers, 'follower')} with {name}" if followers else "",
             f"both are into {', '.join(terms)}" if terms else "",
             f"{name} follows them" if is_followed else "",
-            f"follows {_several(friends, 'account')} that {name} follows" if friends else "",
+            f"follows {_counted(friends, 'account')} that {name} follows" if friends else "",
         ]
-        told.append("; ".join([each for each in clauses if each][:MOST_CLAUSES]) or f"in {name}'s circles")
-    return told
+        reasons.append("; ".join([each for each in clauses if each][:MOST_CLAUSES]) or f"in {name}'s circles")
+    return reasons
 
 
-def _several(count: int, thing: str) -> str:
+def _counted(count: int, thing: str) -> str:
     return f"{count:,} {thing}{'s' * (count != 1)}"

@@ -1,4 +1,4 @@
-"""Answers about one user, from their live neighbourhood."""
+"""`recommend`, `profile` and `why` for one user, from their live neighbourhood."""
 
 from dataclasses import replace
 
@@ -21,15 +21,16 @@ from graphrec.strategies import eligibility, feature_weights
 from graphrec.strategies.ranking import Ranking, chosen_source
 
 WHY_DEPTH = 100
+"""How far down the ranking `why` looks for an account."""
 
 
 def recommend(store: Store, user: LiveNeighbourhood, options: Options) -> Suggestions:
-    options, skipped = _without_closed_models(store, user.index, options), 0
+    options, skipped = _without_closed_seeds(store, user.index, options), 0
     if seen := reranking.earlier_pages(user.person, options):
         options, skipped = replace(options, offset=0, exclude=options.exclude + seen), options.offset
     rows = flow.page(user, live.shortlist(store, user, options, options.offset + options.k), options)
     if not len(rows):
-        _check_query(user, options)
+        _refuse_empty_facet(user, options)
     return as_suggestions(user, reranking.numbered_from(rows, skipped))
 
 
@@ -46,7 +47,7 @@ def profile(store: Store, user: LiveNeighbourhood, options: Options) -> Profile:
     person, sources = user.person, user.index.sources
     source = options.source or next(iter(sources), SOURCES[0])
     sets = live.read_term_sets(store, user, source)
-    facets = _facets_in_words(user.own_counts(source), sets["friends"], sets["followers"])
+    facets = _facet_terms(user.own_counts(source), sets["friends"], sets["followers"])
     every = replace(options, features=FEATURES, source=source if source in sources else None)
     own = feature_weights.user_weights(user, 0, feature_weights.feature_values(user, 0, every), every)
     handle, name = person.names("user")
@@ -74,17 +75,16 @@ def why(store: Store, user: LiveNeighbourhood, other: str, options: Options) -> 
     places = np.flatnonzero(ranking.row(0)[:depth] == account[0])
     if not len(places):
         user.withdrawn |= deleted_text.matched_in_vain(user, account, options)
-        alone = reasons.explained(user, Ranking.alone(account), options)
+        alone = reasons.explain(user, Ranking.alone(account), options)
         return Explanation(other, True, None, alone["reason"][0].as_py())
     rank = int(places[0]) + 1
-    # With those above it, since reasons vary down a list.
-    return Explanation(
-        other, True, rank, reasons.explained(user, ranking.first(rank), options)["reason"][-1].as_py()
-    )
+    # A reason depends on those above it, so they are explained too.
+    rows = reasons.explain(user, ranking.first(rank), options)
+    return Explanation(other, True, rank, rows["reason"][-1].as_py())
 
 
-def _without_closed_models(store: Store, index: Index, options: Options) -> Options:
-    """`like` is answered from the index, which may not know that an account has closed since."""
+def _without_closed_seeds(store: Store, index: Index, options: Options) -> Options:
+    """Ignores the `like` accounts that have become unavailable or hidden their follows since indexing."""
     found = reads.cards(store, options.like)
     closed = tuple(
         account
@@ -98,16 +98,16 @@ def _without_closed_models(store: Store, index: Index, options: Options) -> Opti
     return replace(options, like=like, exclude=options.exclude + closed)
 
 
-def _facets_in_words(*sides: Counts) -> dict[str, list[str]]:
-    """Each with its most frequent term first. Not by the index's terms, which may be older."""
+def _facet_terms(*sides: Counts) -> dict[str, list[str]]:
+    """Each facet's terms, most frequent first. They have their own vocabulary: the index may lack some."""
     names = Vocabulary(pa.array(sorted(set().union(*sides)), pa.string()))
     sets = TermSets(*(counted_row(side, names) for side in sides))
     rows = {name: sets.facets([name]) for name in FACETS}
     return {name: names.at(row.indices[np.argsort(-row.data, kind="stable")]) for name, row in rows.items()}
 
 
-def _check_query(user: LiveNeighbourhood, options: Options) -> None:
-    """Where there is no answer because there was nothing to ask with, says so."""
+def _refuse_empty_facet(user: LiveNeighbourhood, options: Options) -> None:
+    """If the answer is empty because the chosen facet is, the error names the facets that have terms."""
     if options.strategy == "facet":
         source = chosen_source(user.index, options)
         filled = [name for name in FACETS if user.terms(source).facets([name]).nnz]

@@ -1,1 +1,1 @@
-"""The full text of posts, bios and tags: what typed words find, and what sets each account apart."""
+"""Full-text search over posts, bios, tags and lists, and the keywords of each account."""

@@ -1,4 +1,7 @@
-"""Every post, bio, tag and list term as a passage, with the words that are written in it."""
+"""The inverted index for search. A passage is one post, bio, declared tag or list term of an account.
+
+A form is a word exactly as it is written. A query finds forms by their stems, and passages by their forms.
+"""
 
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -8,23 +11,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphrec.index import Index
-from graphrec.index.part_cache import CachedPart
 from graphrec.matrices import products, sparse
 from graphrec.matrices.sparse import Array, Matrix
-from graphrec.search.keys import key_table
-from graphrec.text import LIST_PREFIX, languages, spelling
+from graphrec.search.stem_keys import key_table
+from graphrec.text import LIST_PREFIX, as_word, languages, spelling
 
-STATED_WEIGHT = 3
-"""A word in a bio, or a declared tag, is worth so many posts."""
+DECLARED_WEIGHT = 3
+"""A word in a bio, or a declared tag, weighs as much as this many posts."""
 LENGTH_EFFECT = 0.5  # BM25's b
 FEW_POSTS = 2
 """A post by an account with `n` of them counts `n / (n + FEW_POSTS)`."""
 POSTS_PER_MENTION = 50
 MOST_MENTIONS = 3
-"""To have an interest takes a mention for every 50 posts of a timeline, and never more than three."""
-_CLEAR_LEAD = 3  # in stop words, for a post to be in another language than its author's others
-_AT_ONCE = 50_000
-_UNDATED = 1_000_000  # days after any date
+"""An account has an interest if it mentions it once in every 50 posts, or at least three times."""
+_CLEAR_LEAD = 3  # a post needs this many more stop words of another language to overrule its author's
+_CHUNK = 50_000
+_UNDATED = 1_000_000  # a day number later than any real date
 
 
 class PassageKind(IntEnum):
@@ -34,68 +36,69 @@ class PassageKind(IntEnum):
     POST = 3
 
 
+KIND_OF_SOURCE = {"tags": PassageKind.TAG, "lists": PassageKind.LIST, "tweets": PassageKind.POST}
+
+
 @dataclass(frozen=True)
 class Passages:
-    """Arrays with an entry for each passage, in order of account, and the ways from a word to those."""
+    """The arrays from `owners` to `evidence` have an entry for each passage, in order of account."""
 
     owners: Array
     kinds: Array
     terms: Array
-    """Of a tag or list term, its place in that source's vocabulary."""
+    """For a tag or list term, its position in that source's vocabulary; otherwise -1."""
     days: Array
-    """An undated post has a week to itself."""
-    worth: Array
-    """What a mention adds to its account's term frequency. Nothing, if the account is closed."""
-    proof: Array
-    """How far a mention goes towards showing an interest, which takes 1."""
+    """The day of posting. Each undated post gets a made-up day in a week of its own."""
+    weights: Array
+    """What a mention adds to its account's term frequency. Zero if the account is closed."""
+    evidence: Array
+    """An account has an interest if this adds up to 1 over the passages that mention it."""
     forms: pa.Table
-    """Every word as it is written, in order, with the language that it is mostly written in."""
+    """Every `form`, sorted, with the `language` that it is mostly written in."""
     starts: Array
-    places: Array
-    """The passages with form `f` are `places[starts[f] : starts[f + 1]]`."""
+    postings: Array
+    """The passages with form `f` are `postings[starts[f] : starts[f + 1]]`."""
     positions: Array
-    """For each of `places`, which word of the passage the form first is, modulo 256."""
-    hashtags: Array
+    """For each posting, the position of the form's first use in the passage, modulo 256."""
+    is_hashtag: Array
+    """For each form."""
     keys: Array
     key_forms: Array
     key_strengths: Array
     """See `key_table`."""
     languages: pa.Table
-    """Each with its share of the passages."""
-    writers: Array
-    """How many open accounts have a passage: one number."""
+    """Each language's `code`, and its `share` of the passages."""
+    account_count: Array
+    """One number, for IDF: how many accounts have a passage and are not closed."""
 
-    def without(self, places: frozenset[int]) -> "Passages":
-        if not places:
+    def without(self, deleted: frozenset[int]) -> "Passages":
+        """A copy in which these passages match nothing."""
+        if not deleted:
             return self
-        worth = self.worth.copy()
-        worth[list(places)] = 0
-        return replace(self, worth=worth)
+        weights = self.weights.copy()
+        weights[list(deleted)] = 0
+        return replace(self, weights=weights)
 
     def contents(self) -> Matrix:
         """A row for each passage, a column for each form."""
-        shape = (len(self.forms), len(self.owners))
-        return sparse.transposed(
-            Matrix((np.ones(len(self.places), np.float32), self.places, self.starts), shape)
-        )
+        ones = np.ones(len(self.postings), np.float32)
+        return sparse.transposed(sparse.of_parts(self.starts, self.postings, ones, len(self.owners)))
 
 
 def passages(index: Index) -> Passages:
-    return Passages(**index.part("passages", lambda: _build(index)))
+    return Passages(**index.part("passages", lambda: vars(_build(index))))
 
 
-def typical(sizes: Array) -> float:
-    """The size of the account that the middle item belongs to. Accounts known in passing do not move it."""
+def typical_size(sizes: Array) -> float:
+    """The median of account sizes, weighted by size, so that many near-empty accounts do not lower it."""
     ordered = np.sort(sizes[sizes > 0])
     return float(ordered[np.searchsorted(np.cumsum(ordered), ordered.sum() / 2)]) if len(ordered) else 1.0
 
 
-def _build(index: Index) -> CachedPart:
-    rows = _gathered(index)
+def _build(index: Index) -> Passages:
+    rows = _passage_rows(index)
     order = np.argsort(np.asarray(rows["account"]), kind="stable")
-    owners, kinds, terms, weights = (
-        np.asarray(rows[c])[order] for c in ("account", "kind", "term", "weight")
-    )
+    owners, kinds, terms, counts = (np.asarray(rows[c])[order] for c in ("account", "kind", "term", "weight"))
     days = np.asarray(rows["at"].cast(pa.date32()).cast(pa.int32()).fill_null(_UNDATED))[order]
     days = np.where(days == _UNDATED, _UNDATED + 7 * np.arange(len(days)), days).astype(np.int32)
     is_open = ~index.accounts.closed[owners]
@@ -105,28 +108,36 @@ def _build(index: Index) -> CachedPart:
         postings = sparse.transposed(contents)
         positions = postings.data.astype(np.int32).astype(np.uint8)
         contents.data[:] = postings.data[:] = 1
-        words = [spelling.fold(form).removeprefix("#") for form in forms]
+        words = list(map(as_word, forms))
         stated = pc.coalesce(rows["language"].take(order), index.accounts.table["language"].take(owners))
-        codes, spoken = _languages(stated, contents, words, owners, kinds)
-        by_language = sparse.from_pairs(spoken, np.arange(len(owners)), (len(codes), len(owners)))
+        codes, language_of = _passage_languages(stated, contents, words, owners, kinds)
+        by_language = sparse.from_pairs(language_of, np.arange(len(owners)), (len(codes), len(owners)))
         uses = sparse.compact(sparse.keep_columns(by_language, is_open) @ contents)
         hashtags = np.array([form[0] == "#" for form in forms], bool)
         is_tag = hashtags | (sparse.column_sizes(sparse.keep_rows(contents, kinds == PassageKind.TAG)) > 0)
         keys = key_table(forms, words, is_tag, uses, codes)
-    main = pa.array(codes, pa.string()).take(np.maximum(_best(postings, by_language.T.tocsr())[0], 0))
-    shares = np.bincount(spoken[is_open], minlength=len(codes)) / max(is_open.sum(), 1)
-    worth, proof = _weighed(owners, kinds, np.where(is_open, weights, 0), sparse.row_sizes(contents))
-    return {
-        **{"owners": owners, "kinds": kinds, "terms": terms, "days": days, "worth": worth, "proof": proof},
-        "forms": pa.table({"form": pa.array(forms, pa.string()), "language": main}),
-        **{"starts": postings.indptr, "places": postings.indices, "positions": positions},
-        **{"hashtags": hashtags, **keys},
-        "languages": pa.table({"code": codes, "share": shares}).filter(shares > 0),
-        "writers": np.array([len(np.unique(owners[is_open]))]),
-    }
+    main = pa.array(codes, pa.string()).take(np.maximum(_row_maxima(postings, by_language.T.tocsr())[0], 0))
+    shares = np.bincount(language_of[is_open], minlength=len(codes)) / max(is_open.sum(), 1)
+    weights, evidence = _weigh(owners, kinds, np.where(is_open, counts, 0), sparse.row_sizes(contents))
+    return Passages(
+        owners=owners,
+        kinds=kinds,
+        terms=terms,
+        days=days,
+        weights=weights,
+        evidence=evidence,
+        forms=pa.table({"form": pa.array(forms, pa.string()), "language": main}),
+        starts=postings.indptr,
+        postings=postings.indices,
+        positions=positions,
+        is_hashtag=hashtags,
+        languages=pa.table({"code": codes, "share": shares}).filter(shares > 0),
+        account_count=np.array([len(np.unique(owners[is_open]))]),
+        **keys,
+    )
 
 
-def _gathered(index: Index) -> pa.Table:
+def _passage_rows(index: Index) -> pa.Table:
     snapshot = index.snapshot
     is_post = snapshot.writings["weight"].is_null()
     posts, tags = snapshot.writings.filter(is_post), snapshot.writings.filter(pc.invert(is_post))
@@ -169,11 +180,14 @@ def _also_joined(terms: pa.Array) -> pa.Array:
 
 
 def _tokenised(texts: pa.ChunkedArray) -> tuple[Matrix, list[str]]:
-    """Where each text first has each form, from 1. Python sees each piece between spaces only once."""
+    """A matrix of texts by forms, and the forms. An entry is the form's first position in the text, from 1.
+
+    For speed, Arrow splits at spaces, and Python tokenises each distinct piece only once.
+    """
     numbers: dict[str, int] = {}
     blocks = []
-    for start in range(0, len(texts), _AT_ONCE):
-        cut = pc.utf8_split_whitespace(texts.slice(start, _AT_ONCE).combine_chunks())
+    for start in range(0, len(texts), _CHUNK):
+        cut = pc.utf8_split_whitespace(texts.slice(start, _CHUNK).combine_chunks())
         pieces = cut.flatten().dictionary_encode()
         found = [
             [numbers.setdefault(form, len(numbers)) for form in spelling.written(piece)]
@@ -193,61 +207,64 @@ def _tokenised(texts: pa.ChunkedArray) -> tuple[Matrix, list[str]]:
     return sparse.stacked(blocks) if blocks else Matrix((0, 0), dtype=np.float32), forms
 
 
-def _lists_as_matrix(starts: Array, columns: Array, width: int) -> Matrix:
-    ones = np.ones(len(columns), np.float32)
-    return Matrix((ones, np.array(columns, np.int32), np.array(starts, np.int32)), (len(starts) - 1, width))
-
-
-def _languages(
+def _passage_languages(
     stated: pa.ChunkedArray, contents: Matrix, words: list[str], owners: Array, kinds: Array
 ) -> tuple[list[str], Array]:
-    """Each passage's language: as stated; else by its own stop words, by its author's, or the commonest."""
+    """The language codes, and each passage's position among them.
+
+    A stated language wins. Otherwise the passage's stop words decide, or else those of all its author's
+    passages. What is left gets the commonest language.
+    """
     names = stated.combine_chunks().fill_null("").dictionary_encode()
     given = [languages.language_code(name) for name in names.dictionary.to_pylist()]
     codes = list(dict.fromkeys([*languages.known_languages(), *filter(None, given)]))
-    spoken = np.array([codes.index(code) if code else -1 for code in given], int)[np.asarray(names.indices)]
+    language_of = np.array([codes.index(code) if code else -1 for code in given], int)[
+        np.asarray(names.indices)
+    ]
 
     listed = pa.array([languages.clues().get(word, ()) for word in words], pa.list_(pa.int32()))
-    clues = sparse.compact(_lists_as_matrix(listed.offsets, listed.values, len(codes)))
-    prose = (spoken < 0) & np.isin(kinds, (PassageKind.POST, PassageKind.BIO))
+    word_of_clue = np.asarray(listed.value_parent_indices())
+    clues = sparse.from_pairs(word_of_clue, np.asarray(listed.values), (len(words), len(codes)))
+    prose = (language_of < 0) & np.isin(kinds, (PassageKind.POST, PassageKind.BIO))
     stops = sparse.keep_entries(
         contents,
         np.repeat(prose, sparse.row_sizes(contents)) & (sparse.row_sizes(clues) > 0)[contents.indices],
     )
     authors = sparse.transposed(sparse.one_hot(owners, owners.max(initial=0) + 1))
-    usual, votes = _best(sparse.compact(authors @ stops), clues)
+    usual, votes = _row_maxima(sparse.compact(authors @ stops), clues)
     usual = np.where(votes >= languages.LEAST_CLUES, usual, -1)[owners]
-    own, votes = _best(stops, clues)
+    own, votes = _row_maxima(stops, clues)
     votes[usual >= 0] -= products.sums_at(stops, clues, sparse.one_hot(usual, len(codes)), [stops.data])[0]
-    spoken = np.where(spoken >= 0, spoken, np.where(votes >= _CLEAR_LEAD, own, usual))
-    return codes, np.where(spoken >= 0, spoken, np.bincount(spoken[spoken >= 0], minlength=1).argmax())
+    language_of = np.where(language_of >= 0, language_of, np.where(votes >= _CLEAR_LEAD, own, usual))
+    commonest = np.bincount(language_of[language_of >= 0], minlength=1).argmax()
+    return codes, np.where(language_of >= 0, language_of, commonest)
 
 
-def _best(left: Matrix, right: Matrix) -> tuple[Array, Array]:
+def _row_maxima(left: Matrix, right: Matrix) -> tuple[Array, Array]:
     """The column and value of each row's largest entry in `left @ right`."""
     nothing = sparse.one_hot(np.full(left.shape[0], -1), right.shape[1])
     columns, values = products.ranked(left, sparse.compact(right), 1, nothing)
     return columns[:, 0], values[:, 0]
 
 
-def _weighed(owners: Array, kinds: Array, weights: Array, lengths: Array) -> tuple[Array, Array]:
-    """As in BM25F, each kind of passage has its own weight, and its own measure of a long account."""
-    worth, proof = np.zeros(len(owners), np.float32), np.ones(len(owners), np.float32)
+def _weigh(owners: Array, kinds: Array, counts: Array, lengths: Array) -> tuple[Array, Array]:
+    """`Passages.weights` and `evidence`. As in BM25F, each kind has its own weight and length norm."""
+    weights, evidence = np.zeros(len(owners), np.float32), np.ones(len(owners), np.float32)
     for kind in PassageKind:
-        chosen = np.flatnonzero((kinds == kind) & (weights > 0))
+        chosen = np.flatnonzero((kinds == kind) & (counts > 0))
         if not len(chosen):
             continue
-        whose, relative = owners[chosen], weights[chosen] / np.median(weights[chosen])
+        accounts, relative = owners[chosen], counts[chosen] / np.median(counts[chosen])
         sizes = np.bincount(
-            whose, relative if kind in (PassageKind.TAG, PassageKind.LIST) else lengths[chosen]
+            accounts, relative if kind in (PassageKind.TAG, PassageKind.LIST) else lengths[chosen]
         )
-        values = relative / (1 - LENGTH_EFFECT + LENGTH_EFFECT * sizes[whose] / typical(sizes))
+        values = relative / (1 - LENGTH_EFFECT + LENGTH_EFFECT * sizes[accounts] / typical_size(sizes))
         if kind == PassageKind.POST:
-            posts = np.bincount(whose)
-            values *= posts[whose] / (posts[whose] + FEW_POSTS)
-            needed = np.maximum(posts[whose], typical(posts)) // POSTS_PER_MENTION
-            proof[chosen] = 1 / np.clip(needed, 1, MOST_MENTIONS)
-        if kind == PassageKind.LIST:  # one stranger's list proves little of an account that speaks for itself
-            proof[chosen] = np.where(np.isin(whose, owners[kinds != kind]), weights[chosen] / 2, 1)
-        worth[chosen] = values * (STATED_WEIGHT if kind in (PassageKind.TAG, PassageKind.BIO) else 1)
-    return worth, proof
+            posts = np.bincount(accounts)
+            values *= posts[accounts] / (posts[accounts] + FEW_POSTS)
+            needed = np.maximum(posts[accounts], typical_size(posts)) // POSTS_PER_MENTION
+            evidence[chosen] = 1 / np.clip(needed, 1, MOST_MENTIONS)
+        if kind == PassageKind.LIST:  # an account with text or tags of its own needs two lists
+            evidence[chosen] = np.where(np.isin(accounts, owners[kinds != kind]), counts[chosen] / 2, 1)
+        weights[chosen] = values * (DECLARED_WEIGHT if kind in (PassageKind.TAG, PassageKind.BIO) else 1)
+    return weights, evidence

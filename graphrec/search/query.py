@@ -1,4 +1,7 @@
-"""Typed interests against the full text: BM25, with the accounts that have every interest first."""
+"""Ranks accounts for typed interests by BM25, with the accounts that have every interest first.
+
+Commas separate interests. Without commas, how the words occur together in posts decides how many there are.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -11,8 +14,8 @@ import regex
 from graphrec.index import Index
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array
-from graphrec.search.keys import keys_of
-from graphrec.search.passages import PassageKind, Passages, passages
+from graphrec.search.passages import KIND_OF_SOURCE, PassageKind, Passages, passages
+from graphrec.search.stem_keys import keys_of
 from graphrec.text import languages, spelling
 
 SATURATION = 3.0  # BM25's k1
@@ -20,7 +23,7 @@ PHRASE_SHARE = 0.1
 """Two words are a phrase if this share of the rarer one's passages has them side by side."""
 RELATED_LIFT = 2
 """Words are of one topic if they meet in posts this many times as often as by chance."""
-_MAIN_LANGUAGE = 0.1  # of the passages, for its stop words to be stop words in a query
+_MAIN_LANGUAGE = 0.1  # stop words in a query are those of the languages with this share of the passages
 _FILLER = regex.compile(r"\w{2,3}|[ai]")  # stop words that are left out, unlike the `c` of `c programming`
 _BETWEEN_INTERESTS = regex.compile(r"[,;\n、，،]")
 
@@ -29,40 +32,44 @@ _BETWEEN_INTERESTS = regex.compile(r"[,;\n、，،]")
 class Hits:
     """The passages that have a word, in order, each with the form that matched, how strongly, and where."""
 
-    places: Array
+    passages: Array
     forms: Array
     strengths: Array
     positions: Array
 
     def only(self, chosen: Array) -> "Hits":
-        return Hits(self.places[chosen], self.forms[chosen], self.strengths[chosen], self.positions[chosen])
+        return Hits(self.passages[chosen], self.forms[chosen], self.strengths[chosen], self.positions[chosen])
+
+    def of_accounts(self, text: Passages, accounts: Array) -> "Hits":
+        return self.only(np.isin(text.owners[self.passages], accounts))
 
 
 @dataclass(frozen=True)
-class Word:
+class QueryWord:
     hits: Hits
-    minor: bool
-    """A stop word, as in `small business`. It counts only beside its neighbour."""
+    is_stop_word: bool
+    """Like `small` in `small business`, it counts only beside its neighbour."""
     at: int
-    """Which of the typed words it is."""
+    """Its position in the typed phrase."""
 
 
 @dataclass(frozen=True)
-class _Match:
-    """How well some accounts, in order, match a word or an interest."""
+class _AccountScores:
+    """The accounts that match a word or an interest, in order, and their scores."""
 
     accounts: Array
     scores: Array
     holders: Array
-    """Those that show it more than in passing."""
+    """Those who mention it often enough to have it as an interest: see `Passages.evidence`."""
 
 
 @dataclass(frozen=True)
-class Found:
-    interests: list[list[Word]]
-    whole: _Match
-    parts: list[_Match]
-    """The interests that the places are shared among."""
+class SearchResult:
+    interests: list[list[QueryWord]]
+    whole: _AccountScores
+    """For the whole query. Its holders have every interest."""
+    parts: list[_AccountScores]
+    """For each interest. They take turns in the ranking."""
 
     def ranked(self, hidden: Array) -> tuple[Array, Array]:
         """The accounts that match and are not hidden, and their scores."""
@@ -72,7 +79,7 @@ class Found:
         scores = scores + scores.max(initial=0) * has_all
         if len(self.parts) < 2:
             return accounts, scores
-        # After those with all of n interests, each interest is due one place in every n.
+        # After the accounts with all n interests, each interest gets at least one place in every n.
         order = np.argsort(-scores, kind="stable")
         accounts, due = accounts[order], np.arange(len(order), dtype=np.float64)
         for part in self.parts:
@@ -82,44 +89,44 @@ class Found:
         return accounts[np.argsort(due, kind="stable")], 1 / np.arange(1, len(order) + 1)
 
 
-_latest: WeakKeyDictionary[Index, tuple[object, Found]] = WeakKeyDictionary()
+_latest: WeakKeyDictionary[Index, tuple[object, SearchResult]] = WeakKeyDictionary()
 
 
-def find(index: Index, typed: str, source: str | None, withdrawn: frozenset[int] = frozenset()) -> Found:
-    """The last answer is kept, as the reasons ask again, and so does each block of a batch."""
-    latest, asked = _latest.get(index), (typed, source, withdrawn)
+def find(index: Index, typed: str, source: str | None, deleted: frozenset[int] = frozenset()) -> SearchResult:
+    """`deleted` passages match nothing. The last result is cached: reasons and each batch block ask again."""
+    latest, asked = _latest.get(index), (typed, source, deleted)
     if latest is None or latest[0] != asked:
-        latest = _latest[index] = asked, _find(passages(index).without(withdrawn), typed, source)
+        latest = _latest[index] = asked, _find(passages(index).without(deleted), typed, source)
     return latest[1]
 
 
-def _find(text: Passages, typed: str, source: str | None) -> Found:
-    phrases = dict.fromkeys(tuple(_words(part)) for part in _BETWEEN_INTERESTS.split(typed))
-    interests = [words for phrase in phrases if (words := _looked_up(text, phrase, source))]
+def _find(text: Passages, typed: str, source: str | None) -> SearchResult:
+    phrases = dict.fromkeys(tuple(_tokenise(part)) for part in _BETWEEN_INTERESTS.split(typed))
+    interests = [words for phrase in phrases if (words := _look_up(text, phrase, source))]
     if not interests:
-        return Found([], _Match(np.zeros(0, int), np.zeros(0), np.zeros(0, int)), [])
-    matches = [_match_all(text, words) for words in interests]
-    whole, words = _combined(matches, matches), [word for word in interests[0] if not word.minor]
-    if len(interests) > 1 or all(_bond(*pair) == 1 for pair in pairwise(words)):
-        return Found(interests, whole, matches)
-    parts = [_match(text, word.hits, 1) for word in words]
+        return SearchResult([], _AccountScores(np.zeros(0, int), np.zeros(0), np.zeros(0, int)), [])
+    matches = [_score_interest(text, words) for words in interests]
+    whole, words = _combined(matches, matches), [word for word in interests[0] if not word.is_stop_word]
+    if len(interests) > 1 or all(_phrase_strength(*pair) == 1 for pair in pairwise(words)):
+        return SearchResult(interests, whole, matches)
+    parts = [_score(text, word.hits, 1) for word in words]
     if not _are_related(text, words):  # as in `jazz cycling`
-        return Found(interests, whole, parts)
+        return SearchResult(interests, whole, parts)
     # As in `farmers crops agriculture`: one interest, which any of its words shows.
     whole = replace(whole, holders=np.unique(np.concatenate([part.holders for part in parts])))
-    return Found(interests, whole, [whole])
+    return SearchResult(interests, whole, [whole])
 
 
-def neighbours(words: list[Word]) -> Iterator[tuple[Word, Array, Array]]:
-    """Each word, with the passages where it runs on from the word before, and into the word after."""
+def neighbours(words: list[QueryWord]) -> Iterator[tuple[QueryWord, Array, Array]]:
+    """Each word, with the passages that have it beside the word before, and those beside the word after."""
     none = np.zeros(0, np.int32)
     pairs = [_side_by_side(*pair) for pair in pairwise(words)]
-    whole = [none, *(pair.places[pair.strengths == 1] for pair in pairs), none]
+    whole = [none, *(pair.passages[pair.strengths == 1] for pair in pairs), none]
     return ((word, whole[at], whole[at + 1]) for at, word in enumerate(words))
 
 
-def _words(phrase: str) -> list[str]:
-    """A typed #GlobalWarming stands for its words, which find the hashtag too."""
+def _tokenise(phrase: str) -> list[str]:
+    """A typed #GlobalWarming is split into its words, which find the hashtag too."""
     words: list[str] = []
     for form in spelling.written(phrase):
         pieces = spelling.pieces(form) if form[0] == "#" and form[1:].isalpha() else [form.removeprefix("#")]
@@ -127,32 +134,30 @@ def _words(phrase: str) -> list[str]:
     return words
 
 
-def _looked_up(text: Passages, phrase: tuple[str, ...], source: str | None) -> list[Word]:
-    """The words that somebody wrote. One that is joined to its neighbours in a hashtag counts too."""
-    spoken = text.languages.to_pydict()
-    main = [code for code, share in zip(*spoken.values(), strict=True) if share >= _MAIN_LANGUAGE]
-    minor = [languages.is_stop_word(word, main) for word in phrase]
+def _look_up(text: Passages, phrase: tuple[str, ...], source: str | None) -> list[QueryWord]:
+    """The phrase's words that have hits. A word also hits where it is joined to its neighbours, as a tag."""
+    shares = text.languages.to_pydict()
+    main = [code for code, share in zip(*shares.values(), strict=True) if share >= _MAIN_LANGUAGE]
+    stops = [languages.is_stop_word(word, main) for word in phrase]
     runs = {
         (at, at + size) for size in (1, 2, 3, len(phrase)) for at in range(len(phrase) - size + 1) if size
     }
     joined = ["".join(phrase[start:end]) for start, end in runs]
     keys = np.concatenate(
-        [np.zeros((len(runs), 0), int), *(keys_of(joined, c) for c in spoken["code"])], axis=1
+        [np.zeros((len(runs), 0), int), *(keys_of(joined, c) for c in shares["code"])], axis=1
     )
     keys_by_word: list[list[Array]] = [[] for _ in phrase]
     for (start, end), its_keys in zip(runs, keys, strict=True):
         for at in range(start, end):
             keys_by_word[at].append(its_keys)
-    kept: dict[str, Word] = {}
-    fillers = [
-        is_minor and bool(_FILLER.fullmatch(word)) for word, is_minor in zip(phrase, minor, strict=True)
-    ]
+    kept: dict[str, QueryWord] = {}
+    fillers = [is_stop and bool(_FILLER.fullmatch(word)) for word, is_stop in zip(phrase, stops, strict=True)]
     for at, (word, own) in enumerate(zip(phrase, keys_by_word, strict=True)):
         if word not in kept and (all(fillers) or not fillers[at]):
             hits = _hits(text, np.unique(own), source)
-            if len(hits.places):
-                kept[word] = Word(hits, minor[at] and not all(minor), at)
-    return list(kept.values()) if any(not word.minor for word in kept.values()) else []
+            if len(hits.passages):
+                kept[word] = QueryWord(hits, stops[at] and not all(stops), at)
+    return list(kept.values()) if any(not word.is_stop_word for word in kept.values()) else []
 
 
 def _hits(text: Passages, keys: Array, source: str | None) -> Hits:
@@ -162,70 +167,74 @@ def _hits(text: Passages, keys: Array, source: str | None) -> Hits:
     rows = rows[np.sort(np.unique(text.key_forms[rows], return_index=True)[1])]
     forms = text.key_forms[rows]
     which, entries = sparse.spans(text.starts[forms], text.starts[forms + 1] - text.starts[forms])
-    hits = Hits(text.places[entries], forms[which], text.key_strengths[rows][which], text.positions[entries])
-    allowed = text.worth[hits.places] > 0
+    strengths = text.key_strengths[rows]
+    hits = Hits(text.postings[entries], forms[which], strengths[which], text.positions[entries])
+    allowed = text.weights[hits.passages] > 0
     if source:
-        kind = {"tags": PassageKind.TAG, "lists": PassageKind.LIST, "tweets": PassageKind.POST}[source]
-        allowed &= (text.kinds[hits.places] == kind) | (text.hashtags[hits.forms] & (source == "tags"))
+        is_tag = text.is_hashtag[hits.forms] & (source == "tags")
+        allowed &= (text.kinds[hits.passages] == KIND_OF_SOURCE[source]) | is_tag
     hits = hits.only(allowed)
-    return hits.only(np.unique(hits.places, return_index=True)[1])  # the first is the strongest
+    return hits.only(np.unique(hits.passages, return_index=True)[1])  # the first is the strongest
 
 
-def _side_by_side(first: Word, second: Word) -> Hits:
-    """Where two words stand no further apart than they were typed."""
+def _side_by_side(first: QueryWord, second: QueryWord) -> Hits:
+    """The hits of `first` that have `second` no further away than it was typed."""
     left, right = first.hits, second.hits
-    at = np.minimum(np.searchsorted(right.places, left.places), len(right.places) - 1)
+    at = np.minimum(np.searchsorted(right.passages, left.passages), len(right.passages) - 1)
     near = np.abs(right.positions[at].astype(int) - left.positions) <= second.at - first.at
     both = replace(left, strengths=np.minimum(left.strengths, right.strengths[at]))
-    return both.only((right.places[at] == left.places) & near)
+    return both.only((right.passages[at] == left.passages) & near)
 
 
-def _bond(first: Word, second: Word) -> float:
+def _phrase_strength(first: QueryWord, second: QueryWord) -> float:
     """From 0 for words that are never side by side, to 1 for a phrase."""
-    rarer = min(len(first.hits.places), len(second.hits.places))
-    return min(len(_side_by_side(first, second).places) / (PHRASE_SHARE * rarer), 1)
+    rarer = min(len(first.hits.passages), len(second.hits.passages))
+    return min(len(_side_by_side(first, second).passages) / (PHRASE_SHARE * rarer), 1)
 
 
-def _are_related(text: Passages, words: list[Word]) -> bool:
+def _are_related(text: Passages, words: list[QueryWord]) -> bool:
     """Whether several people use each word in a post with another of them, more often than by chance."""
-    posts = [word.hits.places[text.kinds[word.hits.places] == PassageKind.POST] for word in words]
-    places, counts = np.unique(np.concatenate(posts), return_counts=True)
+    posts = [word.hits.passages[text.kinds[word.hits.passages] == PassageKind.POST] for word in words]
+    any_word, counts = np.unique(np.concatenate(posts), return_counts=True)
     total = int(np.count_nonzero(text.kinds == PassageKind.POST)) or 1
     for own in posts:
-        met = own[counts[np.searchsorted(places, own)] > 1]
-        by_chance = len(own) * (len(places) - len(own) + len(met)) / total
-        if len(met) <= 1 + RELATED_LIFT * by_chance or len(np.unique(text.owners[met])) < 2:
+        together = own[counts[np.searchsorted(any_word, own)] > 1]
+        by_chance = len(own) * (len(any_word) - len(own) + len(together)) / total
+        if len(together) <= 1 + RELATED_LIFT * by_chance or len(np.unique(text.owners[together])) < 2:
             return False
     return True
 
 
-def _match_all(text: Passages, words: list[Word]) -> _Match:
-    """Two neighbours side by side count as one more word, as far as they are a phrase."""
-    singles = [_match(text, word.hits, _rarity(text, word.hits)) for word in words if not word.minor]
+def _score_interest(text: Passages, words: list[QueryWord]) -> _AccountScores:
+    """Each pair of neighbouring words scores as one more word, weighted by how much of a phrase it is."""
+    singles = [_score(text, word.hits, _idf(text, word.hits)) for word in words if not word.is_stop_word]
     pairs = [
-        (_side_by_side(*pair), _bond(*pair)) for pair in pairwise(words) if not all(w.minor for w in pair)
+        (_side_by_side(*pair), _phrase_strength(*pair))
+        for pair in pairwise(words)
+        if not all(w.is_stop_word for w in pair)
     ]
-    phrases = [_match(text, hits, bond * _rarity(text, hits)) for hits, bond in pairs]
+    phrases = [_score(text, hits, strength * _idf(text, hits)) for hits, strength in pairs]
     return _combined(singles + phrases, singles)
 
 
-def _rarity(text: Passages, hits: Hits) -> float:
-    users = np.count_nonzero(np.diff(text.owners[hits.places])) + 1
-    return float(np.log(1 + (text.writers[0] - users + 0.5) / (users + 0.5)))
+def _idf(text: Passages, hits: Hits) -> float:
+    users = np.count_nonzero(np.diff(text.owners[hits.passages])) + 1
+    return float(np.log(1 + (text.account_count[0] - users + 0.5) / (users + 0.5)))
 
 
-def _match(text: Passages, hits: Hits, weight: float) -> _Match:
-    accounts, whose = np.unique(text.owners[hits.places], return_inverse=True)
-    frequency, proof = (
-        np.bincount(whose, per[hits.places] * hits.strengths) for per in (text.worth, text.proof)
+def _score(text: Passages, hits: Hits, weight: float) -> _AccountScores:
+    accounts, rows = np.unique(text.owners[hits.passages], return_inverse=True)
+    frequency, evidence = (
+        np.bincount(rows, per[hits.passages] * hits.strengths) for per in (text.weights, text.evidence)
     )
-    return _Match(accounts, weight * frequency / (frequency + SATURATION), accounts[proof > 0.999])
+    return _AccountScores(accounts, weight * frequency / (frequency + SATURATION), accounts[evidence > 0.999])
 
 
-def _combined(scored: list[_Match], required: list[_Match]) -> _Match:
+def _combined(scored: list[_AccountScores], required: list[_AccountScores]) -> _AccountScores:
+    """Sums the scores. A holder must be a holder of all that are `required`."""
     if len(scored) == 1:
         return scored[0]
-    accounts, whose = np.unique(np.concatenate([match.accounts for match in scored]), return_inverse=True)
+    accounts, rows = np.unique(np.concatenate([match.accounts for match in scored]), return_inverse=True)
     holders, held = np.unique(np.concatenate([match.holders for match in required]), return_counts=True)
-    scores = np.bincount(whose, np.concatenate([match.scores for match in scored]))
-    return _Match(accounts, scores, holders[held == len(required)])
+    scores = np.bincount(rows, np.concatenate([match.scores for match in scored]))
+    return _AccountScores(accounts, scores, holders[held == len(required)])

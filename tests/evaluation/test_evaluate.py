@@ -112,8 +112,8 @@ def test_the_ablation_says_what_each_kind_of_data_adds(embedded, embedded_db, cl
     # Each of forty people follows x, and later the one account that they had replied to.
     old = [{"follower": f"u{n}", "followee": "x", "since": datetime(2020, 1, 1)} for n in range(40)]
     new = [{"follower": f"u{n}", "followee": f"v{n}", "since": datetime(2021, 1, 1)} for n in range(40)]
-    talk = [{"user": f"u{n}", "target": f"v{n}", "at": datetime(2019, 1, 1)} for n in range(0, 40, 2)]
-    store(embedded, follows=old + new, interactions=talk, user_tags=tagged(x="jazz"))
+    replies = [{"user": f"u{n}", "target": f"v{n}", "at": datetime(2019, 1, 1)} for n in range(0, 40, 2)]
+    store(embedded, follows=old + new, interactions=replies, user_tags=tagged(x="jazz"))
     rows = embedded.evaluate(ablation=True)
     assert {row["without"]: row["adds"] for row in rows} == {
         None: None,
@@ -132,7 +132,7 @@ def test_a_function_is_a_strategy(full):
     def repeating(request):
         return baselines.popular(request).take(np.zeros((1, 3), int))
 
-    def ignoring_the_gate(request):
+    def ignoring_exclusions(request):
         return baselines.popular(
             replace(request, exclusions=replace(request.exclusions, hidden=~request.exclusions.hidden))
         )
@@ -140,7 +140,7 @@ def test_a_function_is_a_strategy(full):
     with graphrec.connect(full) as graph:
         own, fof = graph.evaluate([mine, "fof"])
         assert own == fof | {"name": "mine", "strategy": "mine"}
-        for wrong in (repeating, ignoring_the_gate, lambda request: []):
+        for wrong in (repeating, ignoring_exclusions, lambda request: []):
             with pytest.raises(OptionError, match=wrong.__name__):
                 graph.evaluate(wrong)
 

@@ -1,4 +1,4 @@
-"""The keys under which a written word is found: its stem, and the stems of the words inside it."""
+"""The search keys of a written word: hashes of its stem, and of the stems of the words inside it."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,19 +12,19 @@ from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array, Matrix
 from graphrec.text import languages, spelling
 
-GUESSED = 0.5
-"""What a word counts for where it only seems to be part of another, as `klima` in `Klimaschutz`."""
+GUESSED_PART = 0.5
+"""The strength of a match with a guessed part of a word, as `klima` in `Klimaschutz`. Others have 1."""
 _COMPOUNDING = {"af", "da", "de", "et", "fi", "hu", "is", "nl", "no", "sv"}
 _SHORTEST_COMPOUND, _LONGEST_COMPOUND = 8, 40
 _SHORTEST_PART = 4
-_COMMON = 5  # uses, for a word of three letters to be taken for a part
-_AT_ONCE = 20_000
+_LEAST_USES = 5  # a part of only three letters must be used this often as a word of its own
+_CHUNK = 20_000
 _HAN = regex.compile(r"\p{Han}{1,2}")
 _HANGUL = regex.compile(r"\p{Hangul}{2,12}")
 
 
 def keys_of(words: Sequence[str], language: str) -> Array:
-    """Two for each folded word, since accents can change a stem, and people type with and without them."""
+    """Two keys a word, stemmed with and without accents: the stems can differ, and people type both."""
     bare = [spelling.plain(word) for word in words]
     stems = [*map(spelling.plain, languages.stems(words, language)), *languages.stems(bare, language)]
     prefix = language if languages.has_stemmer(language) else ""
@@ -36,15 +36,18 @@ def keys_of(words: Sequence[str], language: str) -> Array:
 def key_table(
     forms: list[str], words: list[str], is_tag: Array, uses: Matrix, codes: list[str]
 ) -> CachedPart:
-    """Rows of a key, a form and how strongly that is a match, by key. `uses` counts forms by language."""
+    """Rows of a key, a form that it finds, and the strength of that match, sorted by key.
+
+    `words` are the `forms` folded. `uses` counts each form, with a row for each of the language `codes`.
+    """
     known: Counter[str] = Counter()
     for word, count in zip(words, np.bincount(uses.indices, uses.data, len(words)).tolist(), strict=True):
         known[word] += count
     tables = [(np.zeros(0, np.int64), np.zeros(0, np.int32), np.zeros(0, np.float32))]
-    for at, chunk in _chunks(uses):
-        language, numbers, found, strengths = codes[at], [], [], []
+    for language, chunk in _forms_by_language(uses, codes):
+        numbers, found, strengths = [], [], []
         for form in chunk:
-            for word, strength in _inside(forms[form], words[form], is_tag[form], language, known):
+            for word, strength in _subwords(forms[form], words[form], is_tag[form], language, known):
                 numbers.append(form)
                 found.append(word)
                 strengths.append(strength)
@@ -58,45 +61,48 @@ def key_table(
     return {"keys": keys[order], "key_forms": key_forms[order], "key_strengths": key_strengths[order]}
 
 
-def _chunks(uses: Matrix) -> Iterator[tuple[int, list[int]]]:
-    for at in range(uses.shape[0]):
+def _forms_by_language(uses: Matrix, codes: list[str]) -> Iterator[tuple[str, list[int]]]:
+    for at, language in enumerate(codes):
         forms = sparse.row(uses, at)
-        yield from (
-            (at, forms[start : start + _AT_ONCE].tolist()) for start in range(0, len(forms), _AT_ONCE)
-        )
+        for start in range(0, len(forms), _CHUNK):
+            yield language, forms[start : start + _CHUNK].tolist()
 
 
-def _inside(
+def _subwords(
     form: str, word: str, is_tag: bool, language: str, known: Mapping[str, int]
 ) -> Iterator[tuple[str, float]]:
+    """The word and the words inside it, each with its strength."""
     yield word, 1
     pieces = spelling.pieces(form) if is_tag and not word.endswith(("+", "#")) else []
     if len(pieces) > 1:
         yield from ((spelling.fold(piece), 1) for piece in pieces)
     elif is_tag or language in _COMPOUNDING:
-        yield from ((part, GUESSED) for part in _halves(word, language, known))
+        yield from ((part, GUESSED_PART) for part in _split_compound(word, language, known))
     if not word.isascii():
         # 猫 is in 子猫, and Korean joins its particles to the word before.
         parts = {part for pair in _HAN.findall(word, overlapped=True) for part in (pair, pair[0])}
         parts |= {word[:end] for end in range(1, len(word))} if _HANGUL.fullmatch(word) else set()
-        yield from ((part, GUESSED) for part in sorted(parts - {word}))
+        yield from ((part, GUESSED_PART) for part in sorted(parts - {word}))
 
 
-def _halves(word: str, language: str, known: Mapping[str, int]) -> tuple[str, ...]:
-    """The two words of this network that a compound is most likely made of, if there are any."""
+def _split_compound(word: str, language: str, known: Mapping[str, int]) -> tuple[str, ...]:
+    """The two known words that a compound is most likely made of, if there are any."""
     best: tuple[int, tuple[str, ...]] = (0, ())
     if _SHORTEST_COMPOUND <= len(word) <= _LONGEST_COMPOUND:
         for cut in range(3, len(word) - 2):
             if (tail := word[cut:]) in known:
                 for head in {word[:cut], word[:cut].removesuffix("s")}:
                     best = max(
-                        best, (min(_uses(half, language, known) for half in (head, tail)), (head, tail))
+                        best,
+                        (min(_uses_as_part(half, language, known) for half in (head, tail)), (head, tail)),
                     )
     return best[1] if best[0] else ()
 
 
-def _uses(part: str, language: str, known: Mapping[str, int]) -> int:
+def _uses_as_part(part: str, language: str, known: Mapping[str, int]) -> int:
     uses = known.get(part, 0)
     if len(part) >= _SHORTEST_PART:
         return uses
-    return uses if len(part) == 3 and uses >= _COMMON and part not in languages.stop_words(language) else 0
+    return (
+        uses if len(part) == 3 and uses >= _LEAST_USES and part not in languages.stop_words(language) else 0
+    )

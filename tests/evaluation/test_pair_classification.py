@@ -7,13 +7,13 @@ import pytest
 from networks import follows, store
 
 from graphrec.evaluation import pair_classification
-from graphrec.evaluation.pair_classification import Fold, Pairs
+from graphrec.evaluation.pair_classification import Fold, UserPairs
 from graphrec.options import Options
 
 
 def popular(*entries):
     owners, values = zip(*entries, strict=True)
-    return Pairs(np.array(owners), {"popularity": np.array(values, float)})
+    return UserPairs(np.array(owners), {"popularity": np.array(values, float)})
 
 
 def test_precision_is_left_out_where_nothing_is_accepted():
@@ -40,11 +40,11 @@ def test_each_follow_is_tested_once_beside_one_unconnected_pair(embedded):
     real, fake = Counter(), Counter()
     for fold in folds:
         tested = fold.tested.values["activity"]
-        assert len(tested) in (4, 6) and fold.real.mean() == 0.5
+        assert len(tested) in (4, 6) and fold.is_follow.mean() == 0.5
         assert set(fold.friends.values["activity"]) == friends - set(tested)
         assert not fold.tested.values["popularity"].any()  # the hidden follow was the only follower
-        real.update(tested[fold.real])
-        fake.update(tested[~fold.real])
+        real.update(tested[fold.is_follow])
+        fake.update(tested[~fold.is_follow])
     assert len(folds) == 10 and real == Counter(friends)
     assert len(fake) == len(friends) and not set(fake) & {0, 2, 4, *friends}
 
