@@ -87,10 +87,10 @@ class Reference:
         return {user: self.view(user, source, name, public=True) for user in open_users}
 
     def connectors(self, user, other):
-        passable = (
+        walkable = (
             f for f in self.friends(user) if not self.hides(f) and len(self.following(f)) <= self.bound
         )
-        return [friend for friend in passable if (friend, other) in self.follows]
+        return [friend for friend in walkable if (friend, other) in self.follows]
 
     def fof(self, user):
         return {other: len(self.connectors(user, other)) for other in self.users}

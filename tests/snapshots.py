@@ -20,9 +20,18 @@ from graphrec.tables import TABLES, TEXT
 @pytest.fixture(autouse=True, scope="module")
 def quick_training():
     """Wherever this is imported, a fraction of the usual training: enough for rules as plain as a test's."""
-    quick = {"MOST_ROUNDS": 6, "COMMITTEE": 1, "DATED_STEPS": (100, 100), "LEAST_STEPS": 200, "PASSES": 1}
+    quick = {
+        "MOST_ROUNDS": 6,
+        "MIN_EXAMPLES": 600,
+        "MAX_EXAMPLES": 600,
+        "MAX_TEMPORAL_EXAMPLES": 1000,
+        "COMMITTEE": 1,
+        "TEMPORAL_STEPS": (100, 100),
+        "LEAST_STEPS": 200,
+        "EPOCHS": 1,
+    }
     with pytest.MonkeyPatch.context() as patch:
-        for name, value in (quick | {"DATED_LISTS": (100, 1000), "LISTS": (600, 600)}).items():
+        for name, value in quick.items():
             patch.setattr(training, name, value)
         yield
 
@@ -56,8 +65,8 @@ def index_of(follows, interactions=(), users=(), **terms):
         held = terms.get(source, ())
         vocabulary[source] = words = pa.array(sorted({term for _, term in held}), TEXT)
         counts[source] = sparse.from_pairs(column(held, 0), column(held, 1, words), (len(ids), len(words)))
-    talk = interactions_among(pa.Table.from_pylist(list(interactions), TABLES["interactions"].schema), ids)
-    return Index(Snapshot(accounts, ties, counts, vocabulary, day(0), dated.since, *talk))
+    sent = interactions_among(pa.Table.from_pylist(list(interactions), TABLES["interactions"].schema), ids)
+    return Index(Snapshot(accounts, ties, counts, vocabulary, day(0), dated.since, *sent))
 
 
 def people(index, *users):

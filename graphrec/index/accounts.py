@@ -100,7 +100,10 @@ def _base_language(name: str) -> str:
     return "" if base in _NO_LANGUAGE else base
 
 
-def _numbered(texts: pa.ChunkedArray, plain: Callable[[str], str]) -> Array:
+def _numbered(texts: pa.ChunkedArray, normalise: Callable[[str], str]) -> Array:
+    """The same number for texts that normalise alike, and -1 for an empty one."""
     coded, numbers = texts.fill_null("").combine_chunks().dictionary_encode(), {"": -1}
-    distinct = [numbers.setdefault(plain(text), len(numbers) - 1) for text in coded.dictionary.to_pylist()]
+    distinct = [
+        numbers.setdefault(normalise(text), len(numbers) - 1) for text in coded.dictionary.to_pylist()
+    ]
     return np.asarray(np.array(distinct, np.int32)[np.asarray(coded.indices)])

@@ -1,4 +1,4 @@
-"""When each account was last active, and the time by which that is judged."""
+"""When each account was last active, and the date that counts as the present for dormancy."""
 
 import math
 from datetime import datetime
@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphrec.index.dates import MOMENT, Dated, moments, ticks
+from graphrec.index.dates import MOMENT, Dated, datetimes, ticks
 from graphrec.index.interactions import Interactions
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array
@@ -27,10 +27,10 @@ def with_posts(store: Store, accounts: pa.Table, now: datetime) -> pa.Table:
     rows = store.read_by_id("tables/activity", _POSTS, accounts["id"].combine_chunks(), now=now)
     totals = rows.group_by("id").aggregate([("tweets", "sum"), ("newest", "max")])
     totals = totals.take(pc.index_in(accounts["id"], value_set=totals["id"]))
-    spoken = rows.filter(pc.is_valid(rows["language"])).sort_by(
+    by_language = rows.filter(pc.is_valid(rows["language"])).sort_by(
         [("tweets", "descending"), ("language", "ascending")]
     )
-    commonest = spoken["language"].take(pc.index_in(accounts["id"], value_set=spoken["id"]))
+    commonest = by_language["language"].take(pc.index_in(accounts["id"], value_set=by_language["id"]))
     completed = {
         "posts": pc.coalesce(accounts["posts"], totals["tweets_sum"]),
         "last_active": pc.max_element_wise(stated, totals["newest_max"]),
@@ -40,8 +40,11 @@ def with_posts(store: Store, accounts: pa.Table, now: datetime) -> pa.Table:
 
 
 def clock_of(accounts: pa.Table, now: datetime) -> datetime:
-    """The newest date that has company, so that a few sign-ups do not put an old data set to sleep."""
-    dates = np.sort(moments(accounts["last_active"].drop_null()))
+    """The data's own present: the newest date shortly before which many accounts were active.
+
+    The newest date alone would let a few sign-ups make every account of an old data set dormant.
+    """
+    dates = np.sort(datetimes(accounts["last_active"].drop_null()))
     if not len(dates):
         return now
     needed = max(math.ceil(ACTIVE_SHARE * len(dates)), min(len(dates) - 1, 2))
@@ -51,27 +54,30 @@ def clock_of(accounts: pa.Table, now: datetime) -> datetime:
 
 
 def last_acts(store: Store, ids: pa.Array, now: datetime) -> pa.Table:
-    """Of those of these accounts that have done something by an event."""
+    """The time of each account's latest recorded event. Accounts without one are left out."""
     return store.read_by_id("history/acts", {"id": TEXT, "at": TIME}, ids, kinds=list(ACTS), now=now)
 
 
 def with_events(store: Store, accounts: pa.Table, now: datetime) -> pa.Table:
+    """Counts recorded events as activity."""
     acts = last_acts(store, accounts["id"].filter(accounts["last_active"].is_valid()).combine_chunks(), now)
-    return _woken(accounts, moments(acts["at"].take(pc.index_in(accounts["id"], value_set=acts["id"]))))
+    latest = acts["at"].take(pc.index_in(accounts["id"], value_set=acts["id"]))
+    return _raise_last_active(accounts, datetimes(latest))
 
 
 def with_ties(accounts: pa.Table, follows: Dated, sent: Interactions, until: datetime) -> pa.Table:
+    """Counts dated follows and interactions as activity."""
     if accounts["last_active"].null_count == len(accounts):
         return accounts
     latest = ticks(np.full(len(accounts), None, MOMENT))
     for users, dates in ((sparse.entry_rows(follows.matrix), follows.since), (sent.users, sent.at)):
         past = dates <= np.datetime64(until)
         np.maximum.at(latest, users[past], ticks(dates[past]))
-    return _woken(accounts, latest.view(MOMENT))
+    return _raise_last_active(accounts, latest.view(MOMENT))
 
 
-def _woken(accounts: pa.Table, acts: Array) -> pa.Table:
-    """An old follow is no sign of silence since, so an account without a date gets none."""
+def _raise_last_active(accounts: pa.Table, acts: Array) -> pa.Table:
+    """An unknown `last_active` stays unknown: an old follow does not prove silence since."""
     known = accounts["last_active"]
     raised = pc.max_element_wise(known, pa.array(acts, TIME, from_pandas=True))
     column = accounts.column_names.index("last_active")

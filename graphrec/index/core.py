@@ -7,29 +7,29 @@ from functools import cached_property
 
 import numpy as np
 
-from graphrec.index import trust
 from graphrec.index.accounts import AccountTable, Vocabulary
 from graphrec.index.dates import Dated, Timeline, ticks
 from graphrec.index.interactions import Interactions
 from graphrec.index.part_cache import CachedPart, PartCache
 from graphrec.index.snapshot import Snapshot
+from graphrec.index.trust import Trust, measure_trust
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array, Matrix
 from graphrec.options import SOURCES
 from graphrec.progress import SILENT, Progress
 
 HUB_BOUND = 5_000
-"""Only an account's newest this many friends and followers are walked, and no walk goes on through an
+"""Walks take only this many of an account's friends and followers, the newest, and never pass through an
 account that follows more. Exclusions are never bounded."""
-LEAST_CREDIT = 0.2
-"""Follows by accounts with less do not count as time passing: a burst of fakes ages nobody's follows."""
+MIN_CREDIBILITY = 0.2
+"""The timeline ignores less credible accounts, so that a burst of fake follows ages no real ones."""
 
 
 class Index:
     def __init__(
         self, snapshot: Snapshot, cache: PartCache | None = None, progress: Progress = SILENT
     ) -> None:
-        """Without a shelf, parts live in memory only."""
+        """Without a cache, parts live in memory only."""
         self.snapshot, self.cache, self.progress = snapshot, cache, progress
         self.accounts = AccountTable(snapshot.accounts, snapshot.clock)
         self.vocabulary = {source: Vocabulary(terms) for source, terms in snapshot.vocabulary.items()}
@@ -47,10 +47,11 @@ class Index:
         return bool(self.snapshot.fingerprints.any())
 
     def is_current(self, stamp: tuple[object, float | None] | None) -> bool:
-        """Whether it was read at the count of changes in this stamp."""
+        """Whether the store's `stamp` shows no change since the snapshot was read."""
         return stamp is not None and self.changes is not None and stamp[1] == self.changes
 
     def part(self, name: str, build: Callable[[], CachedPart]) -> CachedPart:
+        """The part of this name: from memory, from the cache, or else built and kept in both."""
         if (part := self._parts.get(name)) is not None:
             return part
         with self._building:
@@ -60,14 +61,14 @@ class Index:
 
     @property
     def parts(self) -> dict[str, CachedPart]:
-        """Those in hand."""
+        """The parts that are in memory."""
         return dict(self._parts)
 
     def matrix(self, name: str, build: Callable[[], Matrix]) -> Matrix:
         return self.part(name, lambda: {"matrix": build()})["matrix"]
 
     def release(self, prefix: str = "") -> None:
-        """Frees the memory of parts whose name starts so. They come back when needed."""
+        """Frees the memory of parts with this prefix. They are loaded or built again on demand."""
         self._parts = {name: part for name, part in self._parts.items() if not name.startswith(prefix)}
 
     def _built(self, name: str, build: Callable[[], CachedPart]) -> CachedPart:
@@ -110,16 +111,16 @@ class Index:
         return sparse.column_sizes(sparse.keep_rows(self.follows, ~self.accounts.hides_follows))
 
     @cached_property
-    def passable(self) -> Array:
+    def walkable(self) -> Array:
         """Accounts whose follows a walk may take."""
-        passable: Array = ~self.accounts.hides_follows & (self.friend_counts <= HUB_BOUND)
-        return passable
+        walkable: Array = ~self.accounts.hides_follows & (self.friend_counts <= HUB_BOUND)
+        return walkable
 
     @cached_property
     def dated_outward(self) -> Dated:
         """The follows that a walk may take."""
         follows = self.snapshot.follows
-        return follows if self.passable.all() else follows.keep(np.repeat(self.passable, self.friend_counts))
+        return follows if self.walkable.all() else follows.keep(np.repeat(self.walkable, self.friend_counts))
 
     @property
     def dated_inward(self) -> Dated:
@@ -135,14 +136,14 @@ class Index:
         return self.dated_inward.matrix
 
     @property
-    def trust(self) -> CachedPart:
-        return self.part("trust", lambda: trust.measure(self.outward))
+    def trust(self) -> Trust:
+        return Trust(**self.part("trust", lambda: dict(vars(measure_trust(self.outward)))))
 
     @cached_property
     def timeline(self) -> Timeline:
         def build() -> CachedPart:
-            credible = np.repeat(self.trust["credit"] >= LEAST_CREDIT, sparse.row_sizes(self.outward))
-            return {"happenings": np.sort(ticks(self.dated_outward.since)[credible])}
+            credible = np.repeat(self.trust.credibility >= MIN_CREDIBILITY, sparse.row_sizes(self.outward))
+            return {"events": np.sort(ticks(self.dated_outward.since)[credible])}
 
         return Timeline(**self.part("timeline", build))
 
@@ -150,11 +151,11 @@ class Index:
     def lately(self) -> Matrix:
         """The part of `outward` that can be called recent."""
         follows = self.dated_outward
-        return self.matrix("lately", lambda: follows.keep(self.timeline.is_recent(follows.since)).matrix)
+        return self.matrix("recent", lambda: follows.keep(self.timeline.is_recent(follows.since)).matrix)
 
     @property
     def received(self) -> Interactions:
-        """By the account that they were aimed at."""
+        """The interactions reversed, so that `users` are those who received them."""
         sent = self.snapshot.interactions
         return Interactions(**self.part("received", lambda: dict(vars(sent.reversed().in_order()))))
 
@@ -165,14 +166,16 @@ class Index:
 
 
 class _InteractionIndex(Index):
-    """Its parts are kept among those of the index that it comes from."""
+    """Treats interactions as follows. Its parts are cached with those of the original index."""
 
-    def __init__(self, whole: Index) -> None:
-        snapshot, talk = whole.snapshot, whole.snapshot.interactions
-        follows = whole.dated("talk", lambda: snapshot.follows.plus(talk.as_follows(whole.follows.shape)))
-        silent = replace(snapshot, interactions=talk.take(np.zeros(0, int)))
-        super().__init__(silent.with_follows(follows), progress=whole.progress)
-        self._whole, self.accounts = whole, whole.accounts
+    def __init__(self, original: Index) -> None:
+        snapshot, sent = original.snapshot, original.snapshot.interactions
+        follows = original.dated(
+            "follows-and-interactions", lambda: snapshot.follows.plus(sent.as_follows(original.follows.shape))
+        )
+        no_interactions = replace(snapshot, interactions=sent.take(np.zeros(0, int)))
+        super().__init__(no_interactions.with_follows(follows), progress=original.progress)
+        self._original, self.accounts = original, original.accounts
 
     def part(self, name: str, build: Callable[[], CachedPart]) -> CachedPart:
-        return self._whole.part(f"talk-{name}", build)
+        return self._original.part(f"by-interactions-{name}", build)

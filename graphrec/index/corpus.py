@@ -21,7 +21,7 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def read_writings(store: Store, accounts: pa.Table) -> pa.Table:
-    """In an order that does not depend on the engine. `accounts` are the snapshot's."""
+    """The posts and declared tags of a snapshot's accounts, in the same order on every engine."""
     ids = accounts["id"].combine_chunks()
     authors = ids.filter(accounts["posts"].is_valid())
     tables = [
@@ -35,7 +35,7 @@ def read_writings(store: Store, accounts: pa.Table) -> pa.Table:
 
 
 def read_fingerprints(store: Store, ids: pa.Array) -> Array:
-    """A number for each account. While it stays the same, so does the account's text."""
+    """A hash for each account, which changes when its text does."""
     rows = store.read_by_id("fingerprints", _FINGERPRINTS, ids)
     mixed = np.zeros(len(rows), np.uint64)
     for name in list(_FINGERPRINTS)[1:]:
@@ -63,7 +63,7 @@ def read_posts(store: Store, authors: pa.Array, ids: pa.Array) -> pa.Table:
     listed = [""] * len(rows)
     tagged = np.flatnonzero(np.asarray(pc.list_value_length(rows["tags"]).fill_null(0)))
     for at, row in zip(tagged.tolist(), rows.select(["text", "tags"]).take(tagged).to_pylist(), strict=True):
-        # One that is in the text is shown as it is written there.
+        # A tag that the text already has as a hashtag is not appended, so it keeps its spelling.
         listed[at] = "".join(f" #{tag}" for tag in sorted(set(row["tags"]) - hashtags(row["text"] or "")))
     text = pc.binary_join_element_wise(rows["text"].fill_null(""), pa.array(listed, TEXT), "")
     columns = [

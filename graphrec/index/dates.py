@@ -12,27 +12,29 @@ from graphrec.tables import utc_now
 
 MOMENT = np.dtype("datetime64[us]")
 UNDATED = np.datetime64("NaT", "us")
-LATELY = np.timedelta64(30, "D")
-LATELY_SHARE = 0.25
-"""At most this share of all follows is called recent, so that an import's stamp is not."""
-_FAINTEST = 1e-6  # products of smaller weights would leave the range in which floats are quick
+RECENT_WINDOW = np.timedelta64(30, "D")
+MAX_RECENT_SHARE = 0.25
+"""At most this share of all follows is called recent, so that a bulk import's timestamp is not."""
+_MIN_WEIGHT = 1e-6  # products of smaller weights would be subnormal floats, which are slow
 
 
-def moments(times: pa.Array | pa.ChunkedArray) -> Array:
+def datetimes(times: pa.Array | pa.ChunkedArray) -> Array:
     return np.array(times.to_numpy(zero_copy_only=False), MOMENT)
 
 
 def ticks(dates: Array | np.datetime64) -> Array:
-    """Integers in the order of the dates. What has no date is older than all that has."""
+    """Integers in the order of the dates. A missing date sorts before all others."""
     return np.asarray(dates, MOMENT).view(np.int64)
 
 
-def faded(ages: Array, half_life: float) -> Array:
-    return np.asarray(np.maximum(np.exp2(ages * np.float32(-1 / half_life)), _FAINTEST), np.float32)
+def time_decay(ages: Array, half_life: float) -> Array:
+    return np.asarray(np.maximum(np.exp2(ages * np.float32(-1 / half_life)), _MIN_WEIGHT), np.float32)
 
 
 @dataclass(frozen=True)
 class Dated:
+    """A sparse matrix of follows with their dates."""
+
     matrix: Matrix
     since: Array
     """A date for each entry of the matrix, in its order."""
@@ -67,11 +69,7 @@ class Dated:
 
     def places(self, oldest_first: bool = False) -> Array:
         """Each entry's place in its row, from 0 for the newest. Of equal dates, the lower column is first."""
-        rows = sparse.entry_rows(self.matrix)
-        places = np.empty(len(rows), np.int64)
-        dates = ticks(self.since) if oldest_first else ~ticks(self.since)
-        places[np.lexsort((dates, rows))] = np.arange(len(rows)) - self.matrix.indptr[rows]
-        return places
+        return sparse.ranks_in_row(self.matrix, ticks(self.since) if oldest_first else ~ticks(self.since))
 
     def newest(self, count: int) -> "Dated":
         is_short = sparse.row_sizes(self.matrix).max(initial=0) <= count
@@ -80,28 +78,29 @@ class Dated:
 
 @dataclass(frozen=True)
 class Timeline:
-    """Tells time by how much has happened, not by the calendar."""
+    """Measures age in events, not in days."""
 
-    happenings: Array
-    """As `ticks`, in order."""
+    events: Array
+    """The dates of all events, as sorted `ticks`."""
 
     def ages(self, dates: Array) -> Array:
-        """The share of all that happened since each date, and half of what shares that date.
+        """The share of all events that came after each date. Events on the same date count half.
 
-        So a whole year or an import with one stamp has its middle age. Nothing is newer than the newest.
+        So follows dated only by year, or by one import, get their middle age. A date past the last event
+        counts as that event's.
         """
-        if not (total := len(self.happenings)):
+        if not (total := len(self.events)):
             return np.ones(len(dates), np.float32)
-        known = np.minimum(ticks(dates), self.happenings[-1])
+        known = np.minimum(ticks(dates), self.events[-1])
         order = np.argsort(known)  # searching in order is several times quicker
-        before, until = (np.searchsorted(self.happenings, known[order], side) for side in ("left", "right"))
+        before, until = (np.searchsorted(self.events, known[order], side) for side in ("left", "right"))
         ages = np.empty(len(known), np.float32)
         ages[order] = 1 - (before + until) / (2 * total)
         return ages
 
     @property
     def newest(self) -> np.datetime64:
-        return np.datetime64(int(self.happenings[-1]), "us") if len(self.happenings) else UNDATED
+        return np.datetime64(int(self.events[-1]), "us") if len(self.events) else UNDATED
 
     def is_recent(self, dates: Array) -> Array:
         return np.asarray(ticks(dates) > self._recent_after)
@@ -110,7 +109,9 @@ class Timeline:
     def _recent_after(self) -> int:
         if np.isnat(self.newest):
             return int(ticks(UNDATED))
-        bulk = self.happenings[int((1 - LATELY_SHARE) * (len(self.happenings) - 1))]
-        tomorrow = np.datetime64(utc_now(), "us") + np.timedelta64(1, "D")  # a later date is a slip
-        present = self.happenings[max(int(np.searchsorted(self.happenings, ticks(tomorrow))) - 1, 0)]
-        return int(max(bulk, present - LATELY // np.timedelta64(1, "us")))
+        bulk = self.events[int((1 - MAX_RECENT_SHARE) * (len(self.events) - 1))]
+        tomorrow = np.datetime64(utc_now(), "us") + np.timedelta64(
+            1, "D"
+        )  # later dates are errors in the data
+        present = self.events[max(int(np.searchsorted(self.events, ticks(tomorrow))) - 1, 0)]
+        return int(max(bulk, present - RECENT_WINDOW // np.timedelta64(1, "us")))

@@ -20,12 +20,13 @@ from graphrec.progress import Progress
 from graphrec.store import Store
 from graphrec.store.base import Marker
 
-LAYOUT = 10  # raise it when the content of any part changes, and old indexes are rebuilt
-_NOTE = "also-in-"
+LAYOUT = 11  # raise it when the content of any part changes, and old indexes are rebuilt
+_POINTER_PREFIX = "also-in-"
 _MODEL = "ranker"
 _TRIES = 3
 
 Prepare = Callable[[Index], object]
+"""Builds the parts that a caller will need, before a new index replaces the held one."""
 
 
 def _nothing(index: Index) -> None:
@@ -39,10 +40,10 @@ class IndexDirectory:
         self.store, self.progress = store, progress
         self._chosen = folder
         self.held: Index | None = None
-        self._edition: IndexVersion | None = None
-        self._since = 0.0
+        self._version: IndexVersion | None = None
+        self._read_at = 0.0
         self._stamp: object = None
-        self._turn = threading.RLock()
+        self._lock = threading.RLock()
 
     @property
     def folder(self) -> Path:
@@ -53,13 +54,13 @@ class IndexDirectory:
 
         The store is not looked at while `stamp`, which stands for its state, stays the same.
         """
-        if self.held is not None and stamp is not None and stamp == self._stamp and self._is_kept():
+        if self.held is not None and stamp is not None and stamp == self._stamp and self._is_on_disk():
             return self.held
-        with self._turn:
+        with self._lock:
             marker = self.store.ready()
             was_behind = self.lag(marker) and self._stamp is not None
             index = self._newest(marker, _nothing)
-            if index is None or self._is_due(index, marker):
+            if index is None or self._needs_refresh(index, marker):
                 index = self._rebuilt(_nothing, keeps_model=True)
             elif (lag := self.lag(marker)) and not was_behind:
                 self.progress.notice(
@@ -70,45 +71,46 @@ class IndexDirectory:
             return index
 
     def refresh(self, prepare: Prepare, force: bool = False) -> Index:
-        """For a server's own thread. The index held so far stays in use until `prepare` has run."""
-        with self._turn:
+        """For a server's background thread. The held index stays in use until `prepare` has run."""
+        with self._lock:
             marker = self.store.ready()
             index = self._newest(marker, prepare)
-            if index is None or force or self._is_due(index, marker):
+            if index is None or force or self._needs_refresh(index, marker):
                 return self._rebuilt(prepare, keeps_model=True)
             return index
 
     def fresh(self, prepare: Prepare = _nothing) -> Index:
         """An index of the store as it is now, model included. Its parts are kept if nothing has changed."""
-        with self._turn:
+        with self._lock:
             return self._rebuilt(prepare, keeps_model=False)
 
     def lag(self, marker: Marker) -> int:
         """How many rows have changed since the held index was read."""
-        return 0 if self._edition is None else marker.changes - self._edition.changes
+        return 0 if self._version is None else marker.changes - self._version.changes
 
     def age(self) -> float | None:
         """Seconds since the held index was read from the store."""
-        return None if self.held is None else time.time() - self._since
+        return None if self.held is None else time.time() - self._read_at
 
     def erase(self) -> None:
         """Removes the store's indexes wherever they were put, and the drafts of killed runs."""
-        with self._turn:
-            noted = (Path(os.fsdecode(note.read_bytes())) for note in self.store.index_home.glob(f"{_NOTE}*"))
-            for folder in {self.folder, self.store.index_home, *filter(Path.is_absolute, noted)}:
+        with self._lock:
+            pointers = self.store.index_home.glob(f"{_POINTER_PREFIX}*")
+            elsewhere = (Path(os.fsdecode(pointer.read_bytes())) for pointer in pointers)
+            for folder in {self.folder, self.store.index_home, *filter(Path.is_absolute, elsewhere)}:
                 self._remove(folder)
             sweep()
 
-    def _is_kept(self) -> bool:
+    def _is_on_disk(self) -> bool:
         """False once the held index has been erased, or replaced by another process."""
-        return self._edition is not None and (self.folder / self._edition.name).exists()
+        return self._version is not None and (self.folder / self._version.name).exists()
 
-    def _is_due(self, index: Index, marker: Marker) -> bool:
+    def _needs_refresh(self, index: Index, marker: Marker) -> bool:
         return not marker.loading and needs_refresh(self.lag(marker), index)
 
     def _newest(self, marker: Marker, prepare: Prepare) -> Index | None:
         """The held index, or else one of this store that another process has left."""
-        if self._edition and self._edition.describes(marker) and self._is_kept():
+        if self._version and self._version.describes(marker) and self._is_on_disk():
             return self.held
         for version in versions(self.folder, LAYOUT, marker):
             cache = PartCache(self.folder / version.name)
@@ -121,17 +123,17 @@ class IndexDirectory:
     def _rebuilt(self, prepare: Prepare, keeps_model: bool) -> Index:
         try:
             self.store.catch_up()
-        except StoreError as error:  # a login that only reads can still answer
+        except StoreError as error:  # a read-only login can still get suggestions
             self.progress.notice(f"Stale stored suggestions were not withdrawn: {error}")
         marker, snapshot = self._read()
         version = IndexVersion(LAYOUT, marker.epoch, marker.changes, marker.changes, snapshot.digest())
         model = None
         if keeps_model and not (self.folder / version.name).exists():
-            version, model = self._with_last_model(version, marker)
-        if self.held is not None and version == self._edition and self._is_kept():
+            version, model = self._reuse_model(version, marker)
+        if self.held is not None and version == self._version and self._is_on_disk():
             index = self.held
         else:
-            index = Index(snapshot, self._shelf(version), self.progress)
+            index = Index(snapshot, self._new_cache(version), self.progress)
             index.part("snapshot", lambda: packed(snapshot))
             if model:
                 index.part(_MODEL, lambda: model)
@@ -142,27 +144,25 @@ class IndexDirectory:
         prepare(index)
         return self._hold(version, index)
 
-    def _with_last_model(
-        self, version: IndexVersion, marker: Marker
-    ) -> tuple[IndexVersion, CachedPart | None]:
-        last, index = self._edition, self.held
+    def _reuse_model(self, version: IndexVersion, marker: Marker) -> tuple[IndexVersion, CachedPart | None]:
+        last, index = self._version, self.held
         if last is None or index is None or index.cache is None or not last.describes(marker):
             return version, None
-        if needs_training(marker.changes - last.learned, index) or not (model := index.cache.load(_MODEL)):
+        if needs_training(marker.changes - last.trained_at, index) or not (model := index.cache.load(_MODEL)):
             return version, None
-        return replace(version, learned=last.learned), model
+        return replace(version, trained_at=last.trained_at), model
 
-    def _shelf(self, version: IndexVersion) -> PartCache:
+    def _new_cache(self, version: IndexVersion) -> PartCache:
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             (self.folder / version.name).mkdir(mode=0o700, exist_ok=True)
         except OSError as error:
             raise StoreError(f"Cannot keep the index in {self.folder}: {error}. Pass --index-dir.") from None
-        self._note_folder()
+        self._save_pointer()
         return PartCache(self.folder / version.name)
 
     def _read(self) -> tuple[Marker, Snapshot]:
-        """Starts again if a load ends meanwhile."""
+        """Takes a snapshot, and takes it again if a load ended meanwhile."""
         for _ in range(_TRIES):
             if (marker := self.store.ready()).loading:
                 break
@@ -173,21 +173,20 @@ class IndexDirectory:
                 return marker, snapshot
         raise StoreError(f"A load into {self.store.name} is running. Try again when it ends.")
 
-    def _note_folder(self) -> None:
-        """So that `erase` finds an index that --index-dir has put elsewhere."""
+    def _save_pointer(self) -> None:
+        """Records the --index-dir folder in the default one, so that `erase` can find it."""
         if self._chosen:
             place = os.fsencode(self._chosen)
+            pointer = self.store.index_home / f"{_POINTER_PREFIX}{hashlib.sha256(place).hexdigest()[:16]}"
             with suppress(OSError):
                 self.store.index_home.mkdir(mode=0o700, parents=True, exist_ok=True)
-                (self.store.index_home / f"{_NOTE}{hashlib.sha256(place).hexdigest()[:16]}").write_bytes(
-                    place
-                )
+                pointer.write_bytes(place)
 
     def _hold(self, version: IndexVersion, index: Index) -> Index:
-        self._since = time.time()
+        self._read_at = time.time()
         with suppress(OSError):
-            self._since = (self.folder / version.name / "snapshot" / "part.json").stat().st_mtime
-        self.held, self._edition, index.changes = index, version, version.changes
+            self._read_at = (self.folder / version.name / "snapshot" / "part.json").stat().st_mtime
+        self.held, self._version, index.changes = index, version, version.changes
         return index
 
     @staticmethod

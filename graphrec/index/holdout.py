@@ -10,7 +10,8 @@ from graphrec.matrices import products, sparse
 from graphrec.matrices.sparse import Array, Matrix
 
 MUTUAL_SHARE = 0.9
-WEIGHTS_SHARE = 0.98
+EDGE_WEIGHT_SHARE = 0.98
+"""If this share of the undated interactions lies along follows, they are taken for edge weights."""
 NEWCOMER_TAGS = 5
 
 
@@ -31,58 +32,54 @@ def both_ways(some: Matrix, follows: Matrix) -> Matrix:
 
 
 def some_follows(follows: Matrix, users: Array, counts: Array, rng: np.random.Generator) -> Matrix:
-    """So many follows of each of these users, at random."""
+    """A random sample of each user's follows, of the size that `counts` gives."""
     rows = follows[users]
     owners = sparse.entry_rows(rows)
-    shuffled = np.lexsort((rng.random(rows.nnz), owners))
-    picked = shuffled[np.arange(rows.nnz) - rows.indptr[owners] < counts[owners]]
+    picked = sparse.ranks_in_row(rows, rng.random(rows.nnz)) < counts[owners]
     return sparse.from_pairs(users[owners[picked]], rows.indices[picked], follows.shape)
 
 
 def hide(
     snapshot: Snapshot, removed: Matrix, newcomers: Array, first_follows: Matrix, mutual: bool
 ) -> Holdout:
-    """Takes out `removed`, and makes newcomers.
+    """Hides the follows in `removed`, and makes `newcomers` look as if they had just joined.
 
-    Those keep `first_follows`, five tags and their tweets. Nobody follows or lists them, and they have no
-    interactions.
+    A newcomer keeps `first_follows`, five tags and their tweets, and has no followers, lists or interactions.
     """
     follows = snapshot.ties["follows"]
-    settled = np.ones(follows.shape[0], bool)
-    settled[newcomers] = False
+    established = np.ones(follows.shape[0], bool)
+    established[newcomers] = False
     if mutual:
         removed, first_follows = both_ways(removed, follows), both_ways(first_follows, follows)
-    to_settled = sparse.keep_columns(follows, settled)
+    to_established = sparse.keep_columns(follows, established)
     kept = sparse.binary(
-        sparse.compact(sparse.without(sparse.keep_rows(to_settled, settled), removed) + first_follows)
+        sparse.compact(sparse.without(sparse.keep_rows(to_established, established), removed) + first_follows)
     )
     terms = dict(snapshot.terms)
     if len(newcomers):
-        terms["lists"] = sparse.keep_rows(terms["lists"], settled)
-        declared = _few_tags(sparse.keep_rows(terms["tags"], ~settled))
-        terms["tags"] = sparse.compact(sparse.keep_rows(terms["tags"], settled) + declared)
-    accounts = _recounted(snapshot.accounts, follows, kept, settled)
-    visible = keeping(snapshot, products.values_at(kept, follows) > 0)
-    talk = visible.interactions
-    talk = talk.take(settled[talk.users] & settled[talk.others])
+        terms["lists"] = sparse.keep_rows(terms["lists"], established)
+        declared = _newcomer_tags(sparse.keep_rows(terms["tags"], ~established))
+        terms["tags"] = sparse.compact(sparse.keep_rows(terms["tags"], established) + declared)
+    accounts = _recounted(snapshot.accounts, follows, kept, established)
+    visible = keep_follows(snapshot, products.values_at(kept, follows) > 0)
+    sent = visible.interactions
+    sent = sent.take(established[sent.users] & established[sent.others])
     return Holdout(
-        replace(visible, accounts=accounts, terms=terms, interactions=talk), sparse.without(to_settled, kept)
+        replace(visible, accounts=accounts, terms=terms, interactions=sent),
+        sparse.without(to_established, kept),
     )
 
 
-def keeping(snapshot: Snapshot, entries: Array) -> Snapshot:
-    """Only these follows.
-
-    Undated interactions that occur only along follows are their weights, and would give a hidden one away.
-    """
-    follows, talk = snapshot.follows.keep(entries), snapshot.interactions
-    if (undated := np.isnat(talk.at)).any():
+def keep_follows(snapshot: Snapshot, entries: Array) -> Snapshot:
+    """Keeps only these follows. Edge weights go with their follow, which they would otherwise leak."""
+    follows, sent = snapshot.follows.keep(entries), snapshot.interactions
+    if (undated := np.isnat(sent.at)).any():
         was_followed, is_followed = (
-            matrix[talk.users, talk.others] > 0 for matrix in (snapshot.ties["follows"], follows.matrix)
+            matrix[sent.users, sent.others] > 0 for matrix in (snapshot.ties["follows"], follows.matrix)
         )
-        if was_followed[undated].mean() >= WEIGHTS_SHARE:
-            talk = talk.take(is_followed | ~was_followed | ~undated)
-    return replace(snapshot.with_follows(follows), interactions=talk)
+        if was_followed[undated].mean() >= EDGE_WEIGHT_SHARE:
+            sent = sent.take(is_followed | ~was_followed | ~undated)
+    return replace(snapshot.with_follows(follows), interactions=sent)
 
 
 def blanked(accounts: pa.Table, *columns: str) -> pa.Table:
@@ -93,17 +90,17 @@ def blanked(accounts: pa.Table, *columns: str) -> pa.Table:
     return accounts
 
 
-def _few_tags(tags: Matrix) -> Matrix:
+def _newcomer_tags(tags: Matrix) -> Matrix:
     # Equal counts are common, and the first five in the alphabet would be no fair sample.
     jitter = 1 + 1e-3 * np.random.default_rng(0).random(tags.nnz)
     return sparse.binary(products.pruned(sparse.with_values(tags, tags.data * jitter), NEWCOMER_TAGS))
 
 
-def _recounted(accounts: pa.Table, follows: Matrix, kept: Matrix, settled: Array) -> pa.Table:
-    """A profile's counts would betray how many follows are hidden."""
+def _recounted(accounts: pa.Table, follows: Matrix, kept: Matrix, established: Array) -> pa.Table:
+    """Lowers the profiles' counts, which would otherwise leak how many follows are hidden."""
     for column, sizes in (("following", sparse.row_sizes), ("followers", sparse.column_sizes)):
         stated = np.asarray(accounts[column].fill_null(0))
-        counts = np.where(settled, np.maximum(stated - sizes(follows) + sizes(kept), 0), sizes(kept))
+        counts = np.where(established, np.maximum(stated - sizes(follows) + sizes(kept), 0), sizes(kept))
         values = pa.array(counts, pa.int64(), mask=np.asarray(accounts[column].is_null()))
         accounts = accounts.set_column(accounts.column_names.index(column), column, values)
     return accounts

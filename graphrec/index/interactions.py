@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from graphrec.index.accounts import Vocabulary
-from graphrec.index.dates import Dated, moments
+from graphrec.index.dates import Dated, datetimes
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array, Matrix
 
@@ -30,7 +30,7 @@ class Interactions:
             users.astype(np.int32),
             others.astype(np.int32),
             kinds.find(named.dictionary.to_pylist())[np.asarray(named.indices)],
-            moments(rows["at"]),
+            datetimes(rows["at"]),
             np.asarray(rows["count"].fill_null(1), np.float64),
         )
         return found.take((users >= 0) & (others >= 0) & (found.counts > 0))
@@ -45,18 +45,18 @@ class Interactions:
         return replace(self, users=self.others, others=self.users)
 
     def in_order(self) -> "Interactions":
-        """One order, however the store returned them, so that sums come out the same to the last bit."""
+        """Sorted, so that sums are the same to the last bit however the store returned the rows."""
         return self.take(np.lexsort((self.counts, self.kinds, self.at, self.others, self.users)))
 
     def rows(self, users: Array) -> "Interactions":
-        """Those of these users, who are numbered anew from 0. The entries must be in order."""
+        """These users' interactions, with the users renumbered from 0. The entries must be in order."""
         wanted = users.astype(self.users.dtype)
         starts, ends = (np.searchsorted(self.users, wanted, side) for side in ("left", "right"))
         numbers, entries = sparse.spans(starts, ends - starts)
         return replace(self.take(entries), users=numbers.astype(np.int32))
 
     def as_follows(self, shape: tuple[int, int]) -> Dated:
-        """Each pair, since its first interaction."""
+        """A follow for each pair, dated by its first interaction."""
         return Dated.of(self.users, self.others, self.at, shape)
 
     def summed(self, shape: tuple[int, int], weights: Array | float = 1) -> Matrix:

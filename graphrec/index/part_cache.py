@@ -1,4 +1,4 @@
-"""Named parts of an index on disk: each a folder of arrays, written whole or not at all, and mapped."""
+"""Named parts of an index on disk: each a folder of arrays, written atomically and memory-mapped."""
 
 import json
 import zlib
@@ -37,7 +37,7 @@ class PartCache:
             return None
 
     def save(self, name: str, part: CachedPart) -> None:
-        """Not flushed: what a power cut tears fails its checksum, and is built again."""
+        """No fsync is needed: a part that a power cut damages fails its checksum, and is built again."""
         try:
             with scratch(self.folder) as drafts:
                 (draft := drafts / "new").mkdir()
@@ -50,7 +50,7 @@ class PartCache:
                         (self.folder / name).rename(drafts / "damaged")
                     draft.rename(self.folder / name)
         except OSError as error:
-            if self.load(name) is None:  # or another process was quicker
+            if self.load(name) is None:  # otherwise another process saved it first
                 self.failure = error if self.folder.exists() else None
                 raise
 

@@ -3,7 +3,6 @@
 import hashlib
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +11,7 @@ import pyarrow.compute as pc
 from graphrec.index import activity
 from graphrec.index.accounts import Vocabulary
 from graphrec.index.corpus import SCHEMA, digest_of, read_fingerprints, read_writings
-from graphrec.index.dates import Dated, moments, ticks
+from graphrec.index.dates import Dated, datetimes, ticks
 from graphrec.index.impressions import days_ignored
 from graphrec.index.interactions import Interactions
 from graphrec.index.part_cache import CachedPart
@@ -31,24 +30,24 @@ _TERMS = {"id": TEXT, "terms": TEXTS, "counts": pa.list_(NUMBER)}
 @dataclass(frozen=True)
 class Snapshot:
     accounts: pa.Table
-    """The `users` table. What each has done fills in `posts`, `last_active` and `language`."""
+    """The `users` table, with `posts`, `last_active` and `language` completed from activity."""
     ties: dict[str, Matrix]
     """`follows`, each of `EXCLUSIONS`, and days `shown`: a row for the user, a column for the other."""
     terms: dict[str, Matrix]
     """For each source, every account's own terms."""
     vocabulary: dict[str, pa.Array]
     clock: datetime
-    """The present by the data, so that an old data set is judged by its own time."""
+    """The date that counts as the present: see `activity.clock_of`."""
     since: Array
     """The date of each entry of `ties["follows"]`."""
     interactions: Interactions
-    """In order."""
+    """Sorted by `Interactions.in_order`."""
     kinds: pa.Array
-    """Of interactions, the commonest first."""
+    """The kinds of interaction, the commonest first."""
     writings: pa.Table = field(default_factory=SCHEMA.empty_table)
     """Every post and declared tag."""
     fingerprints: Array = field(default_factory=lambda: np.zeros(0, np.uint64))
-    """Of each account's text, if the snapshot is of a store."""
+    """A hash of each account's text. Empty unless the snapshot was read from a store."""
 
     @property
     def follows(self) -> Dated:
@@ -137,7 +136,7 @@ def take_snapshot(store: Store, progress: Progress) -> Snapshot:
         for source in SOURCES:
             own = store.read(f"tables/terms/everyones_{source}", _TERMS)
             vocabulary[source] = pc.unique(pc.list_flatten(own["terms"])).sort()
-            terms[source] = _from_lists(own["id"], own["terms"], ids, vocabulary[source], own["counts"])
+            terms[source] = _term_counts(own, ids, vocabulary[source])
             advance(1)
         writings = read_writings(store, accounts)
     return Snapshot(
@@ -148,7 +147,7 @@ def take_snapshot(store: Store, progress: Progress) -> Snapshot:
 def _follows(lists: pa.Table, ids: pa.Array) -> Dated:
     sizes = np.asarray(pc.list_value_length(lists["friends"]))
     pairs = np.repeat(positions(lists["id"], ids), sizes), positions(pc.list_flatten(lists["friends"]), ids)
-    return Dated.of(*pairs, np.repeat(moments(lists["since"]), sizes), (len(ids), len(ids)))
+    return Dated.of(*pairs, np.repeat(datetimes(lists["since"]), sizes), (len(ids), len(ids)))
 
 
 def interactions_among(rows: pa.Table, ids: pa.Array) -> tuple[Interactions, pa.Array]:
@@ -159,9 +158,8 @@ def interactions_among(rows: pa.Table, ids: pa.Array) -> tuple[Interactions, pa.
     return Interactions.of(*pairs, rows, Vocabulary(kinds)).in_order(), kinds
 
 
-def _from_lists(
-    owners: pa.ChunkedArray, lists: pa.ChunkedArray, ids: pa.Array, names: pa.Array, counts: Any = None
-) -> Matrix:
-    rows = np.repeat(positions(owners, ids), np.asarray(pc.list_value_length(lists)))
-    values = None if counts is None else np.asarray(pc.list_flatten(counts))
-    return sparse.from_pairs(rows, positions(pc.list_flatten(lists), names), (len(ids), len(names)), values)
+def _term_counts(lists: pa.Table, ids: pa.Array, vocabulary: pa.Array) -> Matrix:
+    rows = np.repeat(positions(lists["id"], ids), np.asarray(pc.list_value_length(lists["terms"])))
+    columns = positions(pc.list_flatten(lists["terms"]), vocabulary)
+    counts = np.asarray(pc.list_flatten(lists["counts"]))
+    return sparse.from_pairs(rows, columns, (len(ids), len(vocabulary)), counts)

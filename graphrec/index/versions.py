@@ -1,4 +1,4 @@
-"""Which state of its store an index is of, and the two rules for when that is too old."""
+"""Which state of the store an index was built from, and when to rebuild it or retrain its model."""
 
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass
@@ -10,7 +10,7 @@ from graphrec.store.base import Marker
 PREFIX = "graphrec-index-"
 REFRESH_SHARE = 0.02
 RETRAIN_SHARE = 0.2
-FEW_ROWS = 20
+MIN_CHANGED_ROWS = 20
 TINY_GRAPH = 200
 """Reading a graph of fewer rows takes no longer than an answer, so its index is always current."""
 
@@ -21,7 +21,7 @@ class IndexVersion:
     epoch: str
     changes: int
     """The store's count of changed rows when it was read."""
-    learned: int
+    trained_at: int
     """The same count for the graph that the model was trained on."""
     digest: str
 
@@ -30,24 +30,24 @@ class IndexVersion:
         return PREFIX + "-".join(map(str, astuple(self)))
 
     def describes(self, marker: Marker) -> bool:
-        """Whether it is of this store, now or earlier. A restored backup has fewer changes."""
+        """Whether it was built from this store, now or earlier. A restored backup has fewer changes."""
         return self.epoch == marker.epoch and self.changes <= marker.changes
 
 
 def versions(folder: Path, layout: int, marker: Marker) -> Iterator[IndexVersion]:
-    """Those of this store in a folder, newest first."""
+    """The versions of this store's index that a folder holds, newest first."""
     found = []
     for place in folder.glob(f"{PREFIX}{layout}-{marker.epoch}-*-*-*"):
-        changes, learned, digest = place.name.rsplit("-", 3)[1:]
-        if changes.isdecimal() and learned.isdecimal():
-            found.append(IndexVersion(layout, marker.epoch, int(changes), int(learned), digest))
-    found.sort(key=lambda version: (version.changes, version.learned), reverse=True)
+        changes, trained_at, digest = place.name.rsplit("-", 3)[1:]
+        if changes.isdecimal() and trained_at.isdecimal():
+            found.append(IndexVersion(layout, marker.epoch, int(changes), int(trained_at), digest))
+    found.sort(key=lambda version: (version.changes, version.trained_at), reverse=True)
     return (version for version in found if version.describes(marker))
 
 
 def needs_refresh(changed: int, index: Index) -> bool:
     rows = _rows(index)
-    return changed >= (1 if rows < TINY_GRAPH else max(FEW_ROWS, REFRESH_SHARE * rows))
+    return changed >= (1 if rows < TINY_GRAPH else max(MIN_CHANGED_ROWS, REFRESH_SHARE * rows))
 
 
 def needs_training(changed: int, index: Index) -> bool:

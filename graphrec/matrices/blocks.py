@@ -17,7 +17,7 @@ def in_blocks(
 ) -> Iterator[tuple[int, Result]]:
     """Each block's size and result, in order. The kernels release the GIL, so threads use every core."""
     blocks = [users[start : start + size] for start in range(0, len(users), size)]
-    # The first block alone, in this thread: it builds what the index lacks, and Ctrl-C reaches it.
+    # The first block runs in this thread, so that Ctrl-C can stop it while it builds missing index parts.
     yield from ((len(block), work(block)) for block in blocks[:1])
     workers = os.cpu_count() or 1
     with ThreadPoolExecutor(workers) as pool:

@@ -1,4 +1,4 @@
-"""The compiled loops under every strategy. `tests/scoring/test_kernels.py` holds their plain twins."""
+"""The compiled loops under every strategy. `tests/scoring/test_kernels.py` has each in plain NumPy."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -16,7 +16,7 @@ def compiled(function: Function) -> Function:
 
 
 def fused(function: Function) -> Function:
-    """As `compiled`, and a product and its sum may be one instruction. Their order stays."""
+    """As `compiled`, with fused multiply-add allowed. Sums are still not reordered."""
     return cast(Function, numba.njit(cache=True, nogil=True, fastmath={"contract"})(function))
 
 
@@ -35,8 +35,8 @@ def _rank_key(score: float, account: int) -> int:
 
 
 @compiled
-def offer(heap: Array, score: float, account: int) -> None:
-    """Keeps the best offers in a min-heap that starts as zeros."""
+def heap_push(heap: Array, score: float, account: int) -> None:
+    """Keeps the highest scores in a min-heap of fixed size that starts as zeros."""
     key = _rank_key(score, account)
     if key <= heap[0]:
         return
@@ -52,8 +52,8 @@ def offer(heap: Array, score: float, account: int) -> None:
 
 
 @compiled
-def best_products(left: Parts, right: Parts, barred: Parts, hidden: Array, heaps: Array) -> None:
-    """Offers each positive entry of `left @ right` that is neither barred nor hidden to its row's heap."""
+def top_k_products(left: Parts, right: Parts, barred: Parts, hidden: Array, heaps: Array) -> None:
+    """Pushes each positive entry of `left @ right` that is neither barred nor hidden on its row's heap."""
     indptr, indices, data = left
     width = hidden.shape[1]
     totals = np.zeros(width, np.float32)
@@ -65,21 +65,21 @@ def best_products(left: Parts, right: Parts, barred: Parts, hidden: Array, heaps
             work += right[0][indices[entry] + 1] - right[0][indices[entry]]
         for entry in range(barred[0][at], barred[0][at + 1]):
             totals[barred[1][entry]] = 0
-        if work < width // 8:  # few were touched: find them again rather than scan everyone
+        if work < width // 8:  # few columns were touched: revisit them instead of scanning all
             for via in indices[indptr[at] : indptr[at + 1]]:
                 for account in right[1][right[0][via] : right[0][via + 1]]:
                     if totals[account] > 0 and not closed[account]:
-                        offer(heap, totals[account], account)
+                        heap_push(heap, totals[account], account)
                     totals[account] = 0
             continue
         for start in range(0, width, 64):
-            stretch, least, better = bits[start : start + 64], np.int32(heap[0] >> 32), 0
-            for place in range(len(stretch)):  # vectorises, and passes over most stretches
-                better += stretch[place] > least
+            chunk, threshold, better = bits[start : start + 64], np.int32(heap[0] >> 32), 0
+            for place in range(len(chunk)):  # vectorises, and passes over most chunks
+                better += chunk[place] > threshold
             if better:
-                for account in range(start, start + len(stretch)):
-                    if bits[account] > least and not closed[account]:
-                        offer(heap, totals[account], account)
+                for account in range(start, start + len(chunk)):
+                    if bits[account] > threshold and not closed[account]:
+                        heap_push(heap, totals[account], account)
         totals[:] = 0
 
 
@@ -118,8 +118,7 @@ def paths(left: Parts, right: Parts, accounts: Array, strongest: Array) -> Array
 
 
 @compiled
-def merged(one: Parts, other: Parts) -> Parts:
-    """Their sum."""
+def add(one: Parts, other: Parts) -> Parts:
     size = len(one[1]) + len(other[1])
     indptr, indices, data = (
         np.zeros(len(one[0]), np.int32),
@@ -146,24 +145,24 @@ def merged(one: Parts, other: Parts) -> Parts:
 @compiled
 def sums_at(left: Parts, weights: Array, right: Parts, values: Array, wanted: Parts, width: int) -> Array:
     """`left @ right` at the entries of `wanted`, for each column of `weights` with each of `values`."""
-    ways, kinds = np.uint32(weights.shape[1]), np.uint32(values.shape[1])
-    sums = np.zeros((len(wanted[1]), ways * kinds), np.float32)
+    weightings, kinds = np.uint32(weights.shape[1]), np.uint32(values.shape[1])
+    sums = np.zeros((len(wanted[1]), weightings * kinds), np.float32)
     slots, hits = np.full(width, -1, np.int32), np.empty((width + 1, 2), np.uint32)
     for at in range(len(wanted[0]) - 1):
         for slot in range(wanted[0][at], wanted[0][at + 1]):
             slots[wanted[1][slot]] = slot
         for entry in range(left[0][at], left[0][at + 1]):
             via, found = left[1][entry], np.uint32(0)
-            # Listed first, without a branch: whether a step hits cannot be predicted.
+            # The hits are collected without a branch, which the processor would often mispredict.
             for step in range(np.uint32(right[0][via]), np.uint32(right[0][via + 1])):
                 slot = slots[np.uint32(right[1][step])]
                 hits[found, 0], hits[found, 1] = slot, step
                 found += np.uint32(slot >= 0)
-            for way in range(ways):
-                weight = weights[entry, way]
+            for weighting in range(weightings):
+                weight = weights[entry, weighting]
                 for kind in range(kinds if weight else np.uint32(0)):
                     for hit in range(found):
-                        sums[hits[hit, 0], way * kinds + kind] += weight * values[hits[hit, 1], kind]
+                        sums[hits[hit, 0], weighting * kinds + kind] += weight * values[hits[hit, 1], kind]
         for slot in range(wanted[0][at], wanted[0][at + 1]):
             slots[wanted[1][slot]] = -1
     return sums
@@ -173,13 +172,13 @@ def sums_at(left: Parts, weights: Array, right: Parts, values: Array, wanted: Pa
 def look_up(matrix: Parts, starts: Array, columns: Array, width: int) -> Array:
     """Row `i` of the matrix at `columns[starts[i] : starts[i + 1]]`, for every `i`."""
     values = np.zeros(len(columns), np.float32)
-    spread = np.zeros(width + 1, np.float32)  # column -1 is the spare zero at the end
+    dense_row = np.zeros(width + 1, np.float32)  # column -1 is the spare zero at the end
     for at in range(len(starts) - 1):
-        add_row(spread, matrix, at, np.float32(1))
+        add_row(dense_row, matrix, at, np.float32(1))
         for slot in range(starts[at], starts[at + 1]):
-            values[slot] = spread[columns[slot]]
+            values[slot] = dense_row[columns[slot]]
         for entry in range(matrix[0][at], matrix[0][at + 1]):
-            spread[matrix[1][entry]] = 0
+            dense_row[matrix[1][entry]] = 0
     return values
 
 
@@ -187,30 +186,30 @@ def look_up(matrix: Parts, starts: Array, columns: Array, width: int) -> Array:
 def dots_at(left: Parts, right: Parts, wanted: Parts, width: int) -> Array:
     """`left @ right.T` at the entries of `wanted`."""
     dots = np.zeros(len(wanted[1]), np.float32)
-    spread = np.zeros(width, np.float32)
+    dense_row = np.zeros(width, np.float32)
     for at in range(len(wanted[0]) - 1):
         if left[0][at] == left[0][at + 1]:
             continue
-        add_row(spread, left, at, np.float32(1))
+        add_row(dense_row, left, at, np.float32(1))
         for slot in range(wanted[0][at], wanted[0][at + 1]):
             account, total = wanted[1][slot], np.float32(0)
             for step in range(np.uint32(right[0][account]), np.uint32(right[0][account + 1])):
-                total += spread[np.uint32(right[1][step])] * right[2][step]
+                total += dense_row[np.uint32(right[1][step])] * right[2][step]
             dots[slot] = total
         for entry in range(left[0][at], left[0][at + 1]):
-            spread[left[1][entry]] = 0
+            dense_row[left[1][entry]] = 0
     return dots
 
 
 @compiled
 def ridge(peers: Parts, vectors: Parts, penalty: float, width: int) -> Array:
     """For each row of `peers`, solves `(V @ V.T + penalty * I) x = row`, where V is its peers' `vectors`."""
-    mix = peers[2].copy()
+    solutions = peers[2].copy()
     slots = np.full(width, -1, np.int32)
     for at in range(len(peers[0]) - 1):
         start, end = peers[0][at], peers[0][at + 1]
-        _solve(_gram(peers[1][start:end], vectors, slots), penalty, mix[start:end])
-    return mix
+        _solve(_gram(peers[1][start:end], vectors, slots), penalty, solutions[start:end])
+    return solutions
 
 
 @compiled

@@ -19,21 +19,22 @@ def largest(left: Matrix, right: Matrix, count: int, barred: Matrix, hidden: Arr
     return sparse.from_keys(np.sort(_by_column(_heaps(left, right, count, barred, hidden))), right.shape[1])
 
 
-def among_largest(products: Iterable[tuple[Matrix, Matrix, int, Matrix]], hidden: Array) -> Matrix:
-    """Ones where any of these has one of its largest entries. Each is the arguments of `largest`."""
+def union_of_largest(products: Iterable[tuple[Matrix, Matrix, int, Matrix]], hidden: Array) -> Matrix:
+    """The union of several `largest` results, as ones. Each tuple holds the arguments of one call."""
     keys = np.sort(_by_column(np.concatenate([_heaps(*product, hidden) for product in products], axis=1)))
-    keys[:, :-1] *= (keys[:, :-1] ^ keys[:, 1:]) >> 32 > 0
+    keys[:, :-1] *= (keys[:, :-1] ^ keys[:, 1:]) >> 32 > 0  # drops repeated columns
     return sparse.binary(sparse.from_keys(keys, hidden.shape[1]))
 
 
 def _heaps(left: Matrix, right: Matrix, count: int, barred: Matrix, hidden: Array | None) -> Array:
     hidden = np.zeros((1, right.shape[1]), bool) if hidden is None else hidden
     heaps = np.zeros((left.shape[0], max(1, min(count, right.shape[1]))), np.int64)
-    kernels.best_products(parts(left), parts(right), parts(barred), hidden, heaps)
+    kernels.top_k_products(parts(left), parts(right), parts(barred), hidden, heaps)
     return heaps
 
 
 def _by_column(heaps: Array) -> Array:
+    """Turns heap keys, which sort by score, into the keys that `sparse.from_keys` takes."""
     return np.where(heaps > 0, (~heaps & 0x7FFFFFFF) << 32 | heaps >> 32, 0)
 
 
@@ -49,28 +50,29 @@ def pruned(matrix: Matrix, count: int) -> Matrix:
 
 
 def added(one: Matrix, other: Matrix) -> Matrix:
-    """Of two matrices without negative entries."""
+    """The sum of two matrices without negative entries, quicker than SciPy's on a few rows."""
     if not len(other.data):
         return one
-    return sparse.of_parts(*kernels.merged(parts(one), parts(other)), one.shape[1])
+    return sparse.of_parts(*kernels.add(parts(one), parts(other)), one.shape[1])
 
 
-def beside(left: Matrix, right: Matrix) -> Matrix:
+def hstack(left: Matrix, right: Matrix) -> Matrix:
     width = left.shape[1] + right.shape[1]
     shifted = sparse.of_parts(right.indptr, right.indices + left.shape[1], right.data, width)
     return added(sparse.of_parts(*parts(left), width), shifted)
 
 
 def sums_at(
-    left: Matrix, right: Matrix, wanted: Matrix, ways: list[Array], values: Array | None = None
+    left: Matrix, right: Matrix, wanted: Matrix, weightings: list[Array], values: Array | None = None
 ) -> Array:
     """`left @ right` at the entries of `wanted`.
 
-    A row for each of `ways` as the values of `left`, with each column of `values` as those of `right`.
+    Each of `weightings` replaces the values of `left`, and each column of `values` those of `right`.
+    The result has a row for each combination of the two.
     """
     values = right.data[:, None] if values is None else values
-    weights = np.empty((len(left.data), len(ways)), np.float32)
-    weights.T[:] = ways
+    weights = np.empty((len(left.data), len(weightings)), np.float32)
+    weights.T[:] = weightings
     return kernels.sums_at(parts(left), weights, parts(right), values, parts(wanted), right.shape[1]).T
 
 

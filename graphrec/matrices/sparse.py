@@ -13,7 +13,7 @@ _BLANK = vars(csr_array((1, 1), dtype=np.float32))
 
 
 def of_parts(indptr: Array, indices: Array, data: Array, width: int) -> Matrix:
-    """Without SciPy's checks, which cost a live answer more than its sums do."""
+    """Wraps CSR arrays without SciPy's validation, which would take most of a live answer's time."""
     matrix = object.__new__(csr_array)
     vars(matrix).update(
         _BLANK,
@@ -26,11 +26,12 @@ def of_parts(indptr: Array, indices: Array, data: Array, width: int) -> Matrix:
 
 
 def compact(matrix: Any) -> Matrix:
+    """Any matrix in this module's form, without duplicate entries or stored zeros."""
     if not isinstance(matrix, csr_array) or matrix.dtype != np.float32:
         matrix = csr_array(matrix, dtype=np.float32)
     matrix.sum_duplicates()
     if not matrix.data.all():
-        matrix = matrix.copy()  # it may share its positions with another
+        matrix = matrix.copy()  # its index arrays may be shared with another matrix
         matrix.eliminate_zeros()
     matrix.indptr = matrix.indptr.astype(np.int32, copy=False)
     matrix.indices = matrix.indices.astype(np.int32, copy=False)
@@ -42,7 +43,7 @@ def from_pairs(rows: Array, columns: Array, shape: tuple[int, int], values: Arra
     known = (rows >= 0) & (columns >= 0)
     data = np.ones(known.sum(), np.float32) if values is None else values[known]
     rows, columns = rows[known].astype(np.int32), columns[known].astype(np.int32)
-    if shape[0] == 1:  # a live answer's, which SciPy would spend longer checking than sorting
+    if shape[0] == 1:  # the live case, where SciPy's validation would take longer than the sort
         matrix = compact(of_parts(np.array([0, len(columns)]), columns, data, shape[1]))
     else:
         matrix = compact(csr_array((data, (rows, columns)), shape))
@@ -55,7 +56,7 @@ def one_row(columns: Array, width: int, values: Array | None = None) -> Matrix:
 
 
 def from_rows(columns: Array, values: Array, width: int) -> Matrix:
-    """From arrays with a row for each row. Negative columns are padding."""
+    """From 2-D arrays that list each row's columns and values. Negative columns are padding."""
     filled = columns >= 0
     return compact(of_parts(_starts(filled.sum(axis=1)), columns[filled], values[filled], width))
 
@@ -90,6 +91,10 @@ def binary(matrix: Matrix) -> Matrix:
     return with_values(matrix, np.ones(matrix.nnz, np.float32))
 
 
+def log_scaled(counts: Matrix) -> Matrix:
+    return with_values(counts, np.log1p(counts.data))
+
+
 def row(matrix: Matrix, at: int) -> Array:
     """The columns that a row fills."""
     columns: Array = matrix.indices[matrix.indptr[at] : matrix.indptr[at + 1]]
@@ -97,7 +102,7 @@ def row(matrix: Matrix, at: int) -> Array:
 
 
 def rows(matrix: Matrix, at: Array) -> Matrix:
-    """These rows. Row -1 is empty."""
+    """Selects rows. Position -1 gives an empty row."""
     return rows_and_entries(matrix, at)[0]
 
 
@@ -123,7 +128,15 @@ def column_sizes(matrix: Matrix) -> Array:
 
 
 def entry_rows(matrix: Matrix) -> Array:
+    """The row of each stored entry."""
     return np.arange(len(matrix.indptr) - 1, dtype=np.int32).repeat(row_sizes(matrix))
+
+
+def ranks_in_row(matrix: Matrix, *keys: Array) -> Array:
+    """Each entry's rank in its row, from 0, sorted by `keys` as `np.lexsort` does and then by column."""
+    owners, ranks = entry_rows(matrix), np.empty(matrix.nnz, np.int64)
+    ranks[np.lexsort((*keys, owners))] = np.arange(matrix.nnz) - matrix.indptr[owners]
+    return ranks
 
 
 def keep_entries(matrix: Matrix, keep: Array) -> Matrix:
@@ -164,6 +177,11 @@ def unit_rows(matrix: Matrix) -> Matrix:
     return scale_rows(matrix, 1 / row_lengths(matrix))
 
 
+def transitions(links: Matrix) -> Matrix:
+    """A random walk's transition probabilities: each row is divided by its number of entries."""
+    return scale_rows(links, 1 / np.maximum(row_sizes(links), 1))
+
+
 def emptied(matrix: Matrix) -> Matrix:
     return one_hot(np.full(matrix.shape[0], -1), matrix.shape[1])
 
@@ -184,7 +202,7 @@ def stacked(blocks: list[Matrix]) -> Matrix:
 
 
 def spans(starts: Array, sizes: Array) -> tuple[Array, Array]:
-    """For each position that the spans cover: the number of its span, and the position."""
+    """Expands ranges: for each position that they cover, the number of its range and the position."""
     numbers = np.repeat(np.arange(len(sizes)), sizes)
     return numbers, np.arange(len(numbers)) + (starts - np.cumsum(sizes) + sizes)[numbers]
 

@@ -1,4 +1,4 @@
-"""The default: the learned ranker, with what the user has asked for and the languages they read."""
+"""The default strategy: the learned ranker, fused with stated interests, re-weighted and backfilled."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,55 +12,56 @@ from graphrec.ranker import interaction_fallback, scoring, training
 from graphrec.strategies import baselines, blend, content, similar
 from graphrec.strategies.ranking import Ranking, Request
 
-HISTORY_WEIGHT = 0.5  # against 1 for each of --interests and --like
+HISTORY_WEIGHT = 0.5  # in the fusion, where --interests and --like each weigh 1
 LANGUAGE_SHARE = 0.2
 """A user reads their own language, and any that this share of their friends write."""
-OTHER_LANGUAGE = 0.1
-SMALL_ACCOUNT = 10
-REORDERED = 500  # more than a user has candidates, so that the first page is the same for any k
+OTHER_LANGUAGE_FACTOR = 0.1
+NICHE_FOLLOWERS = 10  # --niche halves the score of an account with this many
+REORDER_DEPTH = 500  # more than a user has candidates, so that the first page is the same for any k
 
 
 def auto(request: Request) -> Ranking:
     options = request.options
     reorders = options.interests or options.like or options.niche or _has_languages(request)
-    deep = request.deeper(REORDERED) if reorders else request
+    deep = request.deeper(REORDER_DEPTH) if reorders else request
     model, by_interactions = training.trained(request.index), interaction_fallback.is_needed(request.index)
-    from_history = blend.personal if model is None else partial(scoring.ranked, model=model)
+    from_history = blend.personalised if model is None else partial(scoring.ranked, model=model)
     ranking = interaction_fallback.ranked(deep, from_history) if by_interactions else from_history(deep)
-    hints = [content.search(deep.using(text=options.interests))] if options.interests else []
-    hints += [similar.like(deep)] if options.like else []
-    if hints:
-        ranking = deep.fuse([ranking, *hints], [HISTORY_WEIGHT] + [1] * len(hints))
+    stated = [content.search(deep.using(text=options.interests))] if options.interests else []
+    stated += [similar.like(deep)] if options.like else []
+    if stated:
+        ranking = deep.fuse([ranking, *stated], [HISTORY_WEIGHT] + [1] * len(stated))
     if options.interests:
         ranking = content.all_interests_first(deep, ranking)
-    ranking = _preferred(request, ranking)
-    for filler in (baselines.fof, interaction_fallback.trusted if by_interactions else baselines.trusted):
-        ranking = request.filled(ranking, partial(_preferring, filler))
+    ranking = _apply_preferences(request, ranking)
+    for fallback in (baselines.fof, interaction_fallback.trusted if by_interactions else baselines.trusted):
+        ranking = request.backfill(ranking, partial(_with_preferences, fallback))
     return ranking
 
 
-def _preferring(strategy: Callable[[Request], Ranking], request: Request) -> Ranking:
-    return _preferred(request, strategy(request.deeper()))
+def _with_preferences(strategy: Callable[[Request], Ranking], request: Request) -> Ranking:
+    return _apply_preferences(request, strategy(request.deeper()))
 
 
 def _has_languages(request: Request) -> bool:
     return bool(request.index.accounts.language.max(initial=-1) > 0)
 
 
-def _preferred(request: Request, ranking: Ranking) -> Ranking:
+def _apply_preferences(request: Request, ranking: Ranking) -> Ranking:
+    """Lowers the scores of accounts in other languages, and under --niche those of big accounts."""
     index = request.index
     if not request.options.niche and not _has_languages(request):
         return ranking
-    factors = np.where(_foreign(request, ranking.accounts), OTHER_LANGUAGE, 1)
+    factors = np.where(_is_other_language(request, ranking.accounts), OTHER_LANGUAGE_FACTOR, 1)
     if request.options.niche:
         followers = np.fmax(index.accounts.count("followers"), index.follower_counts)
-        factors = factors * SMALL_ACCOUNT / (SMALL_ACCOUNT + followers[ranking.accounts])
+        factors = factors * NICHE_FOLLOWERS / (NICHE_FOLLOWERS + followers[ranking.accounts])
     if (factors == 1).all():
         return ranking
     return replace(ranking, scores=(ranking.scores * factors).astype(np.float32)).sorted()
 
 
-def _foreign(request: Request, accounts: Array) -> Array:
+def _is_other_language(request: Request, accounts: Array) -> Array:
     """Whether each account is known to write in a language that its user is not known to read."""
     people, languages = request.people, request.index.accounts.language
     friends, shape = people.friends, (len(people), languages.max(initial=0) + 1)

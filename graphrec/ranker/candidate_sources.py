@@ -1,124 +1,120 @@
-"""The groups of people whose follows say something about a user's, and the candidates they bring."""
+"""Candidate generation: a user's friends, followers, peers and partners, and the accounts they lead to."""
 
 from collections.abc import Iterator
 
-from graphrec.index.dates import faded
+from graphrec.index.dates import time_decay
 from graphrec.matrices import kernels, products, sparse
 from graphrec.matrices.sparse import Matrix
-from graphrec.ranker import interaction_graph, recency, spaces
+from graphrec.ranker import interaction_graph, recency, vector_spaces
+from graphrec.ranker.vector_spaces import VectorSpace
 from graphrec.strategies.ranking import Request
 
 PEERS = 64
 TASTE_PEERS = 192
-RIDGE = 0.7
+RIDGE_PENALTY = 0.7
 FOLLOWER_CANDIDATES = 100
-Walk = tuple[Matrix, Matrix, int]
-"""The largest so many entries of a product."""
+CandidateSource = tuple[Matrix, Matrix, int]
+"""`(left, right, count)` proposes the `count` largest entries in each user's row of `left @ right`."""
 
 
 class CandidateSources:
-    """For a block of users. A matrix of peers holds each peer's cosine with the user."""
+    """What candidates and their signals are computed from. The matrices have a row for each user.
+
+    A user's peers are their nearest neighbours in a vector space, each with its cosine. Taste peers follow
+    the same accounts, structural peers have the same friends and followers, and term peers the same terms.
+    """
 
     def __init__(self, request: Request, dated: bool) -> None:
-        self.exclusions, self.people, self.index, self.dated = (
-            request.exclusions,
-            request.people,
-            request.index,
-            dated,
-        )
-        people, index = self.people, self.index
+        people, index = request.people, request.index
+        self.people, self.index, self.exclusions, self.dated = people, index, request.exclusions, dated
         self.friends, self.followers = people.friends, people.followers
         self.mutual = sparse.keep_entries(self.friends, products.values_at(self.followers, self.friends) > 0)
-        self._shunned = products.added(people.selves, people.blocked)
+        self._never_peers = products.added(people.selves, people.blocked)
 
-        self.taste, self.audience = (spaces.link_space(index, side) for side in ("friends", "followers"))
-        self.taste_query = self.taste.query(self.friends)
-        self.audience_query = self.audience.query(self.followers)
-        self.taste_peers = self._peers(self.taste_query, self.taste, TASTE_PEERS)
-        self.close_peers = sparse.with_values(self.taste_peers, sparse.cube(self.taste_peers.data))
+        self.taste_space = vector_spaces.link_space(index, "friends")
+        self.taste_query = self.taste_space.query(self.friends)
+        self.taste_peers = self._peers(self.taste_query, self.taste_space, TASTE_PEERS)
+        self.amplified_peers = sparse.with_values(self.taste_peers, sparse.cube(self.taste_peers.data))
+        """The taste peers with their cosines cubed, so that the nearest dominate."""
 
-        place = spaces.place_space(index)
-        self.place_peers = self._peers(
-            place.query(spaces.places(self.friends, self.followers, people.selves)), place
-        )
-        self.place_mix = _ridge(self.place_peers, place.vectors)
+        structure = vector_spaces.structural_space(index)
+        links = vector_spaces.structural_links(self.friends, self.followers, people.selves)
+        self.structural_peers = self._peers(structure.query(links), structure)
+        self.ridge_weights = _ridge_weights(self.structural_peers, structure.vectors)
 
-        self.term_spaces = {source: spaces.term_space(index, source) for source in index.sources}
+        self.term_spaces = {source: vector_spaces.term_space(index, source) for source in index.sources}
         self.term_queries, self.term_peers = {}, {}
         for source, space in self.term_spaces.items():
-            self.term_queries[source] = query = space.query(spaces.damped(people.own_terms(source)))
+            self.term_queries[source] = query = space.query(sparse.log_scaled(people.own_terms(source)))
             self.term_peers[source] = self._peers(query, space)
 
-        self.talks = bool(len(index.snapshot.interactions))
-        self.exchanges = {side: people.exchanges(side) for side in ("sent", "received") if self.talks}
+        self.has_interactions = bool(len(index.snapshot.interactions))
+        sides = ("sent", "received") if self.has_interactions else ()
+        self.interactions = {side: people.exchanges(side) for side in sides}
         self.partners = {
             side: products.pruned(
-                interaction_graph.strength(index, found, len(people)), interaction_graph.PARTNERS
+                interaction_graph.tie_strength(index, found, len(people)), interaction_graph.MAX_PARTNERS
             )
-            for side, found in self.exchanges.items()
+            for side, found in self.interactions.items()
         }
         if dated:
-            circles = {side: people.circle(side) for side in ("friends", "followers")}
-            self.ages = {side: index.timeline.ages(circle.since) for side, circle in circles.items()}
-            self.latest = {side: recency.latest(circle) for side, circle in circles.items()}
+            follows = {side: people.circle(side) for side in ("friends", "followers")}
+            self.ages = {side: index.timeline.ages(each.since) for side, each in follows.items()}
+            self.latest = {side: recency.latest_weights(each) for side, each in follows.items()}
             self.latest_friends = sparse.with_values(self.friends, self.latest["friends"])
-            self.recent = recency.recent_space(index)
-            interests = faded(self.ages["friends"], recency.HALF_LIVES["recent"]) + self.latest["friends"]
-            self.recent_query = self.recent.query(sparse.with_values(self.friends, interests))
-            self.recent_peers = self._peers(self.recent_query, self.recent, TASTE_PEERS // 2)
+            self.recent_space = recency.recent_space(index)
+            weights = time_decay(self.ages["friends"], recency.HALF_LIVES["recent"]) + self.latest["friends"]
+            self.recent_query = self.recent_space.query(sparse.with_values(self.friends, weights))
+            self.recent_peers = self._peers(self.recent_query, self.recent_space, TASTE_PEERS // 2)
 
     def candidates(self) -> Matrix:
-        """A few hundred a user. Strangers are gathered apart, so that followers cannot crowd them out."""
-        people, hidden = self.people, self.exclusions.hidden
-        barred, themselves = (
-            products.added(self.exclusions.barred, self.followers),
-            sparse.identity(len(people)),
-        )
-        walks = [(*walk, barred) for walk in self._walks(themselves)]
+        """A few hundred for each user. Followers have their own quota, so they cannot crowd out strangers."""
+        people, identity = self.people, sparse.identity(len(self.people))
+        barred = products.added(self.exclusions.barred, self.followers)
+        sources = [(*source, barred) for source in self._sources_of_strangers(identity)]
         if self.dated:
             closeness = self.latest["followers"]
         else:
-            closeness = products.values_at(products.added(self.place_peers, self.taste_peers), self.followers)
+            peers = products.added(self.structural_peers, self.taste_peers)
+            closeness = products.values_at(peers, self.followers)
         # Even under --strangers followers are dropped only later, so that the others' signals stay the same.
         known = people.selves if people.keep_friends else people.ties["friends"]
         followers = sparse.with_values(self.followers, closeness + 1e-6)
-        return products.among_largest([*walks, (themselves, followers, FOLLOWER_CANDIDATES, known)], hidden)
+        sources.append((identity, followers, FOLLOWER_CANDIDATES, known))
+        return products.union_of_largest(sources, self.exclusions.hidden)
 
-    def _walks(self, themselves: Matrix) -> Iterator[Walk]:
+    def _sources_of_strangers(self, identity: Matrix) -> Iterator[CandidateSource]:
         index = self.index
-        yield self.close_peers, index.outward, 100
-        yield themselves, self.people.fof, 40
-        yield self.friends, spaces.followed_together(index), 40
-        yield self.followers, self.taste.vectors, 15
-        yield themselves, self.place_peers, 30
+        yield self.amplified_peers, index.outward, 100
+        yield identity, self.people.fof, 40
+        yield self.friends, vector_spaces.co_followed(index), 40
+        yield self.followers, self.taste_space.vectors, 15
+        yield identity, self.structural_peers, 30
         for peers in self.term_peers.values():
             yield peers, index.outward, 15
-            yield themselves, peers, 15
-        if self.talks:
-            yield themselves, self.partners["sent"], 60
-            yield themselves, self.partners["received"], 30
+            yield identity, peers, 15
+        if self.has_interactions:
+            yield identity, self.partners["sent"], 60
+            yield identity, self.partners["received"], 30
             yield self.partners["sent"], index.outward, 15
-            yield (
-                products.added(self.friends, self.partners["sent"]),
-                interaction_graph.partners(index, interaction_graph.fades(index)[-1]),
-                25,
-            )
+            contacts = products.added(self.friends, self.partners["sent"])
+            yield contacts, interaction_graph.recent_partners(index), 25
         if self.dated:
-            new, recent = (recency.links(index, "friends", fade) for fade in ("new", "recent"))
+            new, recent = (recency.decayed_links(index, "friends", decay) for decay in ("new", "recent"))
             yield self.taste_peers, recent, 50
             yield self.recent_peers, new, 30
             yield self.friends, new, 25
             yield self.latest_friends, recent, 25
             yield self.latest_friends, recency.followed_next(index), 50
-            yield themselves, self.recent_peers, 15
+            yield identity, self.recent_peers, 15
             has_ties = sparse.row_sizes(self.friends) + sparse.row_sizes(self.followers) > 0
-            yield sparse.one_hot(has_ties - 1, 1), recency.leaders(index), 3 * recency.LEADERS
+            yield sparse.one_hot(has_ties - 1, 1), recency.trending_accounts(index), 3 * recency.TRENDING
 
-    def _peers(self, query: Matrix, space: spaces.Space, count: int = PEERS) -> Matrix:
-        return products.largest(query, space.postings, count, self._shunned)
+    def _peers(self, query: Matrix, space: VectorSpace, count: int = PEERS) -> Matrix:
+        return products.largest(query, space.postings, count, self._never_peers)
 
 
-def _ridge(peers: Matrix, vectors: Matrix) -> Matrix:
-    """The mix of peers that best rebuilds the user, by ridge regression: two peers alike count once."""
-    mix = kernels.ridge(sparse.parts(peers), sparse.parts(vectors), RIDGE, vectors.shape[1])
-    return sparse.with_values(peers, mix)
+def _ridge_weights(peers: Matrix, vectors: Matrix) -> Matrix:
+    """Regresses the user's vector on the peers' vectors, so that two similar peers share one weight."""
+    weights = kernels.ridge(sparse.parts(peers), sparse.parts(vectors), RIDGE_PENALTY, vectors.shape[1])
+    return sparse.with_values(peers, weights)

@@ -1,4 +1,4 @@
-"""Where follows are too few to learn from, as among collected posts, interactions stand in for them."""
+"""Treats interactions as follows when follows are too few to learn from, as in a collection of posts."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,27 +8,33 @@ import numpy as np
 from graphrec.index import Index
 from graphrec.matrices import products, sparse
 from graphrec.profiles.overrides import OverriddenNeighbourhoods
-from graphrec.ranker import training_examples
+from graphrec.ranker.training_splits import training_users
 from graphrec.strategies import baselines
 from graphrec.strategies.ranking import Ground, Ranking, Request
 
-PARTNER_WEIGHT = 1.03  # the two closest partners lead
-_OF_FOLLOWS = (Ground.NEARBY, Ground.TASTE, Ground.SAME_FRIENDS, Ground.SAME_FOLLOWERS, Ground.KINDRED_TERMS)
+PARTNER_WEIGHT = 1.03  # in the fusion, this puts the two closest partners first
+_FOLLOW_GROUNDS = (
+    Ground.NEARBY,
+    Ground.TASTE,
+    Ground.SAME_FRIENDS,
+    Ground.SAME_FOLLOWERS,
+    Ground.KINDRED_TERMS,
+)
 
 
 def is_needed(index: Index) -> bool:
-    return len(index.snapshot.interactions) > 0 and not len(training_examples.teachers(index))
+    return len(index.snapshot.interactions) > 0 and not len(training_users(index))
 
 
 def ranked(request: Request, strategy: Callable[[Request], Ranking]) -> Ranking:
-    """Those whom the user talks to and does not follow, in turn with those whom the strategy finds."""
+    """Interleaves the accounts that the user interacts with and those that the strategy finds."""
     deep, partners = request.deeper(), request.people.talk("sent")
     found = strategy(_by_interactions(deep.barring(partners)))
-    talks = sparse.row_sizes(products.added(partners, request.people.talk("received"))) > 0
+    interacts = sparse.row_sizes(products.added(partners, request.people.talk("received"))) > 0
+    # A reason must not claim a follow that is only an interaction.
     grounds = np.where(found.grounds == Ground.TRENDING, Ground.POPULAR, found.grounds)
-    grounds = np.where(
-        np.isin(grounds, _OF_FOLLOWS), np.where(talks, Ground.INTERACTIONS, Ground.OTHER)[:, None], grounds
-    )
+    instead = np.where(interacts, Ground.INTERACTIONS, Ground.OTHER)[:, None]
+    grounds = np.where(np.isin(grounds, _FOLLOW_GROUNDS), instead, grounds)
     return request.fuse(
         [deep.best_of(partners, Ground.INTERACTIONS), replace(found, grounds=grounds)], [PARTNER_WEIGHT, 1]
     )
@@ -40,9 +46,9 @@ def trusted(request: Request) -> Ranking:
 
 def _by_interactions(request: Request) -> Request:
     people, index = request.people, request.index
-    circles = {
-        side: people.circle(side).plus(people.exchanges(talk).as_follows((len(people), index.size)))
-        for side, talk in (("friends", "sent"), ("followers", "received"))
+    links = {
+        side: people.circle(side).plus(people.exchanges(direction).as_follows((len(people), index.size)))
+        for side, direction in (("friends", "sent"), ("followers", "received"))
     }
     terms = {source: people.own_terms(source) for source in index.sources}
-    return replace(request, people=OverriddenNeighbourhoods(index.by_interactions, people, circles, terms))
+    return replace(request, people=OverriddenNeighbourhoods(index.by_interactions, people, links, terms))

@@ -1,60 +1,46 @@
-"""Everyone's interactions, as the ranker may draw on them."""
+"""Interactions as a weighted graph, with and without time decay."""
 
 import numpy as np
 
 from graphrec.index import Index
-from graphrec.index.dates import Timeline, faded, ticks
+from graphrec.index.dates import Timeline, ticks, time_decay
 from graphrec.index.interactions import Interactions
-from graphrec.index.part_cache import CachedPart
 from graphrec.matrices import products, sparse
-from graphrec.matrices.sparse import Array, Matrix
-from graphrec.ranker.spaces import damped
+from graphrec.matrices.sparse import Matrix
 
-PARTNERS = 200
-"""A walk takes only an account's this many closest partners."""
+MAX_PARTNERS = 200
+"""Paths take only this many of an account's partners, the strongest."""
 HALF_LIVES = {"any": np.inf, "new": 0.02, "recent": 0.15}
-"""As shares of all the interactions so far."""
+"""The time decays by name. Each half-life is a share of all interactions so far."""
 
 
-def strength(index: Index, found: Interactions, rows: int, fade: str = "any") -> Matrix:
-    """For each pair. A hundredth interaction adds less than a second."""
-    weights = 1 if fade == "any" else faded(_timeline(index).ages(found.at), HALF_LIVES[fade])
-    return damped(found.summed((rows, index.size), weights))
+def tie_strength(index: Index, found: Interactions, rows: int, decay: str = "any") -> Matrix:
+    """The logarithm of each pair's decayed count of interactions."""
+    weights = 1 if decay == "any" else time_decay(_timeline(index).ages(found.at), HALF_LIVES[decay])
+    return sparse.log_scaled(found.summed((rows, index.size), weights))
 
 
-def fades(index: Index) -> tuple[str, ...]:
+def decays(index: Index) -> tuple[str, ...]:
+    """The names of the decays that apply. Without dates there is only `any`."""
     return ("any",) if np.isnat(_timeline(index).newest) else tuple(HALF_LIVES)
 
 
-def partners(index: Index, fade: str) -> Matrix:
+def partners(index: Index, decay: str) -> Matrix:
     """Whom each account interacts with, unless it hides whom it follows."""
 
     def build() -> Matrix:
         found = index.snapshot.interactions
-        sent = strength(index, found.take(~index.accounts.hides_follows[found.users]), index.size, fade)
-        return products.pruned(sent, PARTNERS)
+        sent = tie_strength(index, found.take(~index.accounts.hides_follows[found.users]), index.size, decay)
+        return products.pruned(sent, MAX_PARTNERS)
 
-    return index.matrix(f"ranker-partners-{fade}", build)
+    return index.matrix(f"ranker-partners-{decay}", build)
 
 
-def traits(index: Index) -> CachedPart:
-    def build() -> CachedPart:
-        columns: dict[str, Array] = {}
-        for fade in fades(index):
-            sent = partners(index, fade)
-            columns[f"interactions sent, {fade}"] = sparse.row_sums(sent)
-            columns[f"interactions received, {fade}"] = index.trust["credit"] @ sent
-        # A celebrity is mentioned by many who will never follow it.
-        talkers = sparse.binary(partners(index, "any"))
-        following = sparse.keep_entries(talkers, products.values_at(index.outward, talkers) > 0)
-        columns["talkers who follow"] = (sparse.column_sizes(following) + 1) / (
-            sparse.column_sizes(talkers) + 2
-        )
-        return {name: np.log1p(values).astype(np.float32) for name, values in columns.items()}
-
-    return index.part("ranker-talk", build)
+def recent_partners(index: Index) -> Matrix:
+    """`partners` under the `recent` decay, or under none if interactions have no dates."""
+    return partners(index, decays(index)[-1])
 
 
 def _timeline(index: Index) -> Timeline:
     dates = index.snapshot.interactions.at
-    return Timeline(**index.part("ranker-talk-timeline", lambda: {"happenings": np.sort(ticks(dates))}))
+    return Timeline(**index.part("ranker-interaction-timeline", lambda: {"events": np.sort(ticks(dates))}))

@@ -1,4 +1,4 @@
-"""From candidates and their signals to a ranking."""
+"""The trained model, and ranking with it: generate candidates, compute their features, score them."""
 
 from dataclasses import dataclass
 
@@ -8,55 +8,47 @@ from graphrec.index.part_cache import CachedPart
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array
 from graphrec.ranker import signals
-from graphrec.ranker.candidate_sources import CandidateSources
-from graphrec.ranker.neural_network import Networks
-from graphrec.ranker.signals.features import Columns
+from graphrec.ranker.neural_network import Ensemble
+from graphrec.ranker.signals.features import FeatureNames
 from graphrec.strategies.ranking import Ground, Ranking, Request
 
-_LEAST_SHARE = 1e-20  # leaves room below it in 32 bits, for what fills a short list
-_UNBACKED = 25  # in log odds: behind the others, and still in order
+_MIN_PROBABILITY = 1e-20  # leaves room in 32 bits for the lower scores of a backfill
+_UNTRUSTED_PENALTY = 25  # in logits: puts an account behind all others, and keeps the order among such
 
 
 @dataclass(frozen=True)
 class Model:
-    """It knows signals by name and no account at all, so it can serve a later index."""
+    """It refers to features by name and to no account, so it can serve a later index."""
 
-    networks: Networks
-    columns: Columns
-    usual: Array
-    """The mean of each input, which stands in once its data has gone."""
+    ensemble: Ensemble
+    feature_names: FeatureNames
+    input_means: Array
+    """Imputed for features whose data the index no longer has."""
     dated: bool
-    """Whether it learned from the order in which follows were made."""
+    """Whether it was trained on the order in which follows were made."""
 
     def packed(self) -> CachedPart:
-        names = {name: np.array(values) for name, values in vars(self.columns).items()}
-        return {**vars(self.networks), **names, "usual": self.usual, "dated": np.array([self.dated])}
+        names = {kind: np.array(values) for kind, values in vars(self.feature_names).items()}
+        return {**vars(self.ensemble), **names, "means": self.input_means, "dated": np.array([self.dated])}
 
     @classmethod
     def unpacked(cls, part: CachedPart) -> "Model":
-        columns = Columns(part["facts"].tolist(), part["strengths"].tolist())
-        return cls(
-            Networks(part["first"], part["second"], part["last"]),
-            columns,
-            part["usual"],
-            bool(part["dated"][0]),
-        )
+        ensemble = Ensemble(part["first"], part["second"], part["last"])
+        names = FeatureNames(part["raw"].tolist(), part["scores"].tolist())
+        return cls(ensemble, names, part["means"], bool(part["dated"][0]))
 
 
 def ranked(request: Request, model: Model) -> Ranking:
-    """A user's scores are shares of one, over all their candidates."""
-    circles = CandidateSources(request, model.dated)
-    candidates = circles.candidates()
-    sheet = signals.measure(circles, candidates)
-    scores, users = (
-        model.networks.score(sheet.table(model.columns, model.usual)).astype(np.float64),
-        sheet.users,
-    )
-    # Bought followers look like peers, and teach the networks too. A friend's follow vouches for anyone.
-    vouched = (request.index.trust["backed"][sheet.accounts] > 0) | (sheet.at(request.people.fof) > 0)
-    scores[~vouched] -= _UNBACKED
+    """A user's scores are a softmax over all their candidates."""
+    features = signals.compute(request, model.dated)
+    candidates, users = features.candidates, features.users
+    logits = model.ensemble.score(features.inputs(model.feature_names, model.input_means)).astype(np.float64)
+    # Bought followers pass for peers, in training too, so their buyers rank last unless a friend follows.
+    trusted = request.index.trust.has_trusted_followers[features.accounts] > 0
+    logits[~trusted & (features.look_up(request.people.fof) == 0)] -= _UNTRUSTED_PENALTY
     best = np.full(len(request.people), -np.inf)
-    np.maximum.at(best, users, scores)
-    odds = np.exp(scores - best[users])
-    shares = sparse.with_values(candidates, np.maximum(odds / np.bincount(users, odds)[users], _LEAST_SHARE))
-    return request.best_of(shares, Ground.NEARBY).on_grounds(sparse.with_values(candidates, sheet.grounds()))
+    np.maximum.at(best, users, logits)
+    odds = np.exp(logits - best[users])
+    probabilities = np.maximum(odds / np.bincount(users, odds)[users], _MIN_PROBABILITY)
+    ranking = request.best_of(sparse.with_values(candidates, probabilities), Ground.NEARBY)
+    return ranking.with_grounds(sparse.with_values(candidates, features.grounds()))

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from graphrec.index import HUB_BOUND, Index
-from graphrec.index.dates import faded
+from graphrec.index.dates import time_decay
 from graphrec.index.part_cache import CachedPart
 from graphrec.matrices import products, sparse
 from graphrec.matrices.sparse import Array, Matrix
@@ -16,9 +16,9 @@ from graphrec.strategies.ranking import Exclusions, Ground, Ranking, Request
 TRENDING_HALF_LIFE = 0.05  # as a share of all the follows so far
 RECENT_HALF_LIFE = 0.15
 RECENT_PEERS = 1000
-VOTES = 50  # towards the visitor's list, however many an account follows
+MAX_VOTES = 50  # an account that follows more divides this many votes among them
 DAMPING = 0.85
-WALK_STEPS = 80  # what is left after them, 0.85 ** 80, is about two millionths
+WALK_STEPS = 80  # the probability left after them, 0.85 ** 80, is about two millionths
 SALSA_CIRCLE = 500
 SALSA_RESTART = 0.2
 SALSA_STEPS = 30
@@ -27,53 +27,53 @@ _WALKS_AT_ONCE = 16
 
 def popular(request: Request) -> Ranking:
     """By number of followers in the store."""
-    return _same_for_all(request, "popular", lambda: request.index.follower_counts)
+    return _non_personalised(request, "popular", lambda: request.index.follower_counts)
 
 
 def trending(request: Request) -> Ranking:
     """By number of followers, of whom the newest count most."""
     index = request.index
-    return _same_for_all(request, "trending", lambda: _fading(index, TRENDING_HALF_LIFE).sum(axis=0))
+    return _non_personalised(request, "trending", lambda: _decayed(index, TRENDING_HALF_LIFE).sum(axis=0))
 
 
 def trusted(request: Request) -> Ranking:
-    """For those of whom nothing is known. A follower counts by their trust, and more if they are recent."""
+    """The cold-start list: by followers, each weighted by their trust and by how recently they followed."""
     index = request.index
 
     def votes() -> Array:
-        # Shared out, or a group that keeps its trust by following only itself could vote without limit.
-        shares = index.trust["voice"] / np.maximum(index.friend_counts, VOTES)
-        return np.asarray(VOTES * shares @ _fading(index, RECENT_HALF_LIFE), np.float32)
+        # Without the cap, a group that keeps its trust by following only itself could vote without limit.
+        shares = index.trust.vote_weight / np.maximum(index.friend_counts, MAX_VOTES)
+        return np.asarray(MAX_VOTES * shares @ _decayed(index, RECENT_HALF_LIFE), np.float32)
 
-    return _same_for_all(request, "trusted", votes)
+    return _non_personalised(request, "trusted", votes)
 
 
 def recent_peers(request: Request) -> Ranking:
     """What users with similar follows have followed lately."""
     index, people = request.index, request.people
     documents = id_documents(index, "friends")
-    shunned = products.added(people.selves, people.blocked)
-    peers = products.largest(documents.query(people.friends), documents.postings, RECENT_PEERS, shunned)
-    follows = index.matrix("recent-peers", lambda: _fading(index, RECENT_HALF_LIFE))
+    excluded = products.added(people.selves, people.blocked)
+    peers = products.largest(documents.query(people.friends), documents.postings, RECENT_PEERS, excluded)
+    follows = index.matrix("recent-peers", lambda: _decayed(index, RECENT_HALF_LIFE))
     return request.best(sparse.with_values(peers, np.square(peers.data)), follows, Ground.TASTE)
 
 
-def _fading(index: Index, half_life: float) -> Matrix:
+def _decayed(index: Index, half_life: float) -> Matrix:
     follows = index.dated_outward
     ages = index.timeline.ages(follows.since)
-    return sparse.with_values(follows.matrix, faded(ages - ages.min(initial=1), half_life))
+    return sparse.with_values(follows.matrix, time_decay(ages - ages.min(initial=1), half_life))
 
 
-def _same_for_all(request: Request, name: str, measure: Callable[[], Array]) -> Ranking:
+def _non_personalised(request: Request, name: str, measure: Callable[[], Array]) -> Ranking:
     def build() -> CachedPart:
         scores = measure()
         return {"order": (order := np.argsort(-scores, kind="stable")), "scores": scores[order]}
 
     order, scores = (request.index.part(name, build)[key] for key in ("order", "scores"))
-    # Only so many can be passed over, which spares each user a scan of everyone.
-    closed = np.asarray(request.exclusions.hidden.any(axis=0))
+    # Only the head of the list is searched: enough to fill the ranking after the most exclusions possible.
+    hidden = np.asarray(request.exclusions.hidden.any(axis=0))
     enough = request.depth + sparse.row_sizes(request.exclusions.barred).max(initial=0)
-    head = np.searchsorted(np.cumsum(~closed[order[: enough + np.count_nonzero(closed)]]), enough) + 1
+    head = np.searchsorted(np.cumsum(~hidden[order[: enough + np.count_nonzero(hidden)]]), enough) + 1
     return request.best_of(sparse.one_row(order[:head], request.index.size, scores[:head]), Ground.POPULAR)
 
 
@@ -88,8 +88,8 @@ def adamic_adar(request: Request) -> Ranking:
 
     def undirected() -> Matrix:
         both = index.dated_outward.plus(index.dated_outward.transposed())
-        worth = 1 / np.log(np.maximum(sparse.row_sizes(both.matrix), 2))
-        return sparse.scale_rows(both.newest(HUB_BOUND).matrix, worth)
+        weights = 1 / np.log(np.maximum(sparse.row_sizes(both.matrix), 2))
+        return sparse.scale_rows(both.newest(HUB_BOUND).matrix, weights)
 
     neighbours = sparse.binary(sparse.compact(people.friends + people.followers))
     return request.best(neighbours, index.matrix("adamic-adar", undirected), Ground.NEARBY)
@@ -103,7 +103,7 @@ def pagerank(request: Request) -> Ranking:
 def salsa(request: Request) -> Ranking:
     """As in Twitter's Who to Follow: a walk to and fro between a circle of trust and whom it follows."""
     index, people = request.index, request.people
-    anyone = Exclusions(people.selves, ~index.passable[None])
+    anyone = Exclusions(people.selves, ~index.walkable[None])
     circles = pagerank(replace(request, exclusions=anyone, depth=SALSA_CIRCLE))
     scores = [_authorities(index.outward[circles.row(at)], people.friends[[at]]) for at in range(len(people))]
     return request.best_of(sparse.stacked(scores), Ground.NEARBY)
@@ -111,11 +111,11 @@ def salsa(request: Request) -> Ranking:
 
 def _pagerank_scores(request: Request) -> Matrix:
     index, people = request.index, request.people
-    step = index.matrix("pagerank", lambda: sparse.transposed(_shared_out(index.outward)))
-    first_steps = _shared_out(people.friends)
+    step = index.matrix("pagerank", lambda: sparse.transposed(sparse.transitions(index.outward)))
+    first_steps = sparse.transitions(people.friends)
     blocks = []
     for start in range(0, len(people), _WALKS_AT_ONCE):
-        # The user's own follows come from the neighbourhood, so a walk that returns counts as restarted.
+        # A walk that returns to the user restarts, since their follows may be newer than the index's.
         walks, stops = (people.selves + people.blocked)[start : start + _WALKS_AT_ONCE].nonzero()
         arriving = np.ascontiguousarray(first_steps[start : start + _WALKS_AT_ONCE].toarray().T) * DAMPING
         visits = np.zeros_like(arriving)
@@ -132,13 +132,9 @@ def _authorities(circle_follows: Matrix, own_follows: Matrix) -> Matrix:
     links = sparse.stacked([own_follows, circle_follows])
     followed, columns = np.unique(links.indices, return_inverse=True)
     local = sparse.from_pairs(sparse.entry_rows(links), columns, (links.shape[0], len(followed)))
-    forwards, backwards = _shared_out(local).T, _shared_out(sparse.transposed(local)).T
+    forwards, backwards = sparse.transitions(local).T, sparse.transitions(sparse.transposed(local)).T
     user: Array = np.eye(1, links.shape[0])[0]
     hubs = user
     for _ in range(SALSA_STEPS):
         hubs = SALSA_RESTART * user + (1 - SALSA_RESTART) * (backwards @ (forwards @ hubs))
     return sparse.one_row(followed, links.shape[1], forwards @ hubs)
-
-
-def _shared_out(matrix: Matrix) -> Matrix:
-    return sparse.scale_rows(matrix, 1 / np.maximum(sparse.row_sizes(matrix), 1))

@@ -12,19 +12,19 @@ from graphrec.errors import OptionError
 from graphrec.index import Index
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array
-from graphrec.strategies.network_view import Network, User
+from graphrec.strategies.network_view import Network, UserView
 from graphrec.strategies.ranking import Ground, Ranking, Request
 
-ScoringFunction = Callable[[Network, User], Any]
+ScoringFunction = Callable[[Network, UserView], Any]
 
 _networks: WeakKeyDictionary[Index, Network] = WeakKeyDictionary()
-_one_at_a_time = threading.RLock()  # blocks run on threads, which the caller's code need not expect
+_lock = threading.RLock()  # blocks run on threads, and the caller's code may not be thread-safe
 
 
 def as_strategy(
     function: Callable[..., Any], nodes: Mapping[str, Hashable] | None = None
 ) -> Callable[[Request], Ranking]:
-    """A function of a `request` is a strategy already. `nodes` are objects to stand for the ids."""
+    """A function that takes a `request` is returned as it is. For `nodes` see `Network`."""
     signature = inspect.signature(function)
     if next(iter(signature.parameters), None) == "request":
         return function
@@ -34,7 +34,7 @@ def as_strategy(
         raise OptionError(f"A scoring function takes (network, user), not {signature}.") from None
 
     def strategy(request: Request) -> Ranking:
-        with _one_at_a_time:
+        with _lock:
             if request.index not in _networks:
                 _networks[request.index] = Network(request.index, nodes)
             return _rank(request, function, _networks[request.index])
@@ -44,19 +44,20 @@ def as_strategy(
 
 
 def _rank(request: Request, function: ScoringFunction, network: Network) -> Ranking:
-    """Not by the kernels, which pass over scores of zero and below."""
+    """Sorts in NumPy, because the kernels skip scores of zero and below."""
     shape = (len(request.people), max(1, min(request.depth, request.index.size)))
     reasons: dict[tuple[int, int], str] = {}
     grounds = np.full(shape, Ground.CUSTOM, np.uint8)
     ranking = Ranking(np.full(shape, -1, np.int32), np.zeros(shape), grounds, reasons=reasons)
     barred, hidden = request.exclusions.barred, request.exclusions.hidden
     for at in range(shape[0]):
-        accounts, scores, told = _scored(function(network, User(network, request.people, at)), network)
+        result = function(network, UserView(network, request.people, at))
+        accounts, scores, stated = _scored(result, network)
         eligible = ~np.isin(accounts, sparse.row(barred, at)) & ~hidden[at % len(hidden), accounts]
         accounts, scores = accounts[eligible], scores[eligible]
         best = np.lexsort((accounts, -scores))[: shape[1]]
         ranking.accounts[at, : len(best)], ranking.scores[at, : len(best)] = accounts[best], scores[best]
-        reasons |= {(at, account): told[account] for account in accounts[best].tolist() if account in told}
+        reasons |= {(at, each): stated[each] for each in accounts[best].tolist() if each in stated}
     if request.options.diversity and (ranking.scores < 0).any():
         raise OptionError(
             "Diversity multiplies scores, so none may be negative. Shift them, or leave it out."
@@ -80,5 +81,5 @@ def _scored(result: Any, network: Network) -> tuple[Array, Array, dict[int, str]
         raise OptionError("The scoring function gave an infinite score. Give a number, or leave the id out.")
     accounts = network._find(given)
     known = (accounts >= 0) & ~np.isnan(scores)
-    told = {account: text for account, text in zip(accounts.tolist(), texts, strict=True) if text}
-    return accounts[known], scores[known], told
+    stated = {account: text for account, text in zip(accounts.tolist(), texts, strict=True) if text}
+    return accounts[known], scores[known], stated

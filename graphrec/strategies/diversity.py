@@ -10,7 +10,7 @@ from graphrec.profiles.documents import term_counts
 from graphrec.strategies.ranking import Ranking, Request, chosen_source
 
 POOL_FACTOR = 5
-"""How many times k are looked at."""
+"""The picks are made from the best `POOL_FACTOR * k` accounts."""
 
 
 def profile_sets(index: Index, options: Options) -> Matrix:
@@ -22,26 +22,26 @@ def profile_sets(index: Index, options: Options) -> Matrix:
 
 
 def jaccard(sets: Matrix, others: Matrix) -> Array:
-    """Between each row of one and each row of the other. Two empty sets do not overlap."""
+    """The similarity of each row of `sets` to each row of `others`. For two empty sets it is 0."""
     shared = (sets @ others.T).toarray()
     either = sparse.row_sizes(sets)[:, None] + sparse.row_sizes(others) - shared
     return np.asarray(shared / np.maximum(either, 1))
 
 
 def diversify(request: Request, ranking: Ranking) -> Ranking:
-    """Picks by score ** (1 - dial) * relative diversity ** dial. At 0.5 that is the thesis's product.
+    """Picks by score ** (1 - weight) * relative diversity ** weight. At 0.5 that is the thesis's product.
 
     The pool depends on k alone, so that later pages go on where the first ended.
     """
-    sets, dial = profile_sets(request.index, request.options), request.options.diversity
+    sets, weight = profile_sets(request.index, request.options), request.options.diversity
     order = np.tile(np.arange(min(request.depth, ranking.accounts.shape[1])), (len(ranking.accounts), 1))
     for at, picks in enumerate(order):
         pool = sets[ranking.row(at)[: request.options.k * POOL_FACTOR]]
-        worth = np.maximum(ranking.scores[at, : pool.shape[0]], 0, dtype=np.float64) ** (1 - dial)
-        distance, free = np.zeros(len(worth)), np.ones(len(worth), bool)
-        for place in range(min(len(picks), len(worth))):
+        relevance = np.maximum(ranking.scores[at, : pool.shape[0]], 0, dtype=np.float64) ** (1 - weight)
+        distance, unpicked = np.zeros(len(relevance)), np.ones(len(relevance), bool)
+        for place in range(min(len(picks), len(relevance))):
             relative_diversity = distance / place if place else 1
-            picks[place] = pick = np.argmax(np.where(free, worth * relative_diversity**dial, -1))
-            free[pick] = False
+            picks[place] = pick = np.argmax(np.where(unpicked, relevance * relative_diversity**weight, -1))
+            unpicked[pick] = False
             distance += 1 - jaccard(pool, pool[[pick]])[:, 0]
     return ranking.take(order)

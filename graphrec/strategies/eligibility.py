@@ -1,4 +1,8 @@
-"""Who is never suggested, and who only on request. Every strategy goes through this one gate."""
+"""The eligibility filter: who is never suggested, and who only on request. Every strategy obeys it.
+
+A rule is one entry in `barring_ties` if it depends on the user, and otherwise in `hiding_flags`.
+Live answers, batch and `explain` all read these two lists.
+"""
 
 import numpy as np
 
@@ -16,7 +20,10 @@ _FOLLOWER = "they follow you, and --strangers leaves followers out"
 
 
 def barring_ties(people: Neighbourhoods, options: Options) -> list[tuple[str, Matrix]]:
-    """Each tie that bars an account, with its cause. The user's own acts come first: those are no secret."""
+    """The rules for each user: the cause that `explain` gives, and a users-by-accounts matrix of exclusions.
+
+    The user's own actions come first, since `explain` may always name those.
+    """
     ties = people.ties
     barring = [("this is you", people.selves)]
     if not people.keep_friends:
@@ -30,22 +37,22 @@ def barring_ties(people: Neighbourhoods, options: Options) -> list[tuple[str, Ma
         (UNAVAILABLE, ties["blocked_by"]),
     ]
     if options.exclude:
-        barring.append(("you asked to leave them out", for_everyone(people, options.exclude)))
+        barring.append(("you asked to leave them out", in_every_row(people, options.exclude)))
     if options.like:
-        barring.append(("you asked for others like them", for_everyone(people, options.like)))
+        barring.append(("you asked for others like them", in_every_row(people, options.like)))
     if options.strangers:
         barring.append((_FOLLOWER, ties["followers"]))
     return barring
 
 
-def for_everyone(people: Neighbourhoods, ids: tuple[str, ...]) -> Matrix:
+def in_every_row(people: Neighbourhoods, ids: tuple[str, ...]) -> Matrix:
     """The same accounts in each user's row."""
     row = sparse.one_row(people.index.accounts.ids.find(ids), people.index.size)
     return row[np.zeros(len(people), int)]
 
 
 def hiding_flags(accounts: AccountTable, options: Options) -> list[tuple[str, Array]]:
-    """Each state that hides an account from everyone, with its cause."""
+    """The rules for all users: the cause that `explain` gives, and a flag for each excluded account."""
     hiding = [(UNAVAILABLE, accounts.unavailable)]
     if not options.bots:
         hiding.append(("it is a bot; --bots lets those in", accounts.bot))
@@ -55,7 +62,7 @@ def hiding_flags(accounts: AccountTable, options: Options) -> list[tuple[str, Ar
 
 
 def cause_to_give(causes: list[str], hides_follows: bool) -> str:
-    """Of all the causes that hold, in the order of the two lists above."""
+    """The first of the causes that hold, unless naming it would reveal a follow that must stay private."""
     is_secret = causes[0] == _FOLLOWER and (hides_follows or UNAVAILABLE in causes)
     return UNAVAILABLE if is_secret else causes[0]
 
@@ -65,6 +72,7 @@ def hidden(accounts: AccountTable, options: Options) -> Array:
 
 
 def exclusions_for(people: Neighbourhoods, options: Options) -> Exclusions:
+    """Applies every rule, and under --filter the feature-weight filter too."""
     first, *rest = (matrix for _, matrix in barring_ties(people, options))
     flags = hidden(people.index.accounts, options)[None]
     if options.filter:

@@ -13,8 +13,8 @@ from graphrec.profiles.neighbourhoods import Neighbourhoods
 from graphrec.results import FeatureWeight
 from graphrec.strategies.ranking import chosen_source
 
-LEAST_IN_COMMON = 1
-LEAST_COSINE = 0.05
+MIN_IN_COMMON = 1
+MIN_COSINE = 0.05
 _ROUNDING = 1e-9
 
 
@@ -31,11 +31,19 @@ class Weights:
     def of(self, users: Array) -> "Weights":
         return Weights(self.weight[users], self.relevant[users], self.low[users], self.high)
 
+    def as_result(self) -> FeatureWeight:
+        """The first user's entry."""
+        weight = None if np.isnan(self.weight[0]) else float(self.weight[0])
+        return FeatureWeight(weight, bool(self.relevant[0]), float(self.low[0]), self.high)
+
 
 def weigh_each(
     friend_values: Array, owners: Array, users: int, limit: tuple[float, float | None], delta: float
 ) -> Weights:
-    """Steps 1 to 3. `owners` says whose friend each value is. An unknown value is NaN."""
+    """The paper's steps 1 to 3: a feature's weight is the share of a user's friends within its limits.
+
+    `owners` says whose friend each value is. An unknown value is NaN.
+    """
     passes = _between(friend_values, *limit)
     known, passing = (
         np.bincount(owners[kept], minlength=users) for kept in (~np.isnan(friend_values), passes)
@@ -46,13 +54,6 @@ def weigh_each(
     starts, sizes = (np.cumsum(passing) - passing)[some], passing[some]
     medians[some] = (ordered[starts + (sizes - 1) // 2] + ordered[starts + sizes // 2]) / 2
     return Weights(weight, some & (weight >= delta - _ROUNDING), medians, limit[1])
-
-
-def weigh(friend_values: Array, low: float, high: float | None, delta: float) -> FeatureWeight:
-    """Steps 1 to 3 for one user."""
-    one = _weigh_one(friend_values, (low, high), delta)
-    weight = None if np.isnan(one.weight[0]) else float(one.weight[0])
-    return FeatureWeight(weight, bool(one.relevant[0]), float(one.low[0]), high)
 
 
 def verdicts(weights: dict[str, Weights], values: dict[str, Array], gamma: float) -> tuple[Array, Array]:
@@ -76,8 +77,8 @@ def limits(options: Options) -> dict[str, tuple[float, float | None]]:
         "popularity": (options.alpha, None),
         "activity": (options.beta1, options.beta2),
         "location": (1, None),
-        "common": (LEAST_IN_COMMON, None),
-        "content": (LEAST_COSINE, None),
+        "common": (MIN_IN_COMMON, None),
+        "content": (MIN_COSINE, None),
     }
 
 
@@ -90,7 +91,7 @@ def account_values(index: Index) -> dict[str, Array]:
         following = np.where(np.isnan(stated_following), index.friend_counts, stated_following)
         return {"popularity": followers / np.maximum(following, 1), "activity": index.accounts.count("posts")}
 
-    return index.part("features", build)
+    return index.part("feature-weights", build)
 
 
 def feature_values(people: Neighbourhoods, at: int, options: Options) -> dict[str, Array]:
@@ -103,7 +104,7 @@ def feature_values(people: Neighbourhoods, at: int, options: Options) -> dict[st
         values["location"] = np.where((places >= 0) & (own >= 0), places == own, np.nan)
     if "common" in options.features:
         common = (people.friends[[at]] @ index.inward).toarray()[0]
-        values["common"] = np.where(index.passable, common, np.nan)
+        values["common"] = np.where(index.walkable, common, np.nan)
     if "content" in options.features:
         values["content"] = _cosines(people, at, options)
     return {name: values[name] for name in options.features}
@@ -112,23 +113,26 @@ def feature_values(people: Neighbourhoods, at: int, options: Options) -> dict[st
 def user_weights(
     people: Neighbourhoods, at: int, values: dict[str, Array], options: Options
 ) -> dict[str, FeatureWeight]:
-    friends, general = sparse.row(people.friends, at), limits(options)
-    return {name: weigh(values[name][friends], *general[name], options.delta) for name in values}
+    return {name: each.as_result() for name, each in _weigh_user(people, at, values, options).items()}
 
 
 def rejected(people: Neighbourhoods, options: Options) -> Array:
     """For each user, a flag for every account that the filter turns down."""
     flags = np.empty((len(people), people.index.size), bool)
-    general = limits(options)
     for at in range(len(people)):
-        values, friends = feature_values(people, at, options), sparse.row(people.friends, at)
-        own = {name: _weigh_one(values[name][friends], general[name], options.delta) for name in values}
-        _, flags[at] = verdicts(own, values, options.gamma)
+        values = feature_values(people, at, options)
+        _, flags[at] = verdicts(_weigh_user(people, at, values, options), values, options.gamma)
     return flags
 
 
-def _weigh_one(friend_values: Array, limit: tuple[float, float | None], delta: float) -> Weights:
-    return weigh_each(friend_values, np.zeros(len(friend_values), np.intp), 1, limit, delta)
+def _weigh_user(
+    people: Neighbourhoods, at: int, values: dict[str, Array], options: Options
+) -> dict[str, Weights]:
+    friends, general = sparse.row(people.friends, at), limits(options)
+    owners = np.zeros(len(friends), np.intp)
+    return {
+        name: weigh_each(values[name][friends], owners, 1, general[name], options.delta) for name in values
+    }
 
 
 def _between(values: Array, low: float | Array, high: float | None) -> Array:
@@ -136,7 +140,7 @@ def _between(values: Array, low: float | Array, high: float | None) -> Array:
 
 
 def _cosines(people: Neighbourhoods, at: int, options: Options) -> Array:
-    """Unknown where either side has no terms."""
+    """Each account's cosine with the user by their own terms; NaN where either has none."""
     index = people.index
     if not index.sources:
         return np.full(index.size, np.nan)

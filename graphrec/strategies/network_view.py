@@ -16,13 +16,13 @@ from graphrec.profiles.neighbourhoods import Neighbourhoods
 
 
 class Network:
-    """The graph as everyone may know it, read-only and by id. Under hold-out, the visible part alone.
+    """The public part of the graph, read-only and by id. During evaluation it lacks the hidden follows.
 
     It is the same object for as long as the index is, so it can be the key of a cache.
     """
 
     def __init__(self, index: Index, nodes: Mapping[str, Hashable] | None = None) -> None:
-        """`nodes` are the caller's own objects, to stand for the ids."""
+        """`nodes` maps ids to the caller's own objects, such as NetworkX nodes, which then replace them."""
         self._accounts, self._vocabulary, self._terms = index.accounts, index.vocabulary, index.snapshot.terms
         self._follows = sparse.keep_rows(index.follows, ~index.accounts.hides_follows)
         self._names: list[Any] = [(nodes or {}).get(name, name) for name in index.accounts.ids.all]
@@ -94,8 +94,8 @@ class Network:
         return found
 
 
-class User:
-    """The one who asks, as of this moment, with the circle that graphrec's own strategies draw on."""
+class UserView:
+    """The user to rank for, with the current friends and followers that the built-in strategies use."""
 
     def __init__(self, network: Network, people: Neighbourhoods, at: int) -> None:
         self._network, self._people, self._at = network, people, at

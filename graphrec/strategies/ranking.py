@@ -18,7 +18,7 @@ FUSION_DEPTH = 200
 
 
 class Ground(IntEnum):
-    """What brought an account up. It is the reason where no more telling one is found."""
+    """The kind of evidence behind a suggestion. It gives the reason if no friend or term can be named."""
 
     NONE = auto()
     POPULAR = auto()
@@ -55,11 +55,11 @@ class Ranking:
     grounds: Array
     match: Match | None = None
     reasons: Mapping[tuple[int, int], str] = field(default_factory=dict)
-    """A custom strategy's own, by the user's row and the account."""
+    """The reasons that a custom strategy gave, by the user's row and the account."""
 
     @classmethod
     def alone(cls, account: Array) -> "Ranking":
-        """One account for one user, on no ground: to ask for its evidence."""
+        """A ranking of one account for one user, so that an account that was not ranked can be explained."""
         return cls(account[None], np.zeros((1, 1)), np.full((1, 1), Ground.NONE))
 
     def row(self, at: int) -> Array:
@@ -79,12 +79,8 @@ class Ranking:
     def values_in(self, matrix: Matrix) -> Array:
         return products.values_for(matrix, self.accounts)
 
-    def on_grounds(self, grounds: Matrix) -> "Ranking":
+    def with_grounds(self, grounds: Matrix) -> "Ranking":
         return replace(self, grounds=self.values_in(grounds).astype(np.uint8))
-
-    def where(self, rows: Array, otherwise: "Ranking") -> "Ranking":
-        fields = ("accounts", "scores", "grounds")
-        return Ranking(*(np.where(rows[:, None], getattr(self, f), getattr(otherwise, f)) for f in fields))
 
     def first(self, count: int) -> "Ranking":
         return self.take(np.arange(min(count, self.accounts.shape[1]))[None])
@@ -98,6 +94,7 @@ class Exclusions:
     """Who must not be suggested."""
 
     barred: Matrix
+    """A row for each user, with the accounts excluded for that user."""
     hidden: Array
     """A flag for each account: one row for all users, or a row for each."""
 
@@ -130,7 +127,7 @@ class Request:
         return replace(self, options=replace(self.options, **options))  # type: ignore[arg-type]
 
     def best(self, left: Matrix, right: Matrix, ground: Ground) -> Ranking:
-        """The largest entries of `left @ right` that pass the gate. Ties go to the lower id."""
+        """The largest entries of `left @ right` that are not excluded. Ties go to the lower id."""
         accounts, scores = products.ranked(
             left, right, self.depth, self.exclusions.barred, self.exclusions.hidden
         )
@@ -144,9 +141,9 @@ class Request:
         )
 
     def fuse(self, rankings: Sequence[Ranking], weights: Sequence[float] | None = None) -> Ranking:
-        """Merges by position, so that accounts high in many lists win. Equal scores share a position."""
+        """Reciprocal rank fusion: accounts high in many lists win. Equal scores share a rank."""
         width, weighted = self.index.size, zip(rankings, weights or [1] * len(rankings), strict=True)
-        votes = [ranking.matrix(weight * _votes(ranking), width) for ranking, weight in weighted]
+        votes = [ranking.matrix(weight * _reciprocal_ranks(ranking), width) for ranking, weight in weighted]
         fused = self.best_of(sum(votes[1:], votes[0]), Ground.NEARBY)
         strongest = np.argmax([fused.values_in(vote) for vote in votes], axis=0)
         grounds = np.array([fused.values_in(ranking.matrix(ranking.grounds, width)) for ranking in rankings])
@@ -154,12 +151,12 @@ class Request:
             fused, grounds=np.take_along_axis(grounds, strongest[None], axis=0)[0].astype(np.uint8)
         )
 
-    def filled(self, ranking: Ranking, filler: Callable[["Request"], Ranking]) -> Ranking:
-        """Cut to depth. A row that is too short goes on with the filler's accounts, scored below the rest."""
+    def backfill(self, ranking: Ranking, fallback: Callable[["Request"], Ranking]) -> Ranking:
+        """Cuts to depth, and fills short rows with the fallback's accounts, scored below the rest."""
         ranking = ranking.first(self.depth)
         if ranking.accounts.shape[1] == self.depth and (ranking.accounts >= 0).all():
             return ranking
-        more = filler(self.barring(ranking.matrix(ranking.scores, self.index.size)))
+        more = fallback(self.barring(ranking.matrix(ranking.scores, self.index.size)))
         floor = np.where(ranking.accounts >= 0, ranking.scores, 1).min(axis=1, keepdims=True)
         scores = floor / 2 * more.scores / np.maximum(more.scores[:, :1], 1e-30)
         both = zip(
@@ -183,7 +180,7 @@ def chosen_source(index: Index, options: Options) -> str:
     return source
 
 
-def _votes(ranking: Ranking) -> Array:
+def _reciprocal_ranks(ranking: Ranking) -> Array:
     drops = np.diff(ranking.scores, axis=1, prepend=np.inf) < 0
     places = np.maximum.accumulate(np.where(drops, np.arange(drops.shape[1]), 0), axis=1)
     return np.asarray(1 / (FUSION_OFFSET + 1 + places))

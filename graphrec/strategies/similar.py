@@ -7,36 +7,35 @@ from graphrec.profiles.neighbourhoods import Neighbourhoods
 from graphrec.strategies import eligibility
 from graphrec.strategies.ranking import Ground, Ranking, Request
 
-# Against 1 for shared followers, which say most about how an account is seen.
-OTHER_LIKENESS = 0.5
+# Shared followers weigh 1, as they say most about how an account is seen.
+OTHER_WEIGHT = 0.5
 
 
 def like(request: Request) -> Ranking:
-    """For `--like`. An account that the user must not see lends nothing."""
+    """For `--like`. A seed account that is unavailable or blocked is ignored."""
     index, people = request.index, request.people
     liked = sparse.keep_columns(
-        eligibility.for_everyone(people, request.options.like), ~index.accounts.unavailable
+        eligibility.in_every_row(people, request.options.like), ~index.accounts.unavailable
     )
-    models = Neighbourhoods(index, sparse.row(liked, 0))
-    whose = sparse.compact(sparse.without(liked, people.blocked)[:, models.users])
-    return alike(request, models, index.accounts.hides_follows[models.users], whose)
+    seeds = Neighbourhoods(index, sparse.row(liked, 0))
+    user_seeds = sparse.compact(sparse.without(liked, people.blocked)[:, seeds.users])
+    return alike(request, seeds, index.accounts.hides_follows[seeds.users], user_seeds)
 
 
-def alike(request: Request, models: Neighbourhoods, hides_follows: Array, whose: Matrix) -> Ranking:
-    """`whose` has a row for each user, and a column for each of `models`."""
+def alike(request: Request, seeds: Neighbourhoods, hides_follows: Array, user_seeds: Matrix) -> Ranking:
+    """Accounts similar to each user's seeds. `user_seeds` has a row for each user and a column per seed."""
     index = request.index
 
-    def nearest(documents: Documents, counts: Matrix, ground: Ground) -> Ranking:
-        return request.best(sparse.compact(whose @ documents.query(counts)), documents.postings, ground)
+    def nearest(documents: Documents, counts: Matrix) -> Ranking:
+        query = sparse.compact(user_seeds @ documents.query(counts))
+        return request.best(query, documents.postings, Ground.LIKED)
 
-    friends = sparse.keep_rows(models.friends, ~hides_follows)
+    friends = sparse.keep_rows(seeds.friends, ~hides_follows)
     rankings = [
-        nearest(id_documents(index, "followers"), models.followers, Ground.LIKED),
-        nearest(id_documents(index, "friends"), friends, Ground.LIKED),
-        request.best(whose, friends, Ground.LIKED),
+        nearest(id_documents(index, "followers"), seeds.followers),
+        nearest(id_documents(index, "friends"), friends),
+        request.best(user_seeds, friends, Ground.LIKED),
     ]
     for source in index.sources:
-        rankings.append(
-            nearest(term_documents(index, source, "user"), models.own_terms(source), Ground.LIKED)
-        )
-    return request.fuse(rankings, [1] + [OTHER_LIKENESS] * (len(rankings) - 1))
+        rankings.append(nearest(term_documents(index, source, "user"), seeds.own_terms(source)))
+    return request.fuse(rankings, [1] + [OTHER_WEIGHT] * (len(rankings) - 1))

@@ -1,4 +1,4 @@
-"""The diversity dial, by hand and against the thesis's equations in plain loops."""
+"""The diversity weight, by hand and against the thesis's equations in plain loops."""
 
 from statistics import mean
 
@@ -13,7 +13,7 @@ def twins_and_an_outsider(graph):
 
 
 @pytest.mark.parametrize(
-    ("dial", "expected"),
+    ("weight", "expected"),
     [
         (0, ["twin1", "twin2", "other"]),
         (0.2, ["twin1", "twin2", "other"]),  # 3 ** 0.8 * (1/3) ** 0.2 = 1.93 against 2 ** 0.8 = 1.74
@@ -21,10 +21,10 @@ def twins_and_an_outsider(graph):
         (1, ["twin1", "other", "twin2"]),
     ],
 )
-def test_the_dial_trades_score_for_difference(embedded, dial, expected):
+def test_the_weight_trades_score_for_difference(embedded, weight, expected):
     twins_and_an_outsider(embedded)
-    assert ids(embedded.recommend("me", strategy="fof", diversity=dial)) == expected
-    assert ids(embedded.recommend("me", k=2, strategy="fof", diversity=dial)) == expected[:2]
+    assert ids(embedded.recommend("me", strategy="fof", diversity=weight)) == expected
+    assert ids(embedded.recommend("me", k=2, strategy="fof", diversity=weight)) == expected[:2]
 
 
 def test_without_terms_accounts_differ_by_their_followers(embedded):

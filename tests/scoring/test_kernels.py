@@ -1,4 +1,4 @@
-"""Each compiled loop beside its plain twin, on seeded random matrices. Whole numbers keep sums exact."""
+"""Each compiled loop against plain NumPy, on seeded random matrices. Whole numbers keep sums exact."""
 
 import numpy as np
 import pytest
@@ -18,7 +18,7 @@ def dense(rng, rows, columns, density=None):
 
 
 @pytest.mark.parametrize("count", [1, 7, 1000])
-def test_the_largest_products_pass_the_gate_and_break_ties_by_column(rng, count):
+def test_the_largest_products_leave_out_exclusions_and_break_ties_by_column(rng, count):
     left, right, barred = dense(rng, 9, 20, 0.2), dense(rng, 20, 300), dense(rng, 9, 300, 0.1)
     hidden = rng.random((rng.choice([1, 9]), 300)) < 0.2
     columns, values = products.ranked(
@@ -49,7 +49,7 @@ def test_the_union_of_largest_products(rng):
         for row, scores in enumerate(left @ right * (barred == 0)):
             best = sorted(range(60), key=lambda column: (-scores[column], column))[:4]
             expected[row, [column for column in best if scores[column]]] = 1
-    found = products.among_largest(walks, np.zeros((1, 60), bool))
+    found = products.union_of_largest(walks, np.zeros((1, 60), bool))
     assert found.has_canonical_format and (found.toarray() == expected).all()
 
 
@@ -58,7 +58,7 @@ def test_adding_joining_and_picking_rows(rng):
     a, b = sparse.compact(one), sparse.compact(other)
     for found, expected in (
         (products.added(a, b), one + other),
-        (products.beside(a, b), np.hstack([one, other])),
+        (products.hstack(a, b), np.hstack([one, other])),
         (sparse.rows(a, np.array([8, -1, 0, 8])), np.array([one[8], 0 * one[0], one[0], one[8]])),
     ):
         found.check_format(full_check=True)
@@ -85,12 +85,14 @@ def test_tracing_names_the_largest_terms_of_a_sum(rng):
 
 def test_ridge_solves_the_normal_equations(rng):
     peers, vectors = dense(rng, 6, 15, 0.4), dense(rng, 15, 30)
-    mix = kernels.ridge(sparse.parts(sparse.compact(peers)), sparse.parts(sparse.compact(vectors)), 0.7, 30)
+    weights = kernels.ridge(
+        sparse.parts(sparse.compact(peers)), sparse.parts(sparse.compact(vectors)), 0.7, 30
+    )
     expected = []
     for row in peers:
         members = vectors[row > 0].astype(np.float64)
         expected += list(np.linalg.solve(members @ members.T + 0.7 * np.eye(len(members)), row[row > 0]))
-    assert mix == pytest.approx(expected, rel=1e-3, abs=1e-4)
+    assert weights == pytest.approx(expected, rel=1e-3, abs=1e-4)
 
 
 def plain_scores(layers, inputs):
@@ -102,7 +104,7 @@ def plain_scores(layers, inputs):
 def test_the_networks_forward_pass(rng):
     layers = [rng.normal(0, 0.3, shape).astype(np.float32) for shape in ((11, 8), (9, 4), (5, 1))]
     inputs = dense(rng, 300, 10, 0.5)
-    scores = neural_network.Networks(*(layer[None] for layer in layers)).score(inputs.T.copy())
+    scores = neural_network.Ensemble(*(layer[None] for layer in layers)).score(inputs.T.copy())
     assert scores == pytest.approx(plain_scores(layers, inputs), abs=1e-5)
 
 
@@ -114,8 +116,8 @@ def test_the_gradients_are_the_slopes_of_the_loss(rng):
     def loss():
         odds, total = np.exp(plain_scores(layers, inputs)), 0
         for members in (lists == 0, lists == 1):
-            own, rivals = odds[members & followed], odds[members & ~followed].sum()
-            total -= np.log(own / (own + rivals)).sum() / len(own) ** 0.7
+            own, negatives = odds[members & followed], odds[members & ~followed].sum()
+            total -= np.log(own / (own + negatives)).sum() / len(own) ** 0.7
         return total
 
     for layer, slopes in zip(layers, neural_network.gradients(layers, inputs, followed, lists), strict=True):
@@ -128,5 +130,5 @@ def test_the_gradients_are_the_slopes_of_the_loss(rng):
 
 def test_the_networks_input_is_scaled_by_each_users_best_stranger():
     table = np.float32([[1, 2, 3, 4], [16, 1, 0.0625, 64], [0, 0, 0, 0]])
-    neural_network.arrange(table, 1, np.array([False, True, True, True]), np.int32([0, 3, 3, 4]))
+    neural_network.normalise_scores(table, 1, np.array([False, True, True, True]), np.int32([0, 3, 3, 4]))
     assert table == pytest.approx(np.array([[1, 2, 3, 4], [2, 1, 0.5, 8**0.5], [2, 1, 0.0625, 1]]))

@@ -70,8 +70,8 @@ def test_where_all_follows_are_mutual_a_stranger_who_has_just_followed_you_leads
 
 def test_a_model_serves_an_index_with_other_accounts_and_other_kinds_of_data():
     (older, hidden), (follows, _) = learned("tweets"), planted("tweets")
-    dated, talk = [(a, b, day(1)) for a, b in follows], [{"user": a, "target": b} for a, b in follows[::5]]
-    more = index_of([*pairs("!new>0,1"), *dated], talk, tweets=by_group("topic"), lists=by_group("list:"))
+    dated, sent = [(a, b, day(1)) for a, b in follows], [{"user": a, "target": b} for a, b in follows[::5]]
+    more = index_of([*pairs("!new>0,1"), *dated], sent, tweets=by_group("topic"), lists=by_group("list:"))
     assert hits(with_model_of(older, more), hidden) > 0.9 * hits(older, hidden)
     less = with_model_of(older, index_of(follows))
     assert hits(less, hidden) > hits(less, hidden, strategy="popular")

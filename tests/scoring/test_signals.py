@@ -9,7 +9,6 @@ from snapshots import day, index_of, pairs, people
 from graphrec.index.dates import MOMENT, Timeline, ticks
 from graphrec.options import Options
 from graphrec.ranker import recency, signals
-from graphrec.ranker.candidate_sources import CandidateSources
 from graphrec.recommending import flow
 from graphrec.strategies.ranking import Ground
 
@@ -17,32 +16,30 @@ from graphrec.strategies.ranking import Ground
 FOLLOWS = pairs("me>a a>x,y peer>a me>b b>x fan>me peer>z fan>w x>a")
 
 
-def sheet_of(index, dated=False):
-    circles = CandidateSources(flow.request_for(people(index, "me"), Options(), 10), dated)
-    return signals.measure(circles, circles.candidates())
+def features_of(index, dated=False):
+    return signals.compute(flow.request_for(people(index, "me"), Options(), 10), dated)
 
 
-def values(sheet, name):
-    found = zip(
-        sheet.index.accounts.ids.at(sheet.accounts), (sheet.facts | sheet.strengths)[name], strict=True
-    )
+def values(features, name):
+    accounts = features.index.accounts.ids.at(features.accounts)
+    found = zip(accounts, (features.raw | features.scores)[name], strict=True)
     return pytest.approx({account: float(value) for account, value in found if value}, rel=1e-4)
 
 
 def test_signals_from_follows():
-    sheet = sheet_of(index_of(FOLLOWS))
-    assert values(sheet, "friends of friends") == {"x": 2, "y": 1}
-    assert values(sheet, "share of friends") == {"x": 1, "y": 1 / 2}
-    assert values(sheet, "friends follow, discounted") == {"x": 1 / 3 + 1 / 2, "y": 1 / 3}
-    assert values(sheet, "friends are followed by, count") == {"peer": 1, "x": 1}
-    assert values(sheet, "followers follow, count") == {"w": 1}
-    assert values(sheet, "follows the user") == {"fan": 1}
+    features = features_of(index_of(FOLLOWS))
+    assert values(features, "friends of friends") == {"x": 2, "y": 1}
+    assert values(features, "share of friends") == {"x": 1, "y": 1 / 2}
+    assert values(features, "friends follow, discounted") == {"x": 1 / 3 + 1 / 2, "y": 1 / 3}
+    assert values(features, "friends are followed by, count") == {"peer": 1, "x": 1}
+    assert values(features, "followers follow, count") == {"w": 1}
+    assert values(features, "follows the user") == {"fan": 1}
     # A followee weighs 1 / ln(followers + 2): a has three, and b and z one each.
     a, single = 1 / log(5), 1 / log(3)
     cosine = a * a / hypot(a, single) ** 2
-    assert values(sheet, "same taste") == {"peer": cosine, "x": a / hypot(a, single)}
-    assert values(sheet, "taste peers follow, close") == {"z": cosine**3}
-    grounds = dict(zip(sheet.index.accounts.ids.at(sheet.accounts), sheet.grounds(), strict=True))
+    assert values(features, "same taste") == {"peer": cosine, "x": a / hypot(a, single)}
+    assert values(features, "taste peers follow, cubed") == {"z": cosine**3}
+    grounds = dict(zip(features.index.accounts.ids.at(features.accounts), features.grounds(), strict=True))
     assert [grounds[name] for name in ("z", "peer", "w")] == [
         Ground.TASTE,
         Ground.SAME_FRIENDS,
@@ -51,34 +48,34 @@ def test_signals_from_follows():
 
 
 def test_signals_from_dates():
-    sheet = sheet_of(index_of([(a, b, day(n)) for n, (a, b) in enumerate(FOLLOWS)]), dated=True)
+    features = features_of(index_of([(a, b, day(n)) for n, (a, b) in enumerate(FOLLOWS)]), dated=True)
     ax, ay, bx, fan = (0.5 ** (age / recency.HALF_LIVES["recent"]) for age in (0.85, 0.75, 0.45, 0.35))
     older = 0.5 ** (1 / recency.OWN_HALF_LIFE)
-    assert values(sheet, "friends follow, all, recent") == {"x": ax + bx, "y": ay}
-    assert values(sheet, "friends follow, latest, any") == {"x": older + 1, "y": older}
-    assert values(sheet, "their follow is recent") == {"fan": fan}
-    assert values(sheet, "their follow is unseen") == {"fan": 1}
+    assert values(features, "friends follow, all, recent") == {"x": ax + bx, "y": ay}
+    assert values(features, "friends follow, latest, any") == {"x": older + 1, "y": older}
+    assert values(features, "their follow is recent") == {"fan": fan}
+    assert values(features, "their follow is unseen") == {"fan": 1}
 
 
 def test_signals_from_interactions_and_tags():
-    talk = [("me", "z", "reply", 2), ("me", "z", "like", 1), ("y", "me", "like", 1), ("a", "w", "like", 4)]
-    talk = [dict(zip(("user", "target", "kind", "count"), row, strict=True)) for row in talk]
-    sheet = sheet_of(index_of(FOLLOWS, talk, tags=[("me", "jazz"), ("fan", "jazz"), ("fan", "golf")]))
-    assert values(sheet, "sent, any") == {"z": log(4)}
-    assert values(sheet, "sent: reply") == {"z": log(3)}
-    assert values(sheet, "received, any") == {"y": log(2)}
-    assert values(sheet, "friends interact with, plain") == {"w": log(5)}
+    sent = [("me", "z", "reply", 2), ("me", "z", "like", 1), ("y", "me", "like", 1), ("a", "w", "like", 4)]
+    sent = [dict(zip(("user", "target", "kind", "count"), row, strict=True)) for row in sent]
+    features = features_of(index_of(FOLLOWS, sent, tags=[("me", "jazz"), ("fan", "jazz"), ("fan", "golf")]))
+    assert values(features, "sent, any") == {"z": log(4)}
+    assert values(features, "sent: reply") == {"z": log(3)}
+    assert values(features, "received, any") == {"y": log(2)}
+    assert values(features, "friends interact with, plain") == {"w": log(5)}
     cosine = 1 / hypot(1, log(3 / 2) + 1)
-    assert values(sheet, "same tags") == {"fan": cosine}
-    assert values(sheet, "tags peers follow, plain") == {"w": cosine}
+    assert values(features, "same tags") == {"fan": cosine}
+    assert values(features, "tags peers follow, plain") == {"w": cosine}
 
 
 def test_what_a_private_account_does_is_no_signal():
-    talk = [{"user": "a", "target": "w"}, {"user": "a", "target": "me"}]
-    sheet = sheet_of(index_of(FOLLOWS, talk, [{"id": "a", "hides_follows": True}]))
-    assert values(sheet, "friends of friends") == {"x": 1}
-    assert values(sheet, "friends interact with, plain") == {}
-    assert not sheet.circles.partners["received"].nnz
+    sent = [{"user": "a", "target": "w"}, {"user": "a", "target": "me"}]
+    features = features_of(index_of(FOLLOWS, sent, [{"id": "a", "hides_follows": True}]))
+    assert values(features, "friends of friends") == {"x": 1}
+    assert values(features, "friends interact with, plain") == {}
+    assert not features.sources.partners["received"].nnz
 
 
 def test_an_age_is_the_share_of_follows_made_since():

@@ -1,4 +1,4 @@
-"""Signals from tags, lists, the words of posts, and places."""
+"""Signals from tags, lists, the words of posts, and locations."""
 
 import numpy as np
 
@@ -7,24 +7,23 @@ from graphrec.ranker.signals.features import Features
 from graphrec.strategies.ranking import Ground
 
 
-def add(sheet: Features) -> None:
-    c, accounts = sheet.circles, sheet.accounts
-    for source, space in c.term_spaces.items():
-        query, peers, starts = c.term_queries[source], c.term_peers[source], space.vectors.indptr
-        sheet.strength(f"same {source}", products.dots_at(query, space.vectors, sheet.candidates))
-        ways = {"plain": peers.data, "close": sparse.cube(peers.data)}
-        sheet.walk(f"{source} peers follow", peers, sheet.index.outward, Ground.KINDRED_TERMS, **ways)
-        if source == sheet.index.sources[0]:
-            alike = products.dots_at(query, space.vectors, c.taste_peers)
-            both = sparse.keep_entries(
-                sparse.with_values(c.taste_peers, alike * c.taste_peers.data), alike > 0
-            )
-            ways = {"plain": both.data, "close": np.square(both.data)}
-            sheet.walk(f"taste peers with the same {source} follow", both, sheet.index.outward, **ways)
-        sheet.of_users({source: np.log1p(sparse.row_sizes(query))})
-        sheet.facts[f"candidate's {source}"] = np.log1p(
-            starts[accounts + 1] - starts[accounts], dtype=np.float32
+def add(features: Features) -> None:
+    sources, index, accounts = features.sources, features.index, features.accounts
+    for kind, space in sources.term_spaces.items():
+        query, peers, starts = sources.term_queries[kind], sources.term_peers[kind], space.vectors.indptr
+        features.add_score(f"same {kind}", products.dots_at(query, space.vectors, features.candidates))
+        weightings = {"plain": peers.data, "cubed": sparse.cube(peers.data)}
+        features.add_paths(f"{kind} peers follow", peers, index.outward, Ground.KINDRED_TERMS, **weightings)
+        if kind == index.sources[0]:
+            peers = sources.taste_peers
+            cosines = products.dots_at(query, space.vectors, peers)
+            both = sparse.keep_entries(sparse.with_values(peers, cosines * peers.data), cosines > 0)
+            weightings = {"plain": both.data, "squared": np.square(both.data)}
+            features.add_paths(f"taste peers with the same {kind} follow", both, index.outward, **weightings)
+        features.add_per_user({kind: np.log1p(sparse.row_sizes(query))})
+        features.add(
+            f"candidate's {kind}", np.log1p(starts[accounts + 1] - starts[accounts], dtype=np.float32)
         )
-    places = sheet.index.accounts.location
-    own = c.people.of_users(places, -1)[sheet.users]
-    sheet.facts["same location"] = (places[accounts] == own) & (own >= 0)
+    locations = index.accounts.location
+    own = sources.people.of_users(locations, -1)[features.users]
+    features.add("same location", (locations[accounts] == own) & (own >= 0))

@@ -1,4 +1,4 @@
-"""The candidates of a block of users, and the signals that have been measured for them."""
+"""The feature table of a block of users: named arrays with a value for each (user, candidate) pair."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,14 +8,14 @@ import numpy as np
 from graphrec.matrices import products, sparse
 from graphrec.matrices.sparse import Array, Matrix
 from graphrec.ranker.candidate_sources import CandidateSources
-from graphrec.ranker.neural_network import arrange
+from graphrec.ranker.neural_network import normalise_scores
 from graphrec.strategies.ranking import Ground
 
 FOLLOWS_THE_USER = "follows the user"
-HIDDEN = "the follows to find were hidden at random"
-"""Tells the two kinds of training apart. It is never so when suggesting."""
-# Of the grounds that hold, the last is given.
-_TELLING = (
+IS_RANDOM_SPLIT = "the labels were held out at random"
+"""Lets the networks tell random from temporal training examples. It is 0 when ranking."""
+# From the least specific to the most. A candidate gets the last one that it has evidence for.
+_GROUNDS = (
     Ground.POPULAR,
     Ground.TRENDING,
     Ground.NEARBY,
@@ -28,67 +28,77 @@ _TELLING = (
 
 
 @dataclass(frozen=True)
-class Columns:
-    """The signals that a network reads, in order."""
+class FeatureNames:
+    """The features that a model reads, in order."""
 
-    facts: Sequence[str]
-    strengths: Sequence[str]
+    raw: Sequence[str]
+    scores: Sequence[str]
 
 
 class Features:
-    def __init__(self, circles: CandidateSources, candidates: Matrix) -> None:
-        self.circles, self.candidates, self.index = circles, candidates, circles.index
-        self.users, self.accounts = sparse.entry_rows(candidates), candidates.indices.astype(np.intp)
-        self.facts: dict[str, Array] = {HIDDEN: np.zeros(len(self.users), np.float32)}
-        """Values that mean the same for every user."""
-        self.strengths: dict[str, Array] = {}
-        """Scores that grow with the evidence. The network also sees each beside the user's best."""
-        self._evidence: dict[Ground, list[Array]] = {ground: [] for ground in _TELLING}
+    """Pair `i` is the user in row `users[i]` and the account `accounts[i]`."""
 
-    def strength(self, name: str, values: Array, ground: Ground | None = None) -> None:
-        """`ground` is what a reason may say where the value is above zero."""
-        self.strengths[name] = values
+    def __init__(self, sources: CandidateSources) -> None:
+        self.sources, self.candidates, self.index = sources, sources.candidates(), sources.index
+        self.users, self.accounts = (
+            sparse.entry_rows(self.candidates),
+            self.candidates.indices.astype(np.intp),
+        )
+        self.raw: dict[str, Array] = {IS_RANDOM_SPLIT: np.zeros(len(self.users), np.float32)}
+        self.scores: dict[str, Array] = {}
+        self._evidence: dict[Ground, list[Array]] = {ground: [] for ground in _GROUNDS}
+
+    def add(self, name: str, values: Array) -> None:
+        """A feature whose scale is the same for every user, such as a flag or a rate."""
+        self.raw[name] = values
+
+    def add_score(self, name: str, values: Array, ground: Ground | None = None) -> None:
+        """A feature whose scale depends on the user, such as a count of paths. See `normalise_scores`."""
+        self.scores[name] = values
         if ground:
-            self.holds(ground, values)
+            self.add_evidence(ground, values)
 
-    def holds(self, ground: Ground, values: Array) -> None:
+    def add_evidence(self, ground: Ground, values: Array) -> None:
+        """Lets a reason cite `ground` for the pairs whose value is above zero."""
         self._evidence[ground].append(values)
 
-    def walk(
-        self, name: str, left: Matrix, right: Matrix, ground: Ground | None = None, **ways: Array
+    def add_paths(
+        self, name: str, left: Matrix, right: Matrix, ground: Ground | None = None, **weightings: Array
     ) -> None:
-        """`left @ right`, with each of `ways` as the values of `left`."""
-        sums = products.sums_at(left, right, self.candidates, list(ways.values()))
-        for column, way in enumerate(ways):
-            self.strength(f"{name}, {way}", sums[column], None if column else ground)
+        """Two-step paths, `left @ right`: a score for each of `weightings` as the values of `left`."""
+        sums = products.sums_at(left, right, self.candidates, list(weightings.values()))
+        for number, weighting in enumerate(weightings):
+            self.add_score(f"{name}, {weighting}", sums[number], None if number else ground)
 
-    def of_candidates(self, columns: Mapping[str, Array]) -> None:
-        self.facts |= {f"candidate's {name}": values[self.accounts] for name, values in columns.items()}
+    def add_per_account(self, columns: Mapping[str, Array]) -> None:
+        """Features of the candidate alone, from arrays with a value for each account of the index."""
+        self.raw |= {f"candidate's {name}": values[self.accounts] for name, values in columns.items()}
 
-    def of_users(self, columns: Mapping[str, Array]) -> None:
+    def add_per_user(self, columns: Mapping[str, Array]) -> None:
+        """Features of the user alone, from arrays with a value for each user of the block."""
         sizes = sparse.row_sizes(self.candidates)
-        self.facts |= {f"user's {name}": values.repeat(sizes) for name, values in columns.items()}
+        self.raw |= {f"user's {name}": values.repeat(sizes) for name, values in columns.items()}
 
-    def at(self, matrix: Matrix) -> Array:
-        """From a matrix with a row for each user."""
+    def look_up(self, matrix: Matrix) -> Array:
+        """Each pair's value in a users-by-accounts matrix."""
         return products.values_at(matrix, self.candidates)
 
     @property
-    def columns(self) -> Columns:
-        return Columns(list(self.facts), list(self.strengths))
+    def names(self) -> FeatureNames:
+        return FeatureNames(list(self.raw), list(self.scores))
 
-    def table(self, columns: Columns, usual: Array | None = None) -> Array:
-        """A network's input, a column for each candidate. A signal without data is `usual`, or else zero."""
-        nothing = np.zeros(self.candidates.nnz, np.float32)
-        rows = [self.facts.get(name, nothing) for name in columns.facts]
-        rows += [self.strengths.get(name, nothing) for name in columns.strengths]
-        table = np.empty((len(rows) + len(columns.strengths), len(nothing)), np.float32)
-        np.concatenate(rows, out=table[: len(rows)].reshape(-1))
-        arrange(table, len(columns.facts), self.facts[FOLLOWS_THE_USER] == 0, self.candidates.indptr)
-        if usual is not None:
-            lacking = [values is nothing for values in rows + rows[len(columns.facts) :]]
-            table[lacking] = usual[lacking, None]
-        return table
+    def inputs(self, names: FeatureNames, means: Array | None = None) -> Array:
+        """The networks' input, a column for each pair. A missing feature gets its mean, or else zero."""
+        missing = np.zeros(self.candidates.nnz, np.float32)
+        rows = [self.raw.get(name, missing) for name in names.raw]
+        rows += [self.scores.get(name, missing) for name in names.scores]
+        inputs = np.empty((len(rows) + len(names.scores), len(missing)), np.float32)
+        np.concatenate(rows, out=inputs[: len(rows)].reshape(-1))
+        normalise_scores(inputs, len(names.raw), self.raw[FOLLOWS_THE_USER] == 0, self.candidates.indptr)
+        if means is not None:
+            is_missing = [values is missing for values in rows + rows[len(names.raw) :]]
+            inputs[is_missing] = means[is_missing, None]
+        return inputs
 
     def grounds(self) -> Array:
         grounds = np.full(self.candidates.nnz, Ground.OTHER)

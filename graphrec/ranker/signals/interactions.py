@@ -1,40 +1,71 @@
-"""Signals from replies, mentions, reposts and likes."""
+"""Signals from replies, mentions, reposts and likes. A user's partners are those they interact with."""
 
 import numpy as np
 
+from graphrec.index import Index
+from graphrec.index.part_cache import CachedPart
 from graphrec.matrices import products, sparse
+from graphrec.matrices.sparse import Array
 from graphrec.ranker import interaction_graph
+from graphrec.ranker.interaction_graph import tie_strength
 from graphrec.ranker.signals.features import Features
 from graphrec.strategies.ranking import Ground
 
 KINDS = 4
-"""The commonest so many kinds each have a signal of their own."""
+"""This many kinds of interaction, the commonest, each get a signal of their own."""
 
 
-def add(sheet: Features) -> None:
-    c, index, size = sheet.circles, sheet.index, len(sheet.circles.people)
-    sheet.of_candidates(interaction_graph.traits(index))
-    for side, found in c.exchanges.items():
-        sheet.of_users({f"partners, {side}": np.log1p(sparse.row_sizes(c.partners[side]))})
-        for fade in interaction_graph.fades(index):
-            sheet.strength(f"{side}, {fade}", sheet.at(interaction_graph.strength(index, found, size, fade)))
-    sent, partners = c.exchanges["sent"], c.partners["sent"]
-    for kind, name in enumerate(index.kinds.all[:KINDS]):
-        sheet.facts[f"sent: {name}"] = sheet.at(
-            interaction_graph.strength(index, sent.take(sent.kinds == kind), size)
+def add(features: Features) -> None:
+    features.add_per_account(_account_features(features.index))
+    _direct(features)
+    _paths(features)
+
+
+def _account_features(index: Index) -> CachedPart:
+    def build() -> CachedPart:
+        columns: dict[str, Array] = {}
+        for decay in interaction_graph.decays(index):
+            sent = interaction_graph.partners(index, decay)
+            columns[f"interactions sent, {decay}"] = sparse.row_sums(sent)
+            columns[f"interactions received, {decay}"] = index.trust.credibility @ sent
+        # A celebrity is mentioned by many who will never follow it.
+        sent = interaction_graph.partners(index, "any")
+        followers = sparse.column_sizes(
+            sparse.keep_entries(sent, products.values_at(index.outward, sent) > 0)
         )
-    for side, closest in c.partners.items():
-        sheet.facts[f"any {side}"] = sheet.at(closest) > 0
-    # Some follow all whom they talk to, and some few of them.
-    followed = sparse.row_sums(sparse.with_values(partners, products.values_at(c.friends, partners)))
-    sheet.of_users({"partners followed": (followed + 0.5) / (sparse.row_sizes(partners) + 1)})
+        columns["senders who follow"] = (followers + 1) / (sparse.column_sizes(sent) + 2)
+        return {name: np.log1p(values).astype(np.float32) for name, values in columns.items()}
 
-    everyones = interaction_graph.partners(index, interaction_graph.fades(index)[-1])
-    sheet.walk("partners follow", partners, index.outward, Ground.INTERACTIONS, plain=partners.data)
-    sheet.walk("partners are followed by", partners, index.inward, Ground.INTERACTIONS, plain=partners.data)
-    sheet.walk("partners interact with", partners, everyones, Ground.INTERACTIONS, plain=partners.data)
-    sheet.walk("friends interact with", c.friends, everyones, plain=c.friends.data)
-    sheet.walk("taste peers interact with", c.close_peers, everyones, close=c.close_peers.data)
-    sheet.strength(
-        "same partners", products.dots_at(partners, everyones, sheet.candidates), Ground.INTERACTIONS
-    )
+    return index.part("ranker-interaction-features", build)
+
+
+def _direct(features: Features) -> None:
+    sources, index, rows = features.sources, features.index, len(features.sources.people)
+    for side, found in sources.interactions.items():
+        features.add_per_user({f"partners, {side}": np.log1p(sparse.row_sizes(sources.partners[side]))})
+        for decay in interaction_graph.decays(index):
+            features.add_score(f"{side}, {decay}", features.look_up(tie_strength(index, found, rows, decay)))
+    sent = sources.interactions["sent"]
+    for kind, name in enumerate(index.kinds.all[:KINDS]):
+        features.add(
+            f"sent: {name}", features.look_up(tie_strength(index, sent.take(sent.kinds == kind), rows))
+        )
+    for side, partners in sources.partners.items():
+        features.add(f"any {side}", features.look_up(partners) > 0)
+    # Some users follow everyone they interact with, and others few of them.
+    partners = sources.partners["sent"]
+    followed = sparse.row_sums(sparse.with_values(partners, products.values_at(sources.friends, partners)))
+    features.add_per_user({"partners followed": (followed + 0.5) / (sparse.row_sizes(partners) + 1)})
+
+
+def _paths(features: Features) -> None:
+    sources, index = features.sources, features.index
+    partners, friends, peers = sources.partners["sent"], sources.friends, sources.amplified_peers
+    everyones = interaction_graph.recent_partners(index)
+    steps = {"follow": index.outward, "are followed by": index.inward, "interact with": everyones}
+    for step, links in steps.items():
+        features.add_paths(f"partners {step}", partners, links, Ground.INTERACTIONS, plain=partners.data)
+    features.add_paths("friends interact with", friends, everyones, plain=friends.data)
+    features.add_paths("taste peers interact with", peers, everyones, cubed=peers.data)
+    shared = products.dots_at(partners, everyones, features.candidates)
+    features.add_score("same partners", shared, Ground.INTERACTIONS)

@@ -87,7 +87,7 @@ def test_a_user_without_friends_has_no_weights_and_is_not_filtered(embedded):
     assert passing(embedded, "alone", strategy="popular") == {*FRIENDS, *CANDIDATES}
 
 
-def test_without_stated_counts_the_graph_and_stored_tweets_stand_in(embedded):
+def test_without_stated_counts_the_graph_and_stored_tweets_are_counted(embedded):
     # a: 3 followers, follows nobody = 3. b: 2 / 2 = 1. c: 1 / 2. So Wp = 2/3 and alpha becomes 2.
     # x: 2 followers, follows nobody = 2. y: 2 / 2 = 1.
     store(embedded, follows=follows("me>a,b,c b>x,y c>x,y y>a,b fan>a"))

@@ -11,8 +11,7 @@ from snapshots import day, hits, index_of, people
 from graphrec.index.dates import Dated
 from graphrec.options import Options
 from graphrec.profiles.overrides import OverriddenNeighbourhoods
-from graphrec.ranker import signals, training, training_examples
-from graphrec.ranker.candidate_sources import CandidateSources
+from graphrec.ranker import signals, training, training_splits
 from graphrec.recommending import flow
 
 GROUPS, SIZE, DAYS = 4, 50, 100
@@ -46,10 +45,10 @@ def test_with_dates_it_finds_what_comes_next(index):
 def test_a_user_newer_than_the_index_gets_what_their_group_follows_now(index):
     chosen = index.accounts.ids.find(["80", "85", "88"])
     friends = Dated.of(np.zeros(3, int), chosen, np.full(3, np.datetime64(day(500), "us")), (1, index.size))
-    circles = {"friends": friends, "followers": friends.keep(np.zeros(3, bool))}
-    found = flow.rank(
-        OverriddenNeighbourhoods(index, people(index, "unknown"), circles, {}), Options(k=3)
-    ).row(0)
+    links = {"friends": friends, "followers": friends.keep(np.zeros(3, bool))}
+    found = flow.rank(OverriddenNeighbourhoods(index, people(index, "unknown"), links, {}), Options(k=3)).row(
+        0
+    )
     assert set(index.accounts.ids.at(found)) <= {str(n) for n in range(89, 96)}
 
 
@@ -72,9 +71,9 @@ def test_it_learns_by_time_where_the_dates_allow(date_of, by_time):
 
 
 @pytest.mark.parametrize("column", [0, 1])
-def test_an_import_in_order_of_follower_or_followee_offers_no_moment_to_learn_from(column):
+def test_an_import_in_order_of_follower_or_followee_gives_no_temporal_split(column):
     ordered = sorted(PAST, key=lambda tie: tie[column])
-    assert not training_examples.moments(
+    assert not training_splits.time_windows(
         index_of([(a, b, day(n / 86400)) for n, (a, b, _) in enumerate(ordered)]), 30
     )
 
@@ -85,22 +84,19 @@ def test_nothing_after_a_training_cut_reaches_its_signals():
     def signals_with_future(seed):
         rng, past = random.Random(seed), [tie for tie in PAST if tie[2] <= cut]
         later = [(a, b, day(moment)) for a, b, moment in fashions(seed) if moment > 60]
-        talk = [{"user": b, "target": a, "at": at} for a, b, at in past + later]
+        sent = [{"user": b, "target": a, "at": at} for a, b, at in past + later]
         users = [{"id": u, "followers": rng.randrange(99), "posts": rng.randrange(99)} for u in everyone]
         users = [user | {"last_active": day(rng.choice([-400, 70]))} for user in users]
         words = [(user, rng.choice("abc")) for user in everyone]
-        index = index_of(past + later, talk, users, tweets=words, tags=words)
-        lesson = training_examples.by_time(
+        index = index_of(past + later, sent, users, tweets=words, tags=words)
+        split = training_splits.temporal_split(
             index, *np.array([cut, day(70)], "datetime64[us]"), 999, np.random.default_rng(0)
         )
-        circles = CandidateSources(
-            flow.request_for(people(lesson.index, *everyone), Options(), 10), dated=True
-        )
-        sheet = signals.measure(circles, circles.candidates())
-        return lesson.wanted.indices, sheet.accounts, sheet.table(sheet.columns)
+        features = signals.compute(flow.request_for(people(split.index, *everyone), Options(), 10), True)
+        return split.held_out.indices, features.accounts, features.inputs(features.names)
 
-    (wanted, *one), (other_wanted, *other) = map(signals_with_future, (1, 2))
-    assert not np.array_equal(wanted, other_wanted) and one[1].any()
+    (held_out, *one), (other_held_out, *other) = map(signals_with_future, (1, 2))
+    assert not np.array_equal(held_out, other_held_out) and one[1].any()
     assert all(map(np.array_equal, one, other))
 
 
