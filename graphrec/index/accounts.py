@@ -11,8 +11,7 @@ import pyarrow.compute as pc
 from graphrec.matrices.sparse import Array
 from graphrec.options import RECENT
 from graphrec.text import fold
-
-_NO_LANGUAGE = {"", "und", "zxx", "mul", "qam", "qct", "qht", "qme", "qst", "art"}
+from graphrec.text.languages import language_code
 
 
 class Vocabulary:
@@ -88,16 +87,11 @@ class AccountTable:
     @cached_property
     def language(self) -> Array:
         """A number for each language, with `en-GB` as `en`; -1 where it is unknown."""
-        return _numbered(self.table["language"], _base_language)
+        return _numbered(self.table["language"], language_code)
 
     @cached_property
     def location(self) -> Array:
         return _numbered(self.table["location"], lambda place: " ".join(fold(place).split()))
-
-
-def _base_language(name: str) -> str:
-    base = fold(name).replace("_", "-").split("-")[0].strip()
-    return "" if base in _NO_LANGUAGE else base
 
 
 def _numbered(texts: pa.ChunkedArray, normalise: Callable[[str], str]) -> Array:
