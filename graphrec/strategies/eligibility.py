@@ -1,7 +1,7 @@
 """The eligibility filter: who is never suggested, and who only on request. Every strategy obeys it.
 
 A rule is one entry in `barring_ties` if it depends on the user, and otherwise in `hiding_flags`.
-Live answers, batch and `explain` all read these two lists.
+Live answers, batch and `why` all read these two lists.
 """
 
 import numpy as np
@@ -20,9 +20,9 @@ _FOLLOWER = "they follow you, and --strangers leaves followers out"
 
 
 def barring_ties(people: Neighbourhoods, options: Options) -> list[tuple[str, Matrix]]:
-    """The rules for each user: the cause that `explain` gives, and a users-by-accounts matrix of exclusions.
+    """The rules for each user: the cause that `why` gives, and a users-by-accounts matrix of exclusions.
 
-    The user's own actions come first, since `explain` may always name those.
+    The user's own actions come first, since `why` may always name those.
     """
     ties = people.ties
     barring = [("this is you", people.selves)]
@@ -52,7 +52,7 @@ def in_every_row(people: Neighbourhoods, ids: tuple[str, ...]) -> Matrix:
 
 
 def hiding_flags(accounts: AccountTable, options: Options) -> list[tuple[str, Array]]:
-    """The rules for all users: the cause that `explain` gives, and a flag for each excluded account."""
+    """The rules for all users: the cause that `why` gives, and a flag for each excluded account."""
     hiding = [(UNAVAILABLE, accounts.unavailable)]
     if not options.bots:
         hiding.append(("it is a bot; --bots lets those in", accounts.bot))

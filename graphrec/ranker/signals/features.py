@@ -36,7 +36,10 @@ class FeatureNames:
 
 
 class Features:
-    """Pair `i` is the user in row `users[i]` and the account `accounts[i]`."""
+    """Pair `i` is the user in row `users[i]` and the account `accounts[i]`.
+
+    A feature needs a unique name and finite values, and must be added for every block, even an empty one.
+    """
 
     def __init__(self, sources: CandidateSources) -> None:
         self.sources, self.candidates, self.index = sources, sources.candidates(), sources.index
