@@ -22,7 +22,7 @@ from pyarrow import csv
 
 import graphrec
 from graphrec.index import Index
-from graphrec.index.corpus import read_writings
+from graphrec.index.corpus import read_corpus
 from graphrec.index.snapshot import take_snapshot
 from graphrec.progress import SILENT
 from graphrec.search.keywords import keywords
@@ -135,7 +135,7 @@ def share(store: str) -> None:
     """What the text adds to the index of a loaded store."""
     with tempfile.TemporaryDirectory() as place, graphrec.connect(store, index_dir=place) as graph:
         whole, index = _timed(graph.index)
-        reading = _timed(lambda: read_writings(graph.store, index.snapshot.accounts))[0]
+        reading = _timed(lambda: read_corpus(graph.store, index.snapshot.accounts))[0]
         seconds, megabytes = _text_cost(index.snapshot)
     print(f"index {whole:.1f} s, of which text {reading + seconds:.1f} s and at most {megabytes:.0f} MB")
 

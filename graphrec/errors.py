@@ -23,7 +23,7 @@ class ConflictError(GraphrecError):
     """What was to be undone has changed since, so it was left alone."""
 
 
-class UnclearError(InputError):
+class AmbiguousColumnsError(InputError):
     """Columns can be read in several ways. The message ends with the command for the likeliest."""
 
 

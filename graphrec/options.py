@@ -121,15 +121,15 @@ class Options:
 
     def __post_init__(self) -> None:
         if not callable(self.strategy):
-            choose("strategy", self.strategy, STRATEGIES)
+            check_choice("strategy", self.strategy, STRATEGIES)
         for name, allowed in (("facet", FACETS), ("region", REGIONS), ("profile", PROFILES)):
-            choose(name, getattr(self, name), allowed)
-        choose("query", self.query, QUERIES)
-        choose("ids", self.ids, IDS)
-        choose("source", self.source or SOURCES[0], SOURCES)
-        choose("filter", self.filter or "weights", ("weights",))
+            check_choice(name, getattr(self, name), allowed)
+        check_choice("query", self.query, QUERIES)
+        check_choice("ids", self.ids, IDS)
+        check_choice("source", self.source or SOURCES[0], SOURCES)
+        check_choice("filter", self.filter or "weights", ("weights",))
         for feature in self.features or ("",):
-            choose("features", feature, FEATURES)
+            check_choice("features", feature, FEATURES)
         if not isinstance(self.k, Integral) or not 1 <= self.k <= MAX_K:
             raise OptionError(f"k must be a whole number from 1 to {MAX_K:,}, not {self.k}.")
         if not isinstance(self.offset, Integral) or not 0 <= self.offset <= MAX_K:
@@ -158,7 +158,7 @@ def _as_texts(value: object) -> list[str]:
     return list(map(str, value if isinstance(value, Iterable) and not isinstance(value, str) else [value]))
 
 
-def choose(name: str, value: object, allowed: Collection[str]) -> None:
+def check_choice(name: str, value: object, allowed: Collection[str]) -> None:
     """Raises `OptionError` unless the value is allowed."""
     if value not in allowed:
         raise OptionError(f"`{value}` is no choice for --{name}. Choose from: {', '.join(allowed)}.")

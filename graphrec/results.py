@@ -124,7 +124,7 @@ class Rate:
 
 
 @dataclass(frozen=True)
-class Tally:
+class OutcomeCounts:
     """The outcomes of one group of impressions."""
 
     key: str | int | None
@@ -138,9 +138,9 @@ class Tally:
 
 
 @dataclass(frozen=True)
-class Series:
+class LabelSeries:
     label: str | None
-    days: list[Tally]
+    days: list[OutcomeCounts]
 
 
 @dataclass(frozen=True)
@@ -158,12 +158,12 @@ class Outcomes:
     since: str
     until: str
     """The first and last day, in UTC."""
-    total: Tally
-    by_day: list[Tally]
+    total: OutcomeCounts
+    by_day: list[OutcomeCounts]
     """Every day from the first impression on."""
-    by_position: list[Tally]
-    by_label: list[Tally]
+    by_position: list[OutcomeCounts]
+    by_label: list[OutcomeCounts]
     """The most shown first."""
-    by_label_and_day: list[Series]
+    by_label_and_day: list[LabelSeries]
     """For the six most shown labels."""
     comparisons: list[Comparison]

@@ -14,13 +14,15 @@ FLAG = pa.bool_()
 TIME = pa.timestamp("us")  # UTC
 TEXTS = pa.list_(TEXT)
 
+Row = dict[str, Any]
+
 MAX_ID_LENGTH = 512
 PRIVATE_LIST = "private:"  # starts the id of a list whose words are for its owner's eyes only
 MAX_WEIGHT = 1e12
 MAX_COUNT = 2**53  # interactions add up to this at most
-EXPORT_MOMENT = "_as_of"  # the file of an export that says when it was made
+AS_OF_FILE = "_as_of"  # the file of an export that says when it was made
 UNCONFIRMED = "unconfirmed"  # the `key` of a follow that was made on the page, and that no load has brought
-BARRING = {"discoverable": False, "private": True, "suspended": True, "hides_follows": True}
+PRIVACY_FLAGS = {"discoverable": False, "private": True, "suspended": True, "hides_follows": True}
 """The flags that keep an account out of suggestions or their reasons, each with the value that does."""
 
 

@@ -17,6 +17,7 @@ from graphrec.tables import (
     TEXTS,
     TIME,
     Removal,
+    Row,
     Rows,
     as_arrow,
 )
@@ -24,7 +25,6 @@ from graphrec.text.spelling import whole_characters
 
 from .decoding import MAX_TEXT_LENGTH, show
 
-Row = dict[str, Any]
 RowLookup = Callable[[str, pa.Array | None], pa.Table]
 """Returns the stored rows of a table whose first key column is among the ids. None asks for all."""
 

@@ -10,9 +10,9 @@ from datetime import datetime
 import pyarrow.compute as pc
 
 from graphrec.store.records import RecordKind
-from graphrec.tables import Batch, utc_now
+from graphrec.tables import Batch, Row, utc_now
 
-from .batching import Row, RowLookup, id_array, removal, rows
+from .batching import RowLookup, id_array, removal, rows
 
 LOGGED_IN_ONLY = "!no-unauthenticated"
 DECLARATION = "hideFromAlgorithmicRecommendations"
@@ -28,7 +28,7 @@ class Restrictions:
             row["id"]: row for row in stored("users", id_array(users)).to_pylist()
         }
         self._stored: dict[str, dict[str, datetime]] = defaultdict(dict)
-        records = stored("records", id_array(users)).filter(pc.field("kind") == RecordKind.BAR)
+        records = stored("records", id_array(users)).filter(pc.field("kind") == RecordKind.RESTRICTION)
         for record in records.to_pylist():
             self._stored[record["user"]][record["key"]] = record["at"] or utc_now()
         self.in_force = defaultdict(dict, {user: dict(causes) for user, causes in self._stored.items()})
@@ -50,7 +50,7 @@ class Restrictions:
         ]
         yield from removal("records", ("user", "key"), lifted)
         records = (
-            {"user": user, "target": user, "key": cause, "kind": RecordKind.BAR, "at": at}
+            {"user": user, "target": user, "key": cause, "kind": RecordKind.RESTRICTION, "at": at}
             for user, causes in self.in_force.items()
             for cause, at in causes.items()
         )

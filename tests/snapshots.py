@@ -7,7 +7,7 @@ import pyarrow as pa
 import pytest
 
 from graphrec.index import Index
-from graphrec.index.dates import MOMENT, Dated
+from graphrec.index.dates import DATETIME, DatedMatrix
 from graphrec.index.snapshot import EXCLUSIONS, Snapshot, interactions_among, positions
 from graphrec.matrices import sparse
 from graphrec.options import SOURCES, Options
@@ -21,13 +21,13 @@ from graphrec.tables import TABLES, TEXT
 def quick_training():
     """Wherever this is imported, a fraction of the usual training: enough for rules as plain as a test's."""
     quick = {
-        "MOST_ROUNDS": 6,
+        "MAX_ROUNDS": 6,
         "MIN_EXAMPLES": 600,
         "MAX_EXAMPLES": 600,
         "MAX_TEMPORAL_EXAMPLES": 1000,
-        "COMMITTEE": 1,
+        "ENSEMBLE_SIZE": 1,
         "TEMPORAL_STEPS": (100, 100),
-        "LEAST_STEPS": 200,
+        "MIN_STEPS": 200,
         "EPOCHS": 1,
     }
     with pytest.MonkeyPatch.context() as patch:
@@ -57,8 +57,8 @@ def index_of(follows, interactions=(), users=(), **terms):
     def column(entries, at, among=ids):
         return positions(pa.array([entry[at] for entry in entries], TEXT), among)
 
-    since = np.array([tie[2] if len(tie) > 2 else None for tie in follows], MOMENT)
-    dated = Dated.of(column(follows, 0), column(follows, 1), since, (len(ids), len(ids)))
+    since = np.array([tie[2] if len(tie) > 2 else None for tie in follows], DATETIME)
+    dated = DatedMatrix.of(column(follows, 0), column(follows, 1), since, (len(ids), len(ids)))
     ties = {"follows": dated.matrix} | dict.fromkeys((*EXCLUSIONS, "shown"), sparse.emptied(dated.matrix))
     counts, vocabulary = {}, {}
     for source in SOURCES:

@@ -15,32 +15,32 @@ MATCH (n:List {id: id})
 DETACH DELETE n;
 
 // name: link_owner
-// Joins lists to their owners.
+// Links lists to their owners.
 COPY OWNS FROM (LOAD FROM $rows WHERE owner IS NOT NULL RETURN owner, id);
 
 // name: unlink_owner
-// Parts lists from their owners.
+// Unlinks lists from their owners.
 LOAD FROM $rows
 MATCH (n:List {id: id})<-[r:OWNS]-(u:User)
 DELETE r;
 
 // name: link_tags
-// Joins lists to their tags.
+// Links lists to their tags.
 COPY TAGGED FROM (LOAD FROM $rows UNWIND tags AS item RETURN id, item, CAST(NULL AS DOUBLE))
     (from='List', to='Tag');
 
 // name: unlink_tags
-// Parts lists from their tags.
+// Unlinks lists from their tags.
 LOAD FROM $rows
 MATCH (n:List {id: id})-[r:TAGGED]->(t:Tag)
 DELETE r;
 
 // name: link_terms
-// Joins lists to the terms they lend their members.
+// Links lists to the terms they lend their members.
 COPY LENDS FROM (LOAD FROM $rows UNWIND terms AS item RETURN id, item);
 
 // name: unlink_terms
-// Parts lists from the terms they lend their members.
+// Unlinks lists from the terms they lend their members.
 LOAD FROM $rows
 MATCH (n:List {id: id})-[r:LENDS]->(t:Term)
 DELETE r;

@@ -15,21 +15,21 @@ MATCH (n:Tweet {id: id})
 DETACH DELETE n;
 
 // name: link_author
-// Joins tweets to their authors.
+// Links tweets to their authors.
 COPY POSTS FROM (LOAD FROM $rows WHERE author IS NOT NULL RETURN author, id);
 
 // name: unlink_author
-// Parts tweets from their authors.
+// Unlinks tweets from their authors.
 LOAD FROM $rows
 MATCH (n:Tweet {id: id})<-[r:POSTS]-(u:User)
 DELETE r;
 
 // name: link_tags
-// Joins tweets to their tags, listed or in the text.
+// Links tweets to their tags, listed or in the text.
 COPY TAGS FROM (LOAD FROM $rows UNWIND all_tags AS item RETURN id, item.name, item.listed);
 
 // name: unlink_tags
-// Parts tweets from their tags, listed or in the text.
+// Unlinks tweets from their tags, listed or in the text.
 LOAD FROM $rows
 MATCH (n:Tweet {id: id})-[r:TAGS]->(t:Tag)
 DELETE r;

@@ -9,31 +9,31 @@ MATCH (n:User {id: id})
 SET <<each(TABLES.users.properties, "n.# = #")>>, n.departed = NULL;
 
 // name: link_handle
-// Joins users to their folded handles.
+// Links users to their folded handles.
 COPY KNOWN_AS FROM (LOAD FROM $rows WHERE folded IS NOT NULL RETURN id, folded);
 
 // name: unlink_handle
-// Parts users from their folded handles.
+// Unlinks users from their folded handles.
 LOAD FROM $rows
 MATCH (n:User {id: id})-[r:KNOWN_AS]->(h:GraphrecHandle)
 DELETE r;
 
 // name: link_bio_tags
-// Joins users to the hashtags of their bios.
+// Links users to the hashtags of their bios.
 COPY BIO_TAGS FROM (LOAD FROM $rows UNWIND bio_tags AS item RETURN id, item);
 
 // name: unlink_bio_tags
-// Parts users from the hashtags of their bios.
+// Unlinks users from the hashtags of their bios.
 LOAD FROM $rows
 MATCH (n:User {id: id})-[r:BIO_TAGS]->(t:Tag)
 DELETE r;
 
 // name: link_words
-// Joins users to the top words of their tweets.
+// Links users to the top words of their tweets.
 COPY USES FROM (LOAD FROM $rows UNWIND words AS item RETURN id, item.name, item.count);
 
 // name: unlink_words
-// Parts users from the top words of their tweets.
+// Unlinks users from the top words of their tweets.
 LOAD FROM $rows
 MATCH (n:User {id: id})-[r:USES]->(t:Term)
 DELETE r;
@@ -51,7 +51,7 @@ MATCH (u:User {id: id})-[:OWNS]->(n:List)
 DETACH DELETE n;
 
 // name: unlink_interests
-// Parts users from their tags, words and lists.
+// Unlinks users from their tags, words and lists.
 LOAD FROM $rows
 MATCH (n:User {id: id})-[r:TAGGED|BIO_TAGS|USES|MEMBER_OF]->(o:Tag:Term:List)
 DELETE r;

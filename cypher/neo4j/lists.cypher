@@ -21,20 +21,20 @@ WITH n WHERE n.graphrec AND size(labels(n)) = 1 AND NOT EXISTS { MATCH (n)--() }
 DELETE n;
 
 // name: link_owner
-// Joins lists to their owners.
+// Links lists to their owners.
 UNWIND $rows AS row
 MATCH (n:List {id: row.id})
 MATCH (u:User {id: row.owner})
 CREATE (u)-[:OWNS]->(n);
 
 // name: unlink_owner
-// Parts lists from their owners.
+// Unlinks lists from their owners.
 UNWIND $rows AS row
 MATCH (:List {id: row.id})<-[r:OWNS]-(:User)
 DELETE r;
 
 // name: link_tags
-// Joins lists to their tags.
+// Links lists to their tags.
 UNWIND $rows AS row
 MATCH (n:List {id: row.id})
 UNWIND row.tags AS item
@@ -42,13 +42,13 @@ MATCH (t:Tag {name: item})
 CREATE (n)-[:TAGGED]->(t);
 
 // name: unlink_tags
-// Parts lists from their tags.
+// Unlinks lists from their tags.
 UNWIND $rows AS row
 MATCH (:List {id: row.id})-[r:TAGGED]->(:Tag)
 DELETE r;
 
 // name: link_terms
-// Joins lists to the terms they lend their members.
+// Links lists to the terms they lend their members.
 UNWIND $rows AS row
 MATCH (n:List {id: row.id})
 UNWIND row.terms AS item
@@ -56,7 +56,7 @@ MATCH (t:Term {name: item})
 CREATE (n)-[:LENDS]->(t);
 
 // name: unlink_terms
-// Parts lists from the terms they lend their members.
+// Unlinks lists from the terms they lend their members.
 UNWIND $rows AS row
 MATCH (:List {id: row.id})-[r:LENDS]->(:Term)
 DELETE r;

@@ -21,20 +21,20 @@ WITH n WHERE n.graphrec AND size(labels(n)) = 1 AND NOT EXISTS { MATCH (n)--() }
 DELETE n;
 
 // name: link_author
-// Joins tweets to their authors.
+// Links tweets to their authors.
 UNWIND $rows AS row
 MATCH (n:Tweet {id: row.id})
 MATCH (u:User {id: row.author})
 CREATE (u)-[:POSTS]->(n);
 
 // name: unlink_author
-// Parts tweets from their authors.
+// Unlinks tweets from their authors.
 UNWIND $rows AS row
 MATCH (:Tweet {id: row.id})<-[r:POSTS]-(:User)
 DELETE r;
 
 // name: link_tags
-// Joins tweets to their tags, listed or in the text.
+// Links tweets to their tags, listed or in the text.
 UNWIND $rows AS row
 MATCH (n:Tweet {id: row.id})
 UNWIND row.all_tags AS item
@@ -42,7 +42,7 @@ MATCH (t:Tag {name: item.name})
 CREATE (n)-[:TAGS {listed: item.listed}]->(t);
 
 // name: unlink_tags
-// Parts tweets from their tags, listed or in the text.
+// Unlinks tweets from their tags, listed or in the text.
 UNWIND $rows AS row
 MATCH (:Tweet {id: row.id})-[r:TAGS]->(:Tag)
 DELETE r;

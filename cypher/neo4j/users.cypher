@@ -11,20 +11,20 @@ MATCH (n:User {id: row.id})
 SET <<each(TABLES.users.properties, "n.# = row.#")>>, n.departed = null;
 
 // name: link_handle
-// Joins users to their folded handles.
+// Links users to their folded handles.
 UNWIND $rows AS row
 MATCH (n:User {id: row.id})
 MATCH (h:GraphrecHandle {name: row.folded})
 CREATE (n)-[:KNOWN_AS]->(h);
 
 // name: unlink_handle
-// Parts users from their folded handles.
+// Unlinks users from their folded handles.
 UNWIND $rows AS row
 MATCH (:User {id: row.id})-[r:KNOWN_AS]->(:GraphrecHandle)
 DELETE r;
 
 // name: link_bio_tags
-// Joins users to the hashtags of their bios.
+// Links users to the hashtags of their bios.
 UNWIND $rows AS row
 MATCH (n:User {id: row.id})
 UNWIND row.bio_tags AS item
@@ -32,13 +32,13 @@ MATCH (t:Tag {name: item})
 CREATE (n)-[:BIO_TAGS]->(t);
 
 // name: unlink_bio_tags
-// Parts users from the hashtags of their bios.
+// Unlinks users from the hashtags of their bios.
 UNWIND $rows AS row
 MATCH (:User {id: row.id})-[r:BIO_TAGS]->(:Tag)
 DELETE r;
 
 // name: link_words
-// Joins users to the top words of their tweets.
+// Links users to the top words of their tweets.
 UNWIND $rows AS row
 MATCH (n:User {id: row.id})
 UNWIND row.words AS item
@@ -46,7 +46,7 @@ MATCH (t:Term {name: item.name})
 CREATE (n)-[:USES {count: item.count}]->(t);
 
 // name: unlink_words
-// Parts users from the top words of their tweets.
+// Unlinks users from the top words of their tweets.
 UNWIND $rows AS row
 MATCH (:User {id: row.id})-[r:USES]->(:Term)
 DELETE r;
@@ -72,7 +72,7 @@ WITH n WHERE n.graphrec AND size(labels(n)) = 1 AND NOT EXISTS { MATCH (n)--() }
 DELETE n;
 
 // name: unlink_interests
-// Parts users from their tags, words and lists.
+// Unlinks users from their tags, words and lists.
 UNWIND $rows AS row
 MATCH (:User {id: row.id})-[r:TAGGED|BIO_TAGS|USES|MEMBER_OF]->(:Tag|Term|List)
 DELETE r;

@@ -17,7 +17,7 @@ from graphrec.cli.shared import opened
 from graphrec.cli.terminal import say, show_json, show_table
 from graphrec.evaluation import results
 from graphrec.evaluation.options import EvaluationOptions
-from graphrec.evaluation.results import LABELS, Evaluation, Row, figure, interval
+from graphrec.evaluation.results import LABELS, Evaluation, ResultRow, figure, interval
 from graphrec.options import STRATEGIES
 
 _INTERVAL = "95% interval"
@@ -68,7 +68,7 @@ def evaluate(
     say(result.caption, stderr=as_json)
     if as_json:
         show_json(result)
-    elif result.plan.protocol == "pairs":
+    elif result.setup.protocol == "pairs":
         _show_pairs(result)
     else:
         _show_ranking(result)
@@ -77,7 +77,7 @@ def evaluate(
 
 
 def _show_ranking(result: Evaluation) -> None:
-    headline = result.plan.headline
+    headline = result.setup.headline
     is_close = sum(row["near_best"] for row in result) > 1
     names = [row["name"] + " *" * (is_close and row["near_best"]) for row in result]
     _show_metrics(
@@ -105,7 +105,7 @@ def _show_pairs(result: Evaluation) -> None:
 
 
 def _show_metrics(
-    title: str, names: list[str], rows: list[Row], metrics: list[str], headline: str = ""
+    title: str, names: list[str], rows: list[ResultRow], metrics: list[str], headline: str = ""
 ) -> None:
     columns = {title: names}
     if headline:

@@ -10,7 +10,7 @@ import typer
 from graphrec.cli.options import DbOption, JsonFlag, flag, option, passed_flag, passed_option, with_options
 from graphrec.cli.shared import opened, show_summary
 from graphrec.cli.terminal import say, show_json
-from graphrec.errors import OptionError, UnclearError
+from graphrec.errors import AmbiguousColumnsError, OptionError
 
 _CHANGES, _TABLES, _SERVICES, _BAD = "What changes", "Tables", "Twitter and Mastodon files", "Bad rows"
 
@@ -65,9 +65,9 @@ def load(
             summary = graph.load(
                 *paths, format=format, sync=sync, as_of=as_of, dry_run=dry_run, yes=yes or _confirm, **reading
             )
-        except UnclearError as error:
+        except AmbiguousColumnsError as error:
             # The message ends with a command to run, which must load into the same store in the same way.
-            raise UnclearError(f"{error} {shlex.join(store_flags)}".rstrip()) from None
+            raise AmbiguousColumnsError(f"{error} {shlex.join(store_flags)}".rstrip()) from None
     show_json(summary) if as_json else show_summary(summary)
     if dry_run:
         say("This was a dry run: nothing was changed.", stderr=True)

@@ -10,7 +10,7 @@ from graphrec.cli.shared import opened
 from graphrec.cli.terminal import say, show_json, show_table
 from graphrec.errors import OptionError
 from graphrec.options import IMPRESSION_DAYS
-from graphrec.results import Outcomes, Rate, Tally
+from graphrec.results import OutcomeCounts, Outcomes, Rate
 
 _BAR_EIGHTHS = " ▁▂▃▄▅▆▇█"
 _PLOT_WIDTH, _PLOT_HEIGHT = 60, 3
@@ -38,14 +38,14 @@ def outcomes(
 
 
 def _save_plot(found: Outcomes, path: Path) -> None:
-    from graphrec.files.output import replacing
+    from graphrec.files.output import atomic_write
     from graphrec.recording import chart
 
     if (format := path.suffix[1:].lower()) not in chart.FORMATS:
         raise OptionError(f"Cannot tell the format of {path}. End its name in .svg, .png or .pdf.")
     if not found.by_day:
         raise OptionError("There are no impressions to plot. Send `shown` events with `graphrec record`.")
-    with replacing(path) as draft:
+    with atomic_write(path) as draft:
         draft.write_bytes(chart.picture(found, format))
 
 
@@ -69,7 +69,7 @@ def _show_outcomes(found: Outcomes) -> None:
     say("In brackets: 95% intervals.")
 
 
-def _show_plot(days: list[Tally]) -> None:
+def _show_plot(days: list[OutcomeCounts]) -> None:
     """Bar charts by day. If the days do not fit, a bar is the mean of several; the first may have fewer."""
     step = math.ceil(len(days) / _PLOT_WIDTH)
     columns = [days[max(end - step, 0) : end] for end in range(len(days), 0, -step)][::-1]
@@ -87,7 +87,7 @@ def _show_plot(days: list[Tally]) -> None:
     say("")
 
 
-def _show_tallies(by: str, tallies: Sequence[tuple[object, Tally]]) -> None:
+def _show_tallies(by: str, tallies: Sequence[tuple[object, OutcomeCounts]]) -> None:
     headers = (by, "shown", "clicks", "% clicked", "follows", "% followed")
     rows = (
         (

@@ -3,10 +3,10 @@
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from graphrec.client.connection import PathLike
 from graphrec.client.queries import Queries
 from graphrec.client.recording import Recording
 from graphrec.errors import StoreError
+from graphrec.files import PathLike
 from graphrec.progress import SILENT, Progress
 from graphrec.store import open_store
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from graphrec.client.connection import Connection, PathLike
+from graphrec.client.connection import Connection
 from graphrec.errors import OptionError, SharedHandleError, StoreError, UnknownUserError
-from graphrec.files import output
+from graphrec.files import PathLike, output
 from graphrec.recording.event_fields import parse_time
 from graphrec.recording.expiry import with_dated_impressions
 from graphrec.store.history import AsOf

@@ -1,9 +1,9 @@
 """What every method of `Graph` needs: the store, its index, and the lookup of an id or handle."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from graphrec.files import PathLike
 from graphrec.progress import SILENT, Progress
 from graphrec.recommending import lookup
 from graphrec.store import Store
@@ -11,8 +11,6 @@ from graphrec.store import Store
 # Writing needs DuckDB and scoring needs Numba. Each is slow to import, so a method imports its own.
 if TYPE_CHECKING:
     from graphrec.index.directory import IndexDirectory
-
-PathLike = str | os.PathLike[str]
 
 
 class Connection:

@@ -19,7 +19,7 @@ from graphrec.tables import TABLES
 
 # Writing needs DuckDB and scoring needs Numba. Each is slow to import, so a method imports its own.
 if TYPE_CHECKING:
-    from graphrec.evaluation.contenders import Named
+    from graphrec.evaluation.compared_strategies import StrategyChoice
     from graphrec.evaluation.results import Evaluation
     from graphrec.index import Index
     from graphrec.profiles.live import LiveNeighbourhood
@@ -96,12 +96,12 @@ class Queries(Administration):
 
         `scheduler` is the address of a Dask cluster to run on.
         """
-        from graphrec.recommending.batch import workers
+        from graphrec.recommending.batch import batch_runner
 
         chosen = self._options({"k": k, **options})
         if write:
             self.store.permit("suggested")
-        with workers(scheduler) as suggest_for:
+        with batch_runner(scheduler) as suggest_for:
             index = self.index_directory.fresh()
             asked = [users] if isinstance(users, str) else users
             named = None if asked is None else dict.fromkeys(lookup.find_users(index.accounts, asked))
@@ -116,7 +116,9 @@ class Queries(Administration):
             if write:
                 self._store_suggestions(kept, None if named is None else list(named))
 
-    def evaluate(self, strategy: "Named | Iterable[Named] | None" = None, **options: Any) -> "Evaluation":
+    def evaluate(
+        self, strategy: "StrategyChoice | Iterable[StrategyChoice] | None" = None, **options: Any
+    ) -> "Evaluation":
         """Measures strategies, by name or as functions. `options` are those of the command."""
         from graphrec.evaluation.run import evaluate
 
@@ -149,7 +151,7 @@ class Queries(Administration):
         # Without a count of changes, nothing tells when a flag may have been lifted.
         if stamp is None or stamp[1] is None or index.is_current(stamp):
             return index
-        return known.opened(self.store, stamp)
+        return known.updated_index(self.store, stamp)
 
     def _person(self, user: str | None) -> reads.LiveUser:
         """The first read. A name that the index knows as an id needs no looking up."""

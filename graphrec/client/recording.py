@@ -5,8 +5,9 @@ from contextlib import suppress
 from datetime import date
 from typing import Any
 
-from graphrec.client.connection import Connection, PathLike
+from graphrec.client.connection import Connection
 from graphrec.errors import OptionError, StoreError
+from graphrec.files import PathLike
 from graphrec.options import IMPRESSION_DAYS
 from graphrec.progress import SILENT, Progress
 from graphrec.recording import expiry, feedback

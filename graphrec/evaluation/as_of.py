@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from graphrec.errors import StoreError
 from graphrec.index import activity
-from graphrec.index.dates import Dated, ticks
+from graphrec.index.dates import DatedMatrix, ticks
 from graphrec.index.snapshot import EXCLUSIONS, Snapshot, positions, take_snapshot
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array, Matrix
@@ -24,18 +24,18 @@ _VISIBLE_SHARE = 0.8
 _UNDATED_TABLES = ("user_tags", "lists", "list_members", "departed")
 
 
-def default_cutoff(follows: Dated) -> datetime | None:
+def default_cutoff(follows: DatedMatrix) -> datetime | None:
     """The last date by which at most four fifths of the dated follows were made, or else the first."""
     dates, counts = np.unique(follows.since[~np.isnat(follows.since)], return_counts=True)
     within = int(np.count_nonzero(np.cumsum(counts) <= _VISIBLE_SHARE * counts.sum()))
     return dates[max(within - 1, 0)].item() if len(dates) else None
 
 
-def later_follows(follows: Dated, cutoff: datetime) -> Dated:
+def later_follows(follows: DatedMatrix, cutoff: datetime) -> DatedMatrix:
     return follows.keep(ticks(follows.since) > ticks(np.array(cutoff)))
 
 
-def first_follows(later: Dated, users: Array, count: int) -> Matrix:
+def first_follows(later: DatedMatrix, users: Array, count: int) -> Matrix:
     """The oldest `count` follows of each of these users."""
     owners = sparse.entry_rows(later.matrix)
     return sparse.keep_entries(

@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from graphrec.evaluation.results import LABELS, OF_PAIRS, Row
+from graphrec.evaluation.results import LABELS, OF_PAIRS, ResultRow
 from graphrec.options import FACETS, PROFILES, REGIONS, SOURCES
 
 ChartArguments = ParamSpec("ChartArguments")
@@ -49,7 +49,7 @@ def _as_svg(draw: Callable[ChartArguments, Figure]) -> Callable[ChartArguments, 
 
 
 @_as_svg
-def leaderboard(rows: Sequence[Row], headline: str) -> Figure:
+def leaderboard(rows: Sequence[ResultRow], headline: str) -> Figure:
     figure = Figure((_WIDTH, 0.7 + 0.26 * len(rows)))
     metrics = (headline, "recall" if headline == "precision" else "precision", "coverage")
     colours = [_STRONG if row["near_best"] else _PALE for row in rows]
@@ -68,7 +68,7 @@ def leaderboard(rows: Sequence[Row], headline: str) -> Figure:
 
 
 @_as_svg
-def heat_maps(cells: Sequence[Row], metric: str) -> Figure:
+def heat_maps(cells: Sequence[ResultRow], metric: str) -> Figure:
     sources, top = _present(cells, "source", SOURCES), max(cell[metric] for cell in cells) or 1
     values = {(cell["source"], cell["facet"], cell["region"]): cell[metric] for cell in cells}
     figure = Figure((_WIDTH, 3.5))
@@ -88,7 +88,7 @@ def heat_maps(cells: Sequence[Row], metric: str) -> Figure:
 
 
 @_as_svg
-def facet_means(cells: Sequence[Row]) -> Figure:
+def facet_means(cells: Sequence[ResultRow]) -> Figure:
     groups = {"source": _present(cells, "source", SOURCES), "facet": list(FACETS), "region": list(REGIONS)}
     figure = Figure((_WIDTH, 4))
     ratios = [len(names) * (1.3 if key == "region" else 1) for key, names in groups.items()]
@@ -104,7 +104,7 @@ def facet_means(cells: Sequence[Row]) -> Figure:
 
 
 @_as_svg
-def profiles(cells: Sequence[Row]) -> Figure:
+def profiles(cells: Sequence[ResultRow]) -> Figure:
     sources = _present(cells, "source", SOURCES)
     by_name, width = {(cell["source"], cell["profile"]): cell for cell in cells}, 0.8 / len(sources)
     figure = Figure((_WIDTH, 4))
@@ -122,7 +122,7 @@ def profiles(cells: Sequence[Row]) -> Figure:
 
 
 @_as_svg
-def filter_curves(rows: Sequence[Row]) -> Figure:
+def filter_curves(rows: Sequence[ResultRow]) -> Figure:
     sweeps = [name for name in dict.fromkeys(row["sweep"] for row in rows) if name]
     variants = list(dict.fromkeys(row["name"] for row in rows))
     figure = Figure((_WIDTH, 7))
@@ -149,7 +149,7 @@ def filter_curves(rows: Sequence[Row]) -> Figure:
     return figure
 
 
-def _present(cells: Sequence[Row], key: str, names: Sequence[str]) -> list[str]:
+def _present(cells: Sequence[ResultRow], key: str, names: Sequence[str]) -> list[str]:
     return [name for name in names if any(cell[key] == name for cell in cells)]
 
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from graphrec.errors import OptionError
 from graphrec.evaluation import ablation, bootstrap, metrics
-from graphrec.evaluation.contenders import ComparedStrategy
-from graphrec.evaluation.results import Evaluation, Row, common_columns
+from graphrec.evaluation.compared_strategies import ComparedStrategy
+from graphrec.evaluation.results import Evaluation, ResultRow, common_columns
 from graphrec.evaluation.splits import Split
 from graphrec.index import Index
 from graphrec.matrices import sparse
@@ -97,7 +97,7 @@ def _validated(strategy: Callable[[Request], Ranking], name: str) -> Callable[[R
     return validated
 
 
-def _row(split: Split, compared: ComparedStrategy, estimates: Estimates, best: Array) -> Row:
+def _row(split: Split, compared: ComparedStrategy, estimates: Estimates, best: Array) -> ResultRow:
     setup, options = split.setup, compared.options
     return {
         "name": compared.name,

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime
 from typing import Any
 
 from graphrec.errors import OptionError
-from graphrec.options import choose
+from graphrec.options import check_choice
 
 # Each protocol, with what its figures measure.
 PROTOCOLS = {
@@ -47,10 +47,10 @@ class EvaluationOptions:
         return cls(**given), rest
 
     def __post_init__(self) -> None:
-        choose("protocol", self.protocol, PROTOCOLS)
-        choose("split", self.split or SPLITS[0], SPLITS)
+        check_choice("protocol", self.protocol, PROTOCOLS)
+        check_choice("split", self.split or SPLITS[0], SPLITS)
         for grid in self.grid:
-            choose("grid", grid, GRIDS)
+            check_choice("grid", grid, GRIDS)
         for name in ("sample", "seed"):
             if not isinstance(value := getattr(self, name), int) or value < 0:
                 raise OptionError(f"--{name} must be a whole number, at least 0, not {value}.")

@@ -6,7 +6,7 @@ from importlib.resources import files
 import jinja2
 
 from graphrec.evaluation import charts, results
-from graphrec.evaluation.results import Evaluation, Row
+from graphrec.evaluation.results import Evaluation, ResultRow
 from graphrec.index import Index
 
 LEADERS = 15
@@ -14,9 +14,9 @@ LEADERS = 15
 
 
 def page(
-    ranked: Evaluation, facets: Sequence[Row], swept: Evaluation, index: Index, notes: Sequence[str]
+    ranked: Evaluation, facets: Sequence[ResultRow], swept: Evaluation, index: Index, notes: Sequence[str]
 ) -> str:
-    headline = ranked.plan.headline
+    headline = ranked.setup.headline
     profiles = [row for row in ranked if row["grid"] == "profiles"]
     drawn = {
         "leaderboard": charts.leaderboard(ranked[:LEADERS], headline),

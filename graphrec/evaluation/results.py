@@ -5,7 +5,7 @@ from typing import Any
 
 from graphrec.evaluation.options import PROTOCOLS, EvaluationOptions
 
-Row = dict[str, Any]
+ResultRow = dict[str, Any]
 
 LABELS = {
     "precision": "precision",
@@ -26,18 +26,18 @@ OF_PAIRS = ("f_measure", "precision", "recall", "coverage")
 NEAR_BEST = "cannot be told from the best with this many users"
 
 
-class Evaluation(list[Row]):
+class Evaluation(list[ResultRow]):
     """A row for each strategy, best first, with the keys of `--json`."""
 
-    def __init__(self, rows: Iterable[Row], setup: EvaluationOptions) -> None:
+    def __init__(self, rows: Iterable[ResultRow], setup: EvaluationOptions) -> None:
         super().__init__(rows)
-        self.plan = setup
+        self.setup = setup
         self.notes: list[str] = []
         """What was left out or changed to suit the data."""
 
     @property
     def caption(self) -> str:
-        first, setup = self[0], self.plan
+        first, setup = self[0], self.setup
         conditions = [f"{first['users']:,} {'newcomers' if setup.newcomers else 'users'}"]
         if setup.protocol == "holdout":
             conditions.append(f"hidden after {setup.after}" if setup.after else "hidden at random")
@@ -58,7 +58,7 @@ class Evaluation(list[Row]):
         ]
 
 
-def common_columns(setup: EvaluationOptions, users: int) -> Row:
+def common_columns(setup: EvaluationOptions, users: int) -> ResultRow:
     return {
         "protocol": setup.protocol,
         "measures": PROTOCOLS[setup.protocol],
@@ -67,11 +67,11 @@ def common_columns(setup: EvaluationOptions, users: int) -> Row:
     }
 
 
-def figure(row: Row, metric: str, end: str = "") -> str:
+def figure(row: ResultRow, metric: str, end: str = "") -> str:
     """A metric as text. `end` is `_low` or `_high` for an end of its interval."""
     value = row[metric + end]
     return "-" if value is None else f"{value:.{1 if metric in ('position', 'novelty') else 3}f}"
 
 
-def interval(row: Row, metric: str) -> str:
+def interval(row: ResultRow, metric: str) -> str:
     return "" if row[metric] is None else f"{figure(row, metric, '_low')}–{figure(row, metric, '_high')}"

@@ -10,8 +10,8 @@ from typing import Any
 import pyarrow as pa
 
 from graphrec.errors import NoQueryError, OptionError, OutputError
-from graphrec.evaluation import ablation, contenders, leaderboard, pair_classification, splits
-from graphrec.evaluation.contenders import ComparedStrategy, Named
+from graphrec.evaluation import ablation, compared_strategies, leaderboard, pair_classification, splits
+from graphrec.evaluation.compared_strategies import ComparedStrategy, StrategyChoice
 from graphrec.evaluation.options import EvaluationOptions
 from graphrec.evaluation.results import Evaluation
 from graphrec.evaluation.splits import Split
@@ -46,7 +46,7 @@ class _NoticeRecorder(Progress):
 
 def evaluate(
     index_directory: IndexDirectory,
-    strategy: Named | Iterable[Named] | None = None,
+    strategy: StrategyChoice | Iterable[StrategyChoice] | None = None,
     out: str | os.PathLike[str] | None = None,
     report: str | os.PathLike[str] | None = None,
     **asked: Any,
@@ -58,7 +58,7 @@ def evaluate(
         _check_pairs_options({"strategy": strategies, "grid": setup.grid, **given})
     elif not strategies and not setup.grid and given.keys() & set(STRATEGIES[str(options.strategy)]):
         strategies = [options.strategy]  # as in `recommend`, an option of one strategy chooses it
-    contenders.from_names(strategies, options, ())  # a mistyped name fails before the graph is read
+    compared_strategies.from_names(strategies, options, ())  # a mistyped name fails before the graph is read
     _check_files(out, report)
 
     progress, index = _NoticeRecorder(index_directory.progress), index_directory.fresh()
@@ -84,9 +84,13 @@ def evaluate(
 
 
 def _strategies_to_compare(
-    index: Index, strategies: Sequence[Named], setup: EvaluationOptions, options: Options, progress: Progress
+    index: Index,
+    strategies: Sequence[StrategyChoice],
+    setup: EvaluationOptions,
+    options: Options,
+    progress: Progress,
 ) -> list[ComparedStrategy]:
-    compared = contenders.from_names(strategies, options, index.sources)
+    compared = compared_strategies.from_names(strategies, options, index.sources)
     for each in compared:
         if each.options.strategy in ("facet", "profile", "search"):
             chosen_source(index, each.options)
@@ -100,14 +104,14 @@ def _strategies_to_compare(
             raise NoQueryError("The store has only undated follows, so --ablation has nothing to leave out.")
         compared = [one for one in compared if one.strategy != "auto"]
         compared += [ComparedStrategy(auto, without=kind) for kind in (None, *kinds)]
-    compared = compared or contenders.default_strategies(options, index)
+    compared = compared or compared_strategies.default_strategies(options, index)
     for name in sorted(set.intersection(*(set(each.options.unused) for each in compared))):
         progress.notice(f"--{name} has no effect on these strategies.")
     return compared
 
 
 def _available_cells(grid: str, index: Index, options: Options, progress: Progress) -> list[ComparedStrategy]:
-    every = contenders.grid_cells(grid, options)
+    every = compared_strategies.grid_cells(grid, options)
     cells = [cell for cell in every if cell.options.source in index.sources]
     if len(cells) < len(every):
         lacking = " or ".join(source for source in SOURCES if source not in index.sources)
@@ -124,9 +128,11 @@ def _write_report(
     from graphrec.evaluation import report  # matplotlib is slow to import
 
     options = split.options
-    if result.plan.protocol == "pairs":
+    if result.setup.protocol == "pairs":
         swept = result
-        ranked = leaderboard.compare(split, contenders.default_strategies(options, split.index), progress)
+        ranked = leaderboard.compare(
+            split, compared_strategies.default_strategies(options, split.index), progress
+        )
     else:
         pairs = EvaluationOptions("pairs", sample=split.setup.sample, seed=split.setup.seed)
         swept = pair_classification.sweep(snapshot, pairs, options, progress)
@@ -137,7 +143,7 @@ def _write_report(
         facets = leaderboard.compare(split, cells, progress)
     with progress.step("Drawing the report"):
         page = report.page(ranked, facets, swept, index, progress.notes)
-    with output.replacing(path) as draft:
+    with output.atomic_write(path) as draft:
         draft.write_text(page, encoding="utf-8")
 
 

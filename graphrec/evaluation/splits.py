@@ -11,7 +11,7 @@ from graphrec.errors import NoQueryError
 from graphrec.evaluation import as_of
 from graphrec.evaluation.options import EvaluationOptions
 from graphrec.index import Index, holdout
-from graphrec.index.dates import Dated
+from graphrec.index.dates import DatedMatrix
 from graphrec.index.snapshot import Snapshot
 from graphrec.matrices import sparse
 from graphrec.matrices.blocks import in_blocks
@@ -104,13 +104,13 @@ def _at_random(
     nothing = sparse.from_pairs(NOBODY, NOBODY, follows.shape)
     if not setup.newcomers:
         users = sampled(testable_users(counts, 2, progress), setup.sample, rng)
-        removed = holdout.some_follows(follows, users, np.maximum(counts[users] // HIDE_ONE_IN, 1), rng)
+        removed = holdout.sample_follows(follows, users, np.maximum(counts[users] // HIDE_ONE_IN, 1), rng)
         return holdout.hide(snapshot, removed, NOBODY, nothing, mutual), users
     testable = testable_users(counts, FIRST_FOLLOWS + 1, progress)
     most = max(len(testable) // NEWCOMER_ONE_IN, 1)
     users = sampled(testable, min(setup.sample or most, most), rng)
     to_established = sparse.keep_columns(follows, ~np.isin(np.arange(len(counts)), users))
-    first = holdout.some_follows(to_established, users, np.full(len(users), FIRST_FOLLOWS), rng)
+    first = holdout.sample_follows(to_established, users, np.full(len(users), FIRST_FOLLOWS), rng)
     return holdout.hide(snapshot, nothing, users, first, mutual), users
 
 
@@ -123,7 +123,7 @@ def with_interaction_fallback(snapshot: Snapshot, progress: Progress) -> Snapsho
     return index.by_interactions.snapshot
 
 
-def _default_split(follows: Dated, setup: EvaluationOptions, progress: Progress) -> str:
+def _default_split(follows: DatedMatrix, setup: EvaluationOptions, progress: Progress) -> str:
     if (after := as_of.default_cutoff(follows)) is None:
         return "random"
     later = as_of.later_follows(follows, after)
@@ -135,7 +135,7 @@ def _default_split(follows: Dated, setup: EvaluationOptions, progress: Progress)
     return "random"
 
 
-def _testable_by_date(follows: Dated, later: Dated, setup: EvaluationOptions) -> Array:
+def _testable_by_date(follows: DatedMatrix, later: DatedMatrix, setup: EvaluationOptions) -> Array:
     """Zero for a user who cannot be tested. Otherwise 1 for a newcomer, or the number of earlier follows."""
     made_later = sparse.row_sizes(later.matrix)
     made_before = sparse.row_sizes(follows.matrix) - made_later
@@ -169,7 +169,9 @@ def _by_date(
     return replace(setup, after=after), replace(held_out, visible=visible), users
 
 
-def _cut_at_date(follows: Dated, setup: EvaluationOptions, progress: Progress) -> tuple[datetime, Dated]:
+def _cut_at_date(
+    follows: DatedMatrix, setup: EvaluationOptions, progress: Progress
+) -> tuple[datetime, DatedMatrix]:
     dates, default = follows.since[~np.isnat(follows.since)], as_of.default_cutoff(follows)
     if default is None:
         raise NoQueryError("No follow has a date. Load follows with a `since` column, or use --split random.")

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from graphrec.errors import OptionError, OutputError
 from graphrec.files.scratch import publish, scratch
 from graphrec.results import Suggestions
-from graphrec.tables import COUNT, EXPORT_MOMENT, NUMBER, TABLES, TEXT, utc_now
+from graphrec.tables import AS_OF_FILE, COUNT, NUMBER, TABLES, TEXT, utc_now
 
 BATCH_SCHEMA = pa.schema({"user": TEXT, "rank": COUNT, "suggestion": TEXT, "score": NUMBER, "reason": TEXT})
 _SUGGESTION_SCHEMA = pa.schema(
@@ -39,7 +39,7 @@ def format_of(path: Path, format: str | None = None) -> str:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def atomic_write(path: Path) -> Iterator[Path]:
     """Yields a draft to write, which replaces `path` if the block ends without an error."""
     with _as_output_error(path):
         if path.exists() and not path.is_file():  # a pipe or device must not be replaced; a folder fails
@@ -65,14 +65,14 @@ def _as_output_error(path: Path) -> Iterator[None]:
 def write_tables(path: Path, schema: pa.Schema, tables: Iterable[pa.Table], format: str | None = None) -> int:
     """Returns the number of rows."""
     chosen = format_of(path, format)
-    with replacing(path) as draft:
+    with atomic_write(path) as draft:
         return _write(draft, schema, tables, chosen)
 
 
 def write_export(folder: Path, tables: Iterable[tuple[str, pa.Table]], format: str) -> dict[str, int]:
     if format not in EXPORT_FORMATS:
         raise OptionError(f"`{format}` is no choice for --format. Choose from: {', '.join(EXPORT_FORMATS)}.")
-    files = {name: f"{name}.{format}" for name in (*TABLES, EXPORT_MOMENT)}
+    files = {name: f"{name}.{format}" for name in (*TABLES, AS_OF_FILE)}
     began = pa.table({"at": [utc_now()]})
     with _as_output_error(folder):
         users = folder / files["users"]
@@ -86,7 +86,7 @@ def write_export(folder: Path, tables: Iterable[tuple[str, pa.Table]], format: s
             counts = {
                 name: _write(drafts / files[name], rows.schema, [rows], format) for name, rows in tables
             }
-            _write(drafts / files[EXPORT_MOMENT], began.schema, [began], format)
+            _write(drafts / files[AS_OF_FILE], began.schema, [began], format)
             folder.mkdir(mode=0o700, exist_ok=True)
             # `users` is invalid until it is replaced last, so a mix of old and new files cannot be loaded.
             (drafts / "unfinished").write_bytes(_UNFINISHED)
@@ -99,7 +99,7 @@ def write_export(folder: Path, tables: Iterable[tuple[str, pa.Table]], format: s
 def _is_export(names: set[str], format: str) -> bool:
     """Exports of earlier versions lack some tables. These four tell any export from a user's own files."""
     stems = {name.removesuffix(f".{format}") for name in names}
-    return {"users", "dismissals", "suggested", "forgotten"} <= stems <= {*TABLES, EXPORT_MOMENT}
+    return {"users", "dismissals", "suggested", "forgotten"} <= stems <= {*TABLES, AS_OF_FILE}
 
 
 def write_batch(path: Path, blocks: Iterable[pa.Table]) -> int:
@@ -120,7 +120,7 @@ def _write_mastodon_follows(path: Path, suggestions: Suggestions) -> None:
     addresses = [each for each in addresses if not each.endswith("@handle.invalid")]  # Mastodon's placeholder
     if invalid := [address for address in addresses if "@" not in address]:
         raise OptionError(f"Mastodon needs addresses such as user@domain, and `{invalid[0]}` is none.")
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+    with atomic_write(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         rows = csv.writer(file, lineterminator="\n")
         rows.writerow(["Account address", "Show boosts", "Notify on new posts", "Languages"])
         rows.writerows(

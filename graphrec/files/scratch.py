@@ -22,7 +22,7 @@ _ID_LENGTH = 32
 def scratch(parent: Path | None = None) -> Iterator[Path]:
     """A private folder in `parent`, by default the temporary folder."""
     folder = (parent or Path(tempfile.gettempdir())).resolve(strict=True) / f"{_PREFIX}{uuid.uuid4().hex}"
-    sweep(folder.parent)
+    remove_abandoned(folder.parent)
     try:
         with filelock.FileLock(_lock_of(folder), thread_local=False):
             folder.mkdir(mode=0o700)
@@ -34,7 +34,7 @@ def scratch(parent: Path | None = None) -> Iterator[Path]:
         _remove(folder)
 
 
-def sweep(*parents: Path) -> None:
+def remove_abandoned(*parents: Path) -> None:
     """Removes the scratch folders of dead processes: in `parents`, and wherever a pointer file leads."""
     folders: set[Path] = set()
     pattern = _PREFIX + "?" * _ID_LENGTH

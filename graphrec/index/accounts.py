@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from graphrec.matrices.sparse import Array
 from graphrec.options import RECENT
+from graphrec.store import consent
 from graphrec.text import fold
 from graphrec.text.languages import language_code
 
@@ -64,17 +65,17 @@ class AccountTable:
 
     @cached_property
     def closed(self) -> Array:
-        """Accounts that lend nothing to anyone's suggestions."""
-        return np.asarray(self.flag("private") | self.flag("suspended"))
+        """Accounts whose ties and terms count in nobody's suggestions."""
+        return np.asarray(consent.has_any(self.table, consent.CLOSED))
 
     @cached_property
     def hides_follows(self) -> Array:
-        return np.asarray(self.closed | self.flag("hides_follows"))
+        return np.asarray(consent.has_any(self.table, consent.HIDES_FOLLOWS))
 
     @cached_property
     def unavailable(self) -> Array:
         """Accounts that are never suggested."""
-        return np.asarray(self.closed | ~self.flag("discoverable", unknown=True))
+        return np.asarray(consent.has_any(self.table, consent.UNAVAILABLE))
 
     @cached_property
     def bot(self) -> Array:

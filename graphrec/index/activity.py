@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphrec.index.dates import MOMENT, Dated, datetimes, ticks
+from graphrec.index.dates import DATETIME, DatedMatrix, datetimes, ticks
 from graphrec.index.interactions import Interactions
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array
@@ -65,15 +65,15 @@ def with_events(store: Store, accounts: pa.Table, now: datetime) -> pa.Table:
     return _raise_last_active(accounts, datetimes(latest))
 
 
-def with_ties(accounts: pa.Table, follows: Dated, sent: Interactions, until: datetime) -> pa.Table:
+def with_ties(accounts: pa.Table, follows: DatedMatrix, sent: Interactions, until: datetime) -> pa.Table:
     """Counts dated follows and interactions as activity."""
     if accounts["last_active"].null_count == len(accounts):
         return accounts
-    latest = ticks(np.full(len(accounts), None, MOMENT))
+    latest = ticks(np.full(len(accounts), None, DATETIME))
     for users, dates in ((sparse.entry_rows(follows.matrix), follows.since), (sent.users, sent.at)):
         past = dates <= np.datetime64(until)
         np.maximum.at(latest, users[past], ticks(dates[past]))
-    return _raise_last_active(accounts, latest.view(MOMENT))
+    return _raise_last_active(accounts, latest.view(DATETIME))
 
 
 def _raise_last_active(accounts: pa.Table, acts: Array) -> pa.Table:

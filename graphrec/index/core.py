@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from graphrec.index.accounts import AccountTable, Vocabulary
-from graphrec.index.dates import Dated, Timeline, ticks
+from graphrec.index.dates import DatedMatrix, Timeline, ticks
 from graphrec.index.interactions import Interactions
 from graphrec.index.part_cache import CachedPart, PartCache
 from graphrec.index.snapshot import Snapshot
@@ -86,11 +86,11 @@ class Index:
             return part
         return self.cache.load(name) or part
 
-    def dated(self, name: str, build: Callable[[], Dated]) -> Dated:
-        return Dated(**self.part(name, lambda: dict(vars(build()))))
+    def dated(self, name: str, build: Callable[[], DatedMatrix]) -> DatedMatrix:
+        return DatedMatrix(**self.part(name, lambda: dict(vars(build()))))
 
     @property
-    def dated_followers(self) -> Dated:
+    def dated_followers(self) -> DatedMatrix:
         return self.dated("followers", self.snapshot.follows.transposed)
 
     @property
@@ -117,13 +117,13 @@ class Index:
         return walkable
 
     @cached_property
-    def dated_outward(self) -> Dated:
+    def dated_outward(self) -> DatedMatrix:
         """The follows that a walk may take."""
         follows = self.snapshot.follows
         return follows if self.walkable.all() else follows.keep(np.repeat(self.walkable, self.friend_counts))
 
     @property
-    def dated_inward(self) -> Dated:
+    def dated_inward(self) -> DatedMatrix:
         """The same follows, for walking backwards."""
         return self.dated("inward", lambda: self.dated_outward.transposed().newest(HUB_BOUND))
 
@@ -148,7 +148,7 @@ class Index:
         return Timeline(**self.part("timeline", build))
 
     @property
-    def lately(self) -> Matrix:
+    def recent_follows(self) -> Matrix:
         """The part of `outward` that can be called recent."""
         follows = self.dated_outward
         return self.matrix("recent", lambda: follows.keep(self.timeline.is_recent(follows.since)).matrix)

@@ -20,7 +20,7 @@ _FINGERPRINTS = {"id": TEXT, "kind": COUNT, "n": COUNT, "length": COUNT, "newest
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def read_writings(store: Store, accounts: pa.Table) -> pa.Table:
+def read_corpus(store: Store, accounts: pa.Table) -> pa.Table:
     """The posts and declared tags of a snapshot's accounts, in the same order on every engine."""
     ids = accounts["id"].combine_chunks()
     authors = ids.filter(accounts["posts"].is_valid())
@@ -46,10 +46,10 @@ def read_fingerprints(store: Store, ids: pa.Array) -> Array:
     return fingerprints
 
 
-def digest_of(writings: pa.Table) -> bytes:
+def digest_of(corpus: pa.Table) -> bytes:
     digest = hashlib.blake2b(digest_size=16)
-    for start in range(0, len(writings), 100_000):
-        rows = writings.slice(start, 100_000)
+    for start in range(0, len(corpus), 100_000):
+        rows = corpus.slice(start, 100_000)
         for name in ("text", "language"):
             digest.update("\0".join(rows[name].fill_null("").to_pylist()).encode())
         for name in ("account", "at", "weight"):

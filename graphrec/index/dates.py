@@ -10,7 +10,7 @@ from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array, Matrix
 from graphrec.tables import utc_now
 
-MOMENT = np.dtype("datetime64[us]")
+DATETIME = np.dtype("datetime64[us]")
 UNDATED = np.datetime64("NaT", "us")
 RECENT_WINDOW = np.timedelta64(30, "D")
 MAX_RECENT_SHARE = 0.25
@@ -19,12 +19,12 @@ _MIN_WEIGHT = 1e-6  # products of smaller weights would be subnormal floats, whi
 
 
 def datetimes(times: pa.Array | pa.ChunkedArray) -> Array:
-    return np.array(times.to_numpy(zero_copy_only=False), MOMENT)
+    return np.array(times.to_numpy(zero_copy_only=False), DATETIME)
 
 
 def ticks(dates: Array | np.datetime64) -> Array:
     """Integers in the order of the dates. A missing date sorts before all others."""
-    return np.asarray(dates, MOMENT).view(np.int64)
+    return np.asarray(dates, DATETIME).view(np.int64)
 
 
 def time_decay(ages: Array, half_life: float) -> Array:
@@ -32,7 +32,7 @@ def time_decay(ages: Array, half_life: float) -> Array:
 
 
 @dataclass(frozen=True)
-class Dated:
+class DatedMatrix:
     """A sparse matrix of follows with their dates."""
 
     matrix: Matrix
@@ -40,38 +40,40 @@ class Dated:
     """A date for each entry of the matrix, in its order."""
 
     @classmethod
-    def of(cls, rows: Array, columns: Array, since: Array, shape: tuple[int, int]) -> "Dated":
+    def of(cls, rows: Array, columns: Array, since: Array, shape: tuple[int, int]) -> "DatedMatrix":
         """A repeated pair keeps its first date. Pairs with a negative position are left out."""
         known = np.flatnonzero((rows >= 0) & (columns >= 0))
         pairs = rows[known].astype(np.int64) * shape[1] + columns[known]
         order = np.argsort(pairs, kind="stable")
         firsts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
-        dates = np.minimum.reduceat(ticks(since)[known[order]], firsts).view(MOMENT)
+        dates = np.minimum.reduceat(ticks(since)[known[order]], firsts).view(DATETIME)
         return cls(sparse.from_pairs(rows, columns, shape), dates)
 
-    def rows(self, users: Array) -> "Dated":
+    def rows(self, users: Array) -> "DatedMatrix":
         matrix, entries = sparse.rows_and_entries(self.matrix, users)
-        return Dated(matrix, self.since[entries])
+        return DatedMatrix(matrix, self.since[entries])
 
-    def keep(self, entries: Array) -> "Dated":
+    def keep(self, entries: Array) -> "DatedMatrix":
         return (
-            self if entries.all() else Dated(sparse.keep_entries(self.matrix, entries), self.since[entries])
+            self
+            if entries.all()
+            else DatedMatrix(sparse.keep_entries(self.matrix, entries), self.since[entries])
         )
 
-    def plus(self, other: "Dated") -> "Dated":
+    def plus(self, other: "DatedMatrix") -> "DatedMatrix":
         both = [(sparse.entry_rows(one.matrix), one.matrix.indices, one.since) for one in (self, other)]
         rows, columns, since = map(np.concatenate, zip(*both, strict=True))
-        return Dated.of(rows, columns, since, self.matrix.shape)
+        return DatedMatrix.of(rows, columns, since, self.matrix.shape)
 
-    def transposed(self) -> "Dated":
+    def transposed(self) -> "DatedMatrix":
         matrix, entries = sparse.transposed_and_entries(self.matrix)
-        return Dated(matrix, self.since[entries])
+        return DatedMatrix(matrix, self.since[entries])
 
     def places(self, oldest_first: bool = False) -> Array:
         """Each entry's place in its row, from 0 for the newest. Of equal dates, the lower column is first."""
         return sparse.ranks_in_row(self.matrix, ticks(self.since) if oldest_first else ~ticks(self.since))
 
-    def newest(self, count: int) -> "Dated":
+    def newest(self, count: int) -> "DatedMatrix":
         is_short = sparse.row_sizes(self.matrix).max(initial=0) <= count
         return self if is_short else self.keep(self.places() < count)
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from graphrec.errors import StoreError
-from graphrec.files.scratch import sweep
+from graphrec.files.scratch import remove_abandoned
 from graphrec.index.core import Index
 from graphrec.index.part_cache import CachedPart, PartCache
 from graphrec.index.snapshot import Snapshot, packed, take_snapshot, unpacked
@@ -99,7 +99,7 @@ class IndexDirectory:
             elsewhere = (Path(os.fsdecode(pointer.read_bytes())) for pointer in pointers)
             for folder in {self.folder, self.store.index_home, *filter(Path.is_absolute, elsewhere)}:
                 self._remove(folder)
-            sweep()
+            remove_abandoned()
 
     def _is_on_disk(self) -> bool:
         """False once the held index has been erased, or replaced by another process."""

@@ -31,7 +31,7 @@ def both_ways(some: Matrix, follows: Matrix) -> Matrix:
     return sparse.compact((some + some.T).multiply(follows))
 
 
-def some_follows(follows: Matrix, users: Array, counts: Array, rng: np.random.Generator) -> Matrix:
+def sample_follows(follows: Matrix, users: Array, counts: Array, rng: np.random.Generator) -> Matrix:
     """A random sample of each user's follows, of the size that `counts` gives."""
     rows = follows[users]
     owners = sparse.entry_rows(rows)

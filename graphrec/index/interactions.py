@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from graphrec.index.accounts import Vocabulary
-from graphrec.index.dates import Dated, datetimes
+from graphrec.index.dates import DatedMatrix, datetimes
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array, Matrix
 
@@ -55,9 +55,9 @@ class Interactions:
         numbers, entries = sparse.spans(starts, ends - starts)
         return replace(self.take(entries), users=numbers.astype(np.int32))
 
-    def as_follows(self, shape: tuple[int, int]) -> Dated:
+    def as_follows(self, shape: tuple[int, int]) -> DatedMatrix:
         """A follow for each pair, dated by its first interaction."""
-        return Dated.of(self.users, self.others, self.at, shape)
+        return DatedMatrix.of(self.users, self.others, self.at, shape)
 
     def summed(self, shape: tuple[int, int], weights: Array | float = 1) -> Matrix:
         """The counts for each pair. The entries must be in order."""

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from graphrec.index import activity
 from graphrec.index.accounts import Vocabulary
-from graphrec.index.corpus import SCHEMA, digest_of, read_fingerprints, read_writings
-from graphrec.index.dates import Dated, datetimes, ticks
+from graphrec.index.corpus import SCHEMA, digest_of, read_corpus, read_fingerprints
+from graphrec.index.dates import DatedMatrix, datetimes, ticks
 from graphrec.index.impressions import days_ignored
 from graphrec.index.interactions import Interactions
 from graphrec.index.part_cache import CachedPart
@@ -20,9 +20,9 @@ from graphrec.matrices.sparse import Array, Matrix
 from graphrec.options import RECENT, SOURCES
 from graphrec.progress import Progress
 from graphrec.store import Store
-from graphrec.tables import NUMBER, TEXT, TEXTS, TIME, utc_now
+from graphrec.tables import NUMBER, TEXT, TEXTS, TIES, TIME, utc_now
 
-EXCLUSIONS = ("blocks", "mutes", "dismissals", "requests", "unfollows")
+EXCLUSIONS = tuple(table for table in TIES if table != "follows")
 _FRIENDS = {"id": TEXT, "since": TIME, "friends": TEXTS}
 _TERMS = {"id": TEXT, "terms": TEXTS, "counts": pa.list_(NUMBER)}
 
@@ -44,20 +44,20 @@ class Snapshot:
     """Sorted by `Interactions.in_order`."""
     kinds: pa.Array
     """The kinds of interaction, the commonest first."""
-    writings: pa.Table = field(default_factory=SCHEMA.empty_table)
+    corpus: pa.Table = field(default_factory=SCHEMA.empty_table)
     """Every post and declared tag."""
     fingerprints: Array = field(default_factory=lambda: np.zeros(0, np.uint64))
     """A hash of each account's text. Empty unless the snapshot was read from a store."""
 
     @property
-    def follows(self) -> Dated:
-        return Dated(self.ties["follows"], self.since)
+    def follows(self) -> DatedMatrix:
+        return DatedMatrix(self.ties["follows"], self.since)
 
-    def with_follows(self, follows: Dated) -> "Snapshot":
+    def with_follows(self, follows: DatedMatrix) -> "Snapshot":
         return replace(self, ties=self.ties | {"follows": follows.matrix}, since=follows.since)
 
     def digest(self) -> str:
-        digest = hashlib.blake2b(digest_of(self.writings), digest_size=16)
+        digest = hashlib.blake2b(digest_of(self.corpus), digest_size=16)
         for matrix in (*self.ties.values(), *self.terms.values()):
             for part in sparse.parts(matrix):
                 digest.update(np.ascontiguousarray(part).data)
@@ -75,7 +75,7 @@ def packed(snapshot: Snapshot) -> CachedPart:
         "accounts": snapshot.accounts,
         "clock": np.array([snapshot.clock], "datetime64[us]"),
         "since": snapshot.since,
-        "writings": snapshot.writings,
+        "corpus": snapshot.corpus,
         "fingerprints": snapshot.fingerprints,
         "kinds": pa.table({"kind": snapshot.kinds}),
         **{f"ties-{name}": matrix for name, matrix in snapshot.ties.items()},
@@ -98,7 +98,7 @@ def unpacked(part: CachedPart) -> Snapshot:
         part["since"],
         Interactions(**named("interactions-")),
         part["kinds"]["kind"].combine_chunks(),
-        part["writings"],
+        part["corpus"],
         part["fingerprints"],
     )
 
@@ -138,16 +138,16 @@ def take_snapshot(store: Store, progress: Progress) -> Snapshot:
             vocabulary[source] = pc.unique(pc.list_flatten(own["terms"])).sort()
             terms[source] = _term_counts(own, ids, vocabulary[source])
             advance(1)
-        writings = read_writings(store, accounts)
+        corpus = read_corpus(store, accounts)
     return Snapshot(
-        accounts, ties, terms, vocabulary, clock, follows.since, interactions, kinds, writings, fingerprints
+        accounts, ties, terms, vocabulary, clock, follows.since, interactions, kinds, corpus, fingerprints
     )
 
 
-def _follows(lists: pa.Table, ids: pa.Array) -> Dated:
+def _follows(lists: pa.Table, ids: pa.Array) -> DatedMatrix:
     sizes = np.asarray(pc.list_value_length(lists["friends"]))
     pairs = np.repeat(positions(lists["id"], ids), sizes), positions(pc.list_flatten(lists["friends"]), ids)
-    return Dated.of(*pairs, np.repeat(datetimes(lists["since"]), sizes), (len(ids), len(ids)))
+    return DatedMatrix.of(*pairs, np.repeat(datetimes(lists["since"]), sizes), (len(ids), len(ids)))
 
 
 def interactions_among(rows: pa.Table, ids: pa.Array) -> tuple[Interactions, pa.Array]:

@@ -6,7 +6,7 @@ from graphrec.loading.staging import Staging
 from graphrec.loading.summary import Loosening
 from graphrec.store import Store
 from graphrec.store.consent import OPT_OUTS, loses_posts
-from graphrec.tables import BARRING, Removal, as_arrow
+from graphrec.tables import PRIVACY_FLAGS, Removal, as_arrow
 
 _FLAGS = f"struct_pack({', '.join(OPT_OUTS)})"
 Flags = dict[str, bool | None]
@@ -45,10 +45,10 @@ def withdraws_posts(s: Staging) -> bool:
 
 def loosened(s: Staging) -> dict[str, Loosening]:
     found = {}
-    for flag, barring in (BARRING | {"indexable": False}).items():
+    for flag, hiding in (PRIVACY_FLAGS | {"indexable": False}).items():
         lifted = f"""users_old o JOIN users_changed n USING (id)
-            WHERE o.{flag} = {barring} AND n.{flag} IS DISTINCT FROM {barring}"""
+            WHERE o.{flag} = {hiding} AND n.{flag} IS DISTINCT FROM {hiding}"""
         if accounts := s.count(lifted):
             blank = s.count(f"{lifted} AND n.{flag} IS NULL")
-            found[flag] = Loosening(accounts, blank, s.count(f"users_old WHERE {flag} = {barring}"))
+            found[flag] = Loosening(accounts, blank, s.count(f"users_old WHERE {flag} = {hiding}"))
     return found

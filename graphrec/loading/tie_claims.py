@@ -77,12 +77,12 @@ def find_contested(s: Staging, store: Reader | None, keeps_claims: bool, overtak
             "with_history",
             store.read_by_id("tables/with_history", _PAIRS, s.column(people.format("differs"))),
         )
-        barring = "differs AND holds AND kind IN ('blocks', 'requests')"
-        follows = store.rows("follows", s.column(people.format(barring)))
+        ends_follows = "differs AND holds AND kind IN ('blocks', 'requests')"
+        follows = store.rows("follows", s.column(people.format(ends_follows)))
         s.keep("followed", follows.select([0, 1]).rename_columns(list(_PAIRS)))
         ends = '(least("user", target), greatest("user", target))'
         pairs.append(f"FROM claims WHERE differs AND {ends} IN (SELECT {ends} FROM with_history)")
-        pairs.append(f"FROM claims WHERE {barring} AND {ends} IN (SELECT {ends} FROM followed)")
+        pairs.append(f"FROM claims WHERE {ends_follows} AND {ends} IN (SELECT {ends} FROM followed)")
         if "history" in s.present:
             pairs.append(f"FROM history_added WHERE kind IN {TIES}")
     found = " UNION ".join(f"SELECT DISTINCT {_PAIR} {each}" for each in pairs)

@@ -10,11 +10,11 @@ from graphrec.index import Index
 from graphrec.index.corpus import read_fingerprints, read_posts
 from graphrec.store import Store
 from graphrec.tables import TEXT
-from graphrec.text import words_in
+from graphrec.text import document_frequencies
 
 
 @dataclass(frozen=True)
-class Text:
+class CurrentText:
     fingerprint: int
     words: Counter[str]
     """How many of the account's posts have each word."""
@@ -22,10 +22,10 @@ class Text:
     """By source. Empty where the graph has term links, which the finalists' read follows."""
 
 
-_known: WeakKeyDictionary[Index, dict[str, Text]] = WeakKeyDictionary()
+_known: WeakKeyDictionary[Index, dict[str, CurrentText]] = WeakKeyDictionary()
 
 
-def changed(store: Store, index: Index, ids: list[str]) -> dict[str, Text]:
+def changed(store: Store, index: Index, ids: list[str]) -> dict[str, CurrentText]:
     """Takes one read, and more only for an account whose text has changed since the last call."""
     places, known = index.accounts.ids.find(ids), _known.setdefault(index, {})
     now = read_fingerprints(store, pa.array(ids, TEXT)).tolist()
@@ -40,7 +40,7 @@ def changed(store: Store, index: Index, ids: list[str]) -> dict[str, Text]:
     return found
 
 
-def _read(store: Store, index: Index, fingerprints: dict[str, int]) -> dict[str, Text]:
+def _read(store: Store, index: Index, fingerprints: dict[str, int]) -> dict[str, CurrentText]:
     if not fingerprints:
         return {}
     ids = pa.array(fingerprints.keys(), TEXT)
@@ -52,8 +52,10 @@ def _read(store: Store, index: Index, fingerprints: dict[str, int]) -> dict[str,
     ):
         posts[author].append(post)
     return {
-        id: Text(
-            fingerprint, words_in(own), {source: dict(held.get(id, {})) for source, held in terms.items()}
+        id: CurrentText(
+            fingerprint,
+            document_frequencies(own),
+            {source: dict(held.get(id, {})) for source, held in terms.items()},
         )
         for (id, fingerprint), own in zip(fingerprints.items(), posts, strict=True)
     }

@@ -9,18 +9,19 @@ import pyarrow.compute as pc
 
 from graphrec.index import HUB_BOUND, Index
 from graphrec.index.accounts import AccountTable, Vocabulary
-from graphrec.index.dates import MOMENT, Dated
+from graphrec.index.dates import DATETIME, DatedMatrix
 from graphrec.index.impressions import days_ignored
 from graphrec.index.interactions import Interactions
 from graphrec.matrices import products, sparse
 from graphrec.matrices.sparse import Array, Matrix
 from graphrec.options import RECENT
-from graphrec.profiles.changed_text import Text
+from graphrec.profiles.changed_text import CurrentText
 from graphrec.profiles.neighbourhoods import FOF_LIMIT, Neighbourhoods
 from graphrec.profiles.reads import CARD, FLAGS, Counts, Finalist, LiveUser
-from graphrec.text import normalise_tag, words_in
+from graphrec.tables import LASTING
+from graphrec.text import document_frequencies, normalise_tag
 
-_KEPT_FOR_GOOD = ("blocked_by", "blocks", "mutes", "dismissals", "requests")
+_PERMANENT = ("blocked_by", *LASTING, "requests")
 
 
 class LiveNeighbourhood(Neighbourhoods):
@@ -39,23 +40,23 @@ class LiveNeighbourhood(Neighbourhoods):
         self._finalists: dict[int, Finalist] = {}
         self._places: dict[int, int] = {}
         self._present: AccountTable
-        self._texts: dict[str, Text] = {}
+        self._texts: dict[str, CurrentText] = {}
 
-    def learn_friends_of_friends(self, counts: Counts) -> None:
+    def set_friends_of_friends(self, counts: Counts) -> None:
         fof = sparse.without(counted_row(counts, self.index.accounts.ids), self.selves + self.ties["friends"])
         self.fof = products.pruned(fof, FOF_LIMIT)
 
-    def learn_term_sets(self, source: str, sets: Mapping[str, Counts]) -> None:
+    def set_term_sets(self, source: str, sets: Mapping[str, Counts]) -> None:
         self._sets[source] = sets
 
-    def learn_texts(self, texts: Mapping[str, Text]) -> None:
+    def set_texts(self, texts: Mapping[str, CurrentText]) -> None:
         self._texts |= texts
         if self.person.id in texts and not self.person.has_all_terms:
             self._own, self._terms = {}, {}
         for account, each in zip(self.index.accounts.ids.find(texts).tolist(), texts.values(), strict=True):
             self.post_words[account] = each.words
 
-    def learn_finalists(self, finalists: Mapping[str, Finalist]) -> None:
+    def set_finalists(self, finalists: Mapping[str, Finalist]) -> None:
         positions = self.index.accounts.ids.find(finalists).tolist()
         self._finalists |= zip(positions, finalists.values(), strict=True)
         self._places = {account: place for place, account in enumerate(self._finalists)}
@@ -71,9 +72,9 @@ class LiveNeighbourhood(Neighbourhoods):
         bios = (each.table["bio"].to_pylist() for each in (indexed, self._present))
         for account, then, now in zip(self._finalists, *bios, strict=True):
             if then != now:
-                self.bio_words[account] = words_in([now or ""])
+                self.bio_words[account] = document_frequencies([now or ""])
 
-    def unmet(self, accounts: Array) -> Array:
+    def unread(self, accounts: Array) -> Array:
         """Those of these accounts that have not been read."""
         return np.array(sorted(set(accounts.ravel().tolist()) - {-1, *self._finalists}), np.int32)
 
@@ -91,7 +92,7 @@ class LiveNeighbourhood(Neighbourhoods):
         forgiven = self.index.accounts.clock - RECENT
         unfollows = (group for group in self.person.of("unfollows") if not group.at or group.at >= forgiven)
         ties = {side: follows.matrix for side, follows in self._follows.items()}
-        ties |= {kind: self._row(self.person.names(kind)) for kind in _KEPT_FOR_GOOD}
+        ties |= {kind: self._row(self.person.names(kind)) for kind in _PERMANENT}
         ties["unfollows"] = self._row([name for group in unfollows for name in group.names])
         return ties | {"shown": self._days_ignored()}
 
@@ -182,14 +183,14 @@ class LiveNeighbourhood(Neighbourhoods):
         return counted_row(sets["friends"], vocabulary), counted_row(sets["followers"], vocabulary)
 
     @cached_property
-    def _follows(self) -> dict[str, Dated]:
+    def _follows(self) -> dict[str, DatedMatrix]:
         found = {}
         for side in ("friends", "followers"):
             groups, others = self.person.of(side), self.index.accounts.ids.find(self.person.names(side))
             since = np.repeat(
-                np.array([each.at for each in groups], MOMENT), [len(each.names) for each in groups]
+                np.array([each.at for each in groups], DATETIME), [len(each.names) for each in groups]
             )
-            found[side] = Dated.of(np.zeros_like(others), others, since, (1, self.index.size))
+            found[side] = DatedMatrix.of(np.zeros_like(others), others, since, (1, self.index.size))
         return found
 
     def _days_ignored(self) -> Matrix:

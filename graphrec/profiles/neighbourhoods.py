@@ -11,7 +11,7 @@ import numpy as np
 
 from graphrec.index import HUB_BOUND, Index
 from graphrec.index.accounts import AccountTable
-from graphrec.index.dates import Dated
+from graphrec.index.dates import DatedMatrix
 from graphrec.index.interactions import Interactions
 from graphrec.index.snapshot import EXCLUSIONS
 from graphrec.matrices import products, sparse
@@ -32,7 +32,7 @@ class Neighbourhoods:
         """For each account whose posts have changed since indexing, how many of them now have each word."""
         self.bio_words: dict[int, Counter[str]] = {}
         """The same for bios."""
-        self.withdrawn: frozenset[int] = frozenset()
+        self.deleted_passages: frozenset[int] = frozenset()
         """The passages of the index that matched what was typed, but turned out to be deleted."""
 
     def __len__(self) -> int:
@@ -91,19 +91,19 @@ class Neighbourhoods:
     def followers(self) -> Matrix:
         return self._circle("followers", self.index.accounts.hides_follows)
 
-    def circle(self, side: str) -> Dated:
+    def circle(self, side: str) -> DatedMatrix:
         """`friends` or `followers`, with their dates."""
-        whole, kept = Dated(self.ties[side], self.since(side)), getattr(self, side)
+        whole, kept = DatedMatrix(self.ties[side], self.since(side)), getattr(self, side)
         return (
             whole if kept.nnz == whole.matrix.nnz else whole.keep(products.values_at(kept, whole.matrix) > 0)
         )
 
-    def lately(self, side: str) -> Matrix:
+    def recent_circle(self, side: str) -> Matrix:
         """The recent follows in a circle."""
         circle = self.circle(side)
         return circle.keep(self.index.timeline.is_recent(circle.since)).matrix
 
-    def exchanges(self, side: str) -> Interactions:
+    def usable_interactions(self, side: str) -> Interactions:
         """The `interactions` that scoring may use, sorted: none with a closed or blocked account."""
         found, accounts = self.interactions(side), self.index.accounts
         if not len(found):
@@ -116,9 +116,9 @@ class Neighbourhoods:
         pairs = sparse.of_parts(starts, found.others, found.counts, self.index.size)
         return found.take(products.values_at(self.blocked, pairs) == 0)
 
-    def talk(self, side: str) -> Matrix:
+    def interaction_counts(self, side: str) -> Matrix:
         """How many interactions each user has `sent` to each account, or `received` from it."""
-        return self.exchanges(side).summed((len(self), self.index.size))
+        return self.usable_interactions(side).summed((len(self), self.index.size))
 
     @cached_property
     def fof(self) -> Matrix:
@@ -150,7 +150,7 @@ class Neighbourhoods:
     def _circle(self, side: str, closed: Array) -> Matrix:
         circle = self.ties[side]
         if sparse.row_sizes(circle).max(initial=0) > HUB_BOUND:
-            circle = Dated(circle, self.since(side)).newest(HUB_BOUND).matrix
+            circle = DatedMatrix(circle, self.since(side)).newest(HUB_BOUND).matrix
         circle = sparse.keep_entries(circle, ~closed[circle.indices])
         return sparse.without(circle, self.blocked)
 

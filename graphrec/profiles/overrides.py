@@ -3,14 +3,18 @@
 from collections.abc import Mapping
 
 from graphrec.index import Index
-from graphrec.index.dates import Dated
+from graphrec.index.dates import DatedMatrix
 from graphrec.matrices.sparse import Array, Matrix
 from graphrec.profiles.neighbourhoods import Neighbourhoods
 
 
 class OverriddenNeighbourhoods(Neighbourhoods):
     def __init__(
-        self, index: Index, people: Neighbourhoods, circles: Mapping[str, Dated], terms: Mapping[str, Matrix]
+        self,
+        index: Index,
+        people: Neighbourhoods,
+        circles: Mapping[str, DatedMatrix],
+        terms: Mapping[str, Matrix],
     ) -> None:
         """As `people`, except for their `friends` and `followers` in `circles`, and their own `terms`."""
         super().__init__(index, people.users, people.keep_friends)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from graphrec.index.impressions import REMEMBERED
+from graphrec.index.impressions import IMPRESSION_WINDOW
 from graphrec.options import SOURCES
 from graphrec.store import Store, consent
 from graphrec.tables import COUNT, FLAG, NUMBER, TEXT, TEXTS, TIME, utc_now
@@ -18,13 +18,13 @@ NOBODY = VISITOR = ""
 CARD = ("handle", "name", "url", "bio")
 FLAGS = ("bot", "discoverable", "suspended", "private", "hides_follows")
 _UNDATED = datetime(1970, 1, 1)  # stands for no date: the embedded engine has no null date in a UNION
-_PERSON = {"kind": TEXT, "detail": TEXT, "at": TIME, "n": NUMBER, "flag": FLAG, "names": TEXTS}
+_LIVE_USER = {"kind": TEXT, "detail": TEXT, "at": TIME, "n": NUMBER, "flag": FLAG, "names": TEXTS}
 _FINALISTS = {"id": TEXT, "kind": TEXT, "names": TEXTS, "flags": pa.list_(FLAG)}
 
 Counts = dict[str, float]
 
 
-class Group(NamedTuple):
+class TieGroup(NamedTuple):
     """Accounts or terms that are tied to a user in the same way."""
 
     detail: str | None
@@ -37,7 +37,7 @@ class Group(NamedTuple):
 @dataclass(frozen=True)
 class LiveUser:
     id: str
-    groups: Mapping[str, list[Group]]
+    groups: Mapping[str, list[TieGroup]]
     """By the kinds of `cypher/live_user.cypher`."""
     has_all_terms: bool = True
     """As `Store.has_term_links`. Where it is false, terms come from the index."""
@@ -53,17 +53,20 @@ class LiveUser:
         """The store's revision and its count of changes at the read. An attached graph has no count."""
         return next(((group.detail, group.n) for group in self.of("store")), None)
 
-    def of(self, kind: str) -> list[Group]:
+    def of(self, kind: str) -> list[TieGroup]:
         return self.groups.get(kind, [])
 
     def names(self, kind: str) -> list[str]:
         return [name for group in self.of(kind) for name in group.names]
 
     def rows(self, kind: str, /, **fields: str) -> pa.Table:
-        """A row for each of `names(kind)`. Each column is the field of `Group` that it is given."""
+        """A row for each of `names(kind)`. Each column is the field of `TieGroup` that it is given."""
         groups = [group for group in self.of(kind) for _ in group.names]
         return pa.table(
-            {name: pa.array([getattr(each, f) for each in groups], _PERSON[f]) for name, f in fields.items()}
+            {
+                name: pa.array([getattr(each, f) for each in groups], _LIVE_USER[f])
+                for name, f in fields.items()
+            }
         )
 
     def closed(self, side: str) -> list[str]:
@@ -91,10 +94,12 @@ class Finalist:
 
 
 def person(store: Store, user: str) -> LiveUser:
-    groups: dict[str, list[Group]] = {}
-    rows = store.read("live_user", _PERSON, id=user, undated=_UNDATED, shown_since=utc_now() - REMEMBERED)
+    groups: dict[str, list[TieGroup]] = {}
+    rows = store.read(
+        "live_user", _LIVE_USER, id=user, undated=_UNDATED, shown_since=utc_now() - IMPRESSION_WINDOW
+    )
     for kind, *rest in _rows(rows):
-        if (group := Group(*rest)).names:
+        if (group := TieGroup(*rest)).names:
             groups.setdefault(kind, []).append(group)
     return LiveUser(user, groups, store.has_term_links, store.counts_all_changes)
 

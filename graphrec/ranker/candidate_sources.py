@@ -50,7 +50,7 @@ class CandidateSources:
 
         self.has_interactions = bool(len(index.snapshot.interactions))
         sides = ("sent", "received") if self.has_interactions else ()
-        self.interactions = {side: people.exchanges(side) for side in sides}
+        self.interactions = {side: people.usable_interactions(side) for side in sides}
         self.partners = {
             side: products.pruned(
                 interaction_graph.tie_strength(index, found, len(people)), interaction_graph.MAX_PARTNERS

@@ -28,9 +28,9 @@ def is_needed(index: Index) -> bool:
 
 def ranked(request: Request, strategy: Callable[[Request], Ranking]) -> Ranking:
     """Interleaves the accounts that the user interacts with and those that the strategy finds."""
-    deep, partners = request.deeper(), request.people.talk("sent")
-    found = strategy(_by_interactions(deep.barring(partners)))
-    interacts = sparse.row_sizes(products.added(partners, request.people.talk("received"))) > 0
+    deep, partners = request.deeper(), request.people.interaction_counts("sent")
+    found = strategy(_by_interactions(deep.excluding(partners)))
+    interacts = sparse.row_sizes(products.added(partners, request.people.interaction_counts("received"))) > 0
     # A reason must not claim a follow that is only an interaction.
     grounds = np.where(found.grounds == Ground.TRENDING, Ground.POPULAR, found.grounds)
     instead = np.where(interacts, Ground.INTERACTIONS, Ground.OTHER)[:, None]
@@ -47,7 +47,9 @@ def trusted(request: Request) -> Ranking:
 def _by_interactions(request: Request) -> Request:
     people, index = request.people, request.index
     links = {
-        side: people.circle(side).plus(people.exchanges(direction).as_follows((len(people), index.size)))
+        side: people.circle(side).plus(
+            people.usable_interactions(direction).as_follows((len(people), index.size))
+        )
         for side, direction in (("friends", "sent"), ("followers", "received"))
     }
     terms = {source: people.own_terms(source) for source in index.sources}

@@ -3,7 +3,7 @@
 import numpy as np
 
 from graphrec.index import Index
-from graphrec.index.dates import Dated, ticks, time_decay
+from graphrec.index.dates import DatedMatrix, ticks, time_decay
 from graphrec.index.part_cache import CachedPart
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array, Matrix
@@ -51,7 +51,7 @@ def recent_space(index: Index) -> VectorSpace:
     return VectorSpace(**index.part("ranker-recent", build))
 
 
-def latest_weights(follows: Dated) -> Array:
+def latest_weights(follows: DatedMatrix) -> Array:
     """A weight for each follow, decayed by the number of newer ones in its row. Ties get their mean."""
     rows, dates = sparse.entry_rows(follows.matrix), ticks(follows.since)
     order = np.lexsort((~dates, rows))
@@ -114,7 +114,7 @@ def followed_next(index: Index) -> Matrix:
     return index.matrix("ranker-next", build)
 
 
-def _dated_links(index: Index, side: str) -> Dated:
+def _dated_links(index: Index, side: str) -> DatedMatrix:
     return index.dated_outward if side == "friends" else index.dated_inward
 
 

@@ -26,14 +26,14 @@ MIN_TEMPORAL_EXAMPLES, MAX_TEMPORAL_EXAMPLES = 100, 6_000
 """With fewer than the minimum, dates are not used. Below `MIN_EXAMPLES`, random splits make up the rest."""
 EXAMPLE_HALF_LIFE = 2_000
 """Habits change, so a temporal example weighs half as much as one that is this many examples newer."""
-MIN_ROUNDS, MOST_ROUNDS = 3, 30
+MIN_ROUNDS, MAX_ROUNDS = 3, 30
 FOLLOWS_IN_ALL_ROUNDS = 4_000_000  # bounds the time, as each round splits the graph and indexes it
 USER_SHARE_PER_ROUND = 0.25  # with more, the graph that is left would no longer resemble the real one
 NEGATIVE_SAMPLING_RATE = 0.4
 TEMPORAL_STEPS = (250, 600)
-LEAST_STEPS = 500
+MIN_STEPS = 500
 EPOCHS = 4
-COMMITTEE = 2
+ENSEMBLE_SIZE = 2
 
 
 def trained(index: Index) -> Model | None:
@@ -66,16 +66,16 @@ def _hyperparameters(users: int, examples: int, dated: bool) -> Hyperparameters:
     """Temporal examples are few and soon overfitted, so they get smaller networks and more regularisation."""
     if dated:
         return Hyperparameters(
-            ensemble_size=COMMITTEE + 1,
+            ensemble_size=ENSEMBLE_SIZE + 1,
             hidden_units=(32, 16),
             steps=int(np.clip(users // 2, *TEMPORAL_STEPS)),
             learning_rate=4e-3,
             weight_decay=min(25 / users**0.5, 3),
         )
     return Hyperparameters(
-        ensemble_size=COMMITTEE,
+        ensemble_size=ENSEMBLE_SIZE,
         hidden_units=(64, 32),
-        steps=max(LEAST_STEPS, EPOCHS * examples // neural_network.BATCH_SIZE),
+        steps=max(MIN_STEPS, EPOCHS * examples // neural_network.BATCH_SIZE),
         learning_rate=6e-3,
         weight_decay=min(max(12 / users**0.5, 0.1), 1),
     )
@@ -124,7 +124,7 @@ class ExampleCollector:
 def _features(people: Neighbourhoods, dated: bool) -> Features:
     options = Options()
     request = Request(people, options, eligibility.exclusions_for(people, options), options.k)
-    return signals.compute(request.barring(sparse.rows(people.index.follows, people.users)), dated)
+    return signals.compute(request.excluding(sparse.rows(people.index.follows, people.users)), dated)
 
 
 def _collect_examples(index: Index) -> ExampleCollector:
@@ -141,7 +141,7 @@ def _collect_examples(index: Index) -> ExampleCollector:
 
 
 def _max_rounds(index: Index) -> int:
-    return min(max(FOLLOWS_IN_ALL_ROUNDS // index.follows.nnz, MIN_ROUNDS), MOST_ROUNDS)
+    return min(max(FOLLOWS_IN_ALL_ROUNDS // index.follows.nnz, MIN_ROUNDS), MAX_ROUNDS)
 
 
 def _temporal_examples(index: Index, rng: np.random.Generator) -> ExampleCollector | None:

@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 
 from graphrec.index import Index, holdout
-from graphrec.index.dates import MOMENT, UNDATED, Dated, ticks
+from graphrec.index.dates import DATETIME, UNDATED, DatedMatrix, ticks
 from graphrec.index.part_cache import CachedPart
 from graphrec.index.snapshot import Snapshot
 from graphrec.matrices import sparse
@@ -40,8 +40,8 @@ class TrainingSplit:
     index: Index
     users: Array
     """A user may be repeated, with other follows visible each time."""
-    friends: Dated
-    followers: Dated
+    friends: DatedMatrix
+    followers: DatedMatrix
     terms: dict[str, Matrix]
     held_out: Matrix
 
@@ -82,11 +82,11 @@ def time_windows(index: Index, limit: int) -> list[tuple[np.datetime64, np.datet
     cutoffs = cutoffs[cutoffs < len(dates) - 1]
     cutoffs = cutoffs[dates[cutoffs] != ticks(UNDATED)]
     ends = np.clip(np.searchsorted(made, made[cutoffs] * (1 + LABEL_WINDOW)), cutoffs + 1, len(dates) - 1)
-    spans = zip(dates[cutoffs].view(MOMENT), dates[ends].view(MOMENT), strict=True)
+    spans = zip(dates[cutoffs].view(DATETIME), dates[ends].view(DATETIME), strict=True)
     return list(islice((span for span in spans if _is_organic(index.dated_outward, *span)), limit))
 
 
-def _is_organic(follows: Dated, cutoff: np.datetime64, end: np.datetime64) -> bool:
+def _is_organic(follows: DatedMatrix, cutoff: np.datetime64, end: np.datetime64) -> bool:
     """Whether the dates are real ones, and not those of an import that went through a file in order.
 
     In real use, accounts from before the cutoff are active after it too. In an import they are not.
@@ -151,8 +151,8 @@ def random_split(index: Index, users: Array, rng: np.random.Generator) -> Traini
     newcomers, established = np.split(users, [int(len(users) * NEWCOMER_SHARE)])
     pool = sparse.keep_columns(index.follows, ~np.isin(np.arange(index.size), newcomers))
     fifths = np.maximum(index.friend_counts[established] // 5, 1)
-    removed = holdout.some_follows(pool, established, fifths, rng)
-    first = holdout.some_follows(pool, newcomers, rng.choice(NEWCOMER_FOLLOWS, len(newcomers)), rng)
+    removed = holdout.sample_follows(pool, established, fifths, rng)
+    first = holdout.sample_follows(pool, newcomers, rng.choice(NEWCOMER_FOLLOWS, len(newcomers)), rng)
     mutual = holdout.is_mutual(index.follows)
     hiding = holdout.hide(index.snapshot, removed, newcomers, first, mutual)
     visible = Index(hiding.visible)
@@ -180,7 +180,7 @@ def _with_pending_followers(
     Where nearly all follows are mutual, training would otherwise never see that case.
     """
     rows = np.flatnonzero(rng.random(len(split.users)) < PENDING_SHARE)
-    pending = holdout.some_follows(split.held_out, rows, np.ones(len(rows)), rng)
+    pending = holdout.sample_follows(split.held_out, rows, np.ones(len(rows)), rng)
     return replace(split, followers=split.followers.plus(_dated_at(pending, now)))
 
 
@@ -193,5 +193,5 @@ def _with_crawl_seeds(split: TrainingSplit, rng: np.random.Generator) -> Trainin
     return replace(split, friends=split.friends.keep(is_known | ~is_seed[sparse.entry_rows(friends)]))
 
 
-def _dated_at(follows: Matrix, now: np.datetime64) -> Dated:
-    return Dated(follows, np.full(follows.nnz, now, MOMENT))
+def _dated_at(follows: Matrix, now: np.datetime64) -> DatedMatrix:
+    return DatedMatrix(follows, np.full(follows.nnz, now, DATETIME))

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO, Any, Protocol
 
 from graphrec.errors import InputError, OptionError
+from graphrec.files import PathLike
 from graphrec.progress import SILENT, Progress
 from graphrec.reading import as_of
 from graphrec.reading.accounts import AccountResolver
@@ -21,7 +22,7 @@ from graphrec.reading.row_preview import in_words
 from graphrec.reading.sources import Source, check_expansion
 from graphrec.store import Store
 from graphrec.store.history import AsOf
-from graphrec.tables import EXPORT_MOMENT, TABLES, Batch, Rows
+from graphrec.tables import AS_OF_FILE, TABLES, Batch, Rows
 
 __all__ = [
     "Frame",
@@ -39,7 +40,6 @@ FALLBACK = "tables"
 _WRITE_OPTIONS = ("sync", "as_of", "dry_run", "yes")
 _OPTION_OF_FLAG = {"column": "columns", "list": "list_id"}
 
-PathLike = str | os.PathLike[str]
 Frame = tuple[str | None, Any]
 """A DataFrame or an Arrow table, after its table's name if that is known."""
 
@@ -212,7 +212,7 @@ def _read_paths(paths: Sequence[PathLike], job: Job, progress: Progress) -> Iter
             if rejects and Path(rejects).resolve() == source.path.resolve():
                 raise OptionError(f"--rejects would overwrite {source.name}, which is being loaded; move it.")
         # A shell's `export/*` also names the file that holds the export's date, which is no table.
-        found = [pair for pair in found if pair[1].path.stem != EXPORT_MOMENT] or found
+        found = [pair for pair in found if pair[1].path.stem != AS_OF_FILE] or found
         found = without_empty(found, loaders[-1], job)
         sizes = [source.size for _, source in found]
         with progress.step("Reading", None if None in sizes else sum(filter(None, sizes))) as advance:

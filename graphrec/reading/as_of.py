@@ -9,7 +9,7 @@ import pyarrow as pa
 from graphrec.errors import InputError
 from graphrec.reading.sources import Source
 from graphrec.store.history import AsOf
-from graphrec.tables import EXPORT_MOMENT, TABLES
+from graphrec.tables import AS_OF_FILE, TABLES
 
 
 def of_file(source: Source) -> AsOf:
@@ -17,7 +17,7 @@ def of_file(source: Source) -> AsOf:
     path, assumed = source.path, AsOf.assumed()
     if source.size is None:
         return assumed
-    stated = path.with_name(EXPORT_MOMENT + path.suffix)
+    stated = path.with_name(AS_OF_FILE + path.suffix)
     if path.stem in TABLES and stated.is_file():
         return AsOf(_stated(stated))
     files = [each for each in path.rglob("*") if each.is_file()] if path.is_dir() else [path]

@@ -18,7 +18,7 @@ BatchRunner = Callable[[Index, Array, Options, Progress], Iterator[pa.Table]]
 
 
 @contextmanager
-def workers(scheduler: str | None) -> Iterator[BatchRunner]:
+def batch_runner(scheduler: str | None) -> Iterator[BatchRunner]:
     """Gives `suggest_for`, here or on a Dask cluster. After an error, a cluster job can be resumed."""
     if scheduler is None:
         yield suggest_for

@@ -18,12 +18,12 @@ def typed_query(options: Options) -> str:
     return options.text if options.strategy == "search" else options.interests
 
 
-def matched_in_vain(people: Neighbourhoods, accounts: Array, options: Options) -> frozenset[int]:
+def deleted_matches(people: Neighbourhoods, accounts: Array, options: Options) -> frozenset[int]:
     """The passages of these accounts that match what was typed, but have been deleted."""
     if not (typed := typed_query(options)):
         return frozenset()
     text, deleted = passages(people.index), set[int]()
-    for interest in query.find(people.index, typed, options.source, people.withdrawn).interests:
+    for interest in query.find(people.index, typed, options.source, people.deleted_passages).interests:
         for word in interest:
             hits = word.hits.of_accounts(text, accounts)
             owners, kinds, terms = (each[hits.passages] for each in (text.owners, text.kinds, text.terms))

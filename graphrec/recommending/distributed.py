@@ -135,7 +135,7 @@ class _WorkerIndex:
 def _pickled(index: Index) -> bytes:
     for build in (passages, keywords):  # the workers get these, and not the posts that they come from
         build(index)
-    snapshot = packed(index.snapshot) | {"writings": index.snapshot.writings.schema.empty_table()}
+    snapshot = packed(index.snapshot) | {"corpus": index.snapshot.corpus.schema.empty_table()}
     return pickle.dumps(index.parts | {"snapshot": snapshot}, protocol=5)
 
 

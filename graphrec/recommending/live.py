@@ -14,7 +14,7 @@ from graphrec.store import Store
 from graphrec.strategies import eligibility
 from graphrec.strategies.ranking import Ranking, Request, chosen_source
 
-SPARE = 5
+EXTRA_FINALISTS = 5
 """So many more finalists are read than are wanted, in case some have withdrawn since the index was made."""
 _BY_TERM_SETS = ("facet", "profile", "ensemble")
 _BY_FRIENDS_OF_FRIENDS = ("auto", "blend", "fof", "adamic-adar")
@@ -26,11 +26,11 @@ def read_circle(store: Store, user: LiveNeighbourhood, options: Options) -> None
         return
     if options.strategy in _BY_TERM_SETS and user.index.sources:
         source = chosen_source(user.index, options)
-        user.learn_term_sets(source, read_term_sets(store, user, source))
+        user.set_term_sets(source, read_term_sets(store, user, source))
     elif options.strategy in _BY_FRIENDS_OF_FRIENDS or callable(options.strategy):
         # The user and their friends are among the results, and are left out afterwards.
         limit = FOF_LIMIT + len(user.person.names("friends")) + 1
-        user.learn_friends_of_friends(
+        user.set_friends_of_friends(
             reads.friends_of_friends(store, user.circle_ids("friends", HUB_BOUND), limit)
         )
 
@@ -47,14 +47,14 @@ def read_texts(store: Store, user: LiveNeighbourhood, ids: list[str]) -> None:
     """One more read, where an account may have lost text that no link of graphrec's stands for."""
     index = user.index
     if ids and index.has_fingerprints and not index.is_current(user.person.stamp):
-        user.learn_texts(changed_text.changed(store, index, ids))
+        user.set_texts(changed_text.changed(store, index, ids))
 
 
 def read_finalists(store: Store, user: LiveNeighbourhood, accounts: Array, options: Options) -> None:
     """The third read. Terms are read only for those of whom a reason could name one."""
-    index, accounts = user.index, user.unmet(np.append(accounts, user.users))
+    index, accounts = user.index, user.unread(np.append(accounts, user.users))
     if user.is_as_indexed:  # privacy flags are read even so
-        user.learn_finalists(reads.cards(store, index.accounts.ids.at(accounts)))
+        user.set_finalists(reads.cards(store, index.accounts.ids.at(accounts)))
         return
     read_texts(store, user, index.accounts.ids.at(accounts))
     shared_only = options.strategy not in (*_BY_TERM_SETS, "search") and not options.interests
@@ -65,29 +65,29 @@ def read_finalists(store: Store, user: LiveNeighbourhood, accounts: Array, optio
         terms = index.snapshot.terms[source]
         nameable = np.full(terms.shape[1], not shared_only)
         nameable[user.own_terms(source).indices] = True
-        telling = [nameable[sparse.row(terms, account)].any() for account in accounts.tolist()]
-        terms_of[source] = index.accounts.ids.at(accounts[np.array(telling, bool)])
-    user.learn_finalists(reads.finalists(store, user.person.id, index.accounts.ids.at(accounts), terms_of))
+        has_nameable_term = [nameable[sparse.row(terms, account)].any() for account in accounts.tolist()]
+        terms_of[source] = index.accounts.ids.at(accounts[np.array(has_nameable_term, bool)])
+    user.set_finalists(reads.finalists(store, user.person.id, index.accounts.ids.at(accounts), terms_of))
 
 
 def shortlist(store: Store, user: LiveNeighbourhood, options: Options, count: int) -> Ranking:
     """At least the first `count`, of the accounts that are eligible in the store now."""
     read_circle(store, user, options)
-    return checked(store, user, flow.request_for(user, options, count + SPARE))
+    return verified_shortlist(store, user, flow.request_for(user, options, count + EXTRA_FINALISTS))
 
 
-def checked(store: Store, user: LiveNeighbourhood, request: Request) -> Ranking:
-    """Ranks again if over `SPARE` finalists have become ineligible, or one has deleted text that matched."""
+def verified_shortlist(store: Store, user: LiveNeighbourhood, request: Request) -> Ranking:
+    """Ranks again if more than `EXTRA_FINALISTS` are now ineligible, or one has deleted matching text."""
     while True:
         ranking = flow.shortlist(request)
         finalists = ranking.row(0)
         read_finalists(store, user, finalists, request.options)
-        if gone := deleted_text.matched_in_vain(user, finalists, request.options):
-            user.withdrawn |= gone
+        if gone := deleted_text.deleted_matches(user, finalists, request.options):
+            user.deleted_passages |= gone
             continue
         hidden = eligibility.hidden(user.accounts_now(finalists), request.options)
         if not hidden.any():
             return ranking
-        if hidden.sum() <= SPARE or len(finalists) < request.depth:
+        if hidden.sum() <= EXTRA_FINALISTS or len(finalists) < request.depth:
             return ranking.take(np.flatnonzero(~hidden)[None])
         request.exclusions.hidden[:, finalists[hidden]] = True

@@ -47,7 +47,7 @@ class Readmission:
         self._barred = _HiddenAccounts(ids.filter(accounts.unavailable | accounts.bot), reads.readmitted)
         self._dormant = _HiddenAccounts(ids.filter(accounts.dormant), self._active_again)
 
-    def opened(self, store: Store, stamp: object) -> Index:
+    def updated_index(self, store: Store, stamp: object) -> Index:
         """The index with the returned accounts eligible. `stamp` changes whenever the store does."""
         if self._barred.has_changed(store, stamp) | self._dormant.has_changed(store, stamp):
             self._updated = self._with_returned()

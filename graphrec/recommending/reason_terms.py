@@ -85,7 +85,7 @@ def term_clauses(
 def _typed_clauses(people: Neighbourhoods, accounts: Array, typed: str, source: str | None) -> TermClauses:
     """Names each typed word in the spelling that the account uses most."""
     index, finalists = people.index, np.unique(accounts[accounts >= 0])
-    text, interests = passages(index), query.find(index, typed, source, people.withdrawn).interests
+    text, interests = passages(index), query.find(index, typed, source, people.deleted_passages).interests
     words: dict[int, list[tuple[_ReasonTerm, bool]]] = defaultdict(list)
     for interest in interests:
         typed_at = {word.at for word in interest}

@@ -130,21 +130,23 @@ def _follows_you(people: Neighbourhoods, accounts: Array) -> Array:
 
 def _follows_you_clauses(people: Neighbourhoods, accounts: Array, follows_you: Array) -> Array:
     clauses = np.where(follows_you, "follows you", "").astype(object)
-    if follows_you.any() and people.index.lately.nnz:
-        clauses[follows_you & (values_for(people.lately("followers"), accounts) > 0)] = "now follows you"
+    if follows_you.any() and people.index.recent_follows.nnz:
+        clauses[follows_you & (values_for(people.recent_circle("followers"), accounts) > 0)] = (
+            "now follows you"
+        )
     return clauses
 
 
 def _followed_recently(people: Neighbourhoods, accounts: Array, counts: Array) -> Array:
     """Whether all the friends who follow each account began to do so recently."""
-    if not (lately := people.index.lately).nnz:
+    if not (recent := people.index.recent_follows).nnz:
         return np.zeros(accounts.shape, bool)
-    return np.asarray((trace(people.friends, lately, accounts, 1)[0] == counts) & (counts > 0))
+    return np.asarray((trace(people.friends, recent, accounts, 1)[0] == counts) & (counts > 0))
 
 
 def _interaction_clauses(people: Neighbourhoods, accounts: Array) -> dict[int, str]:
     """A clause on the user's own interactions, by position in the flattened ranking. Others' stay private."""
-    sent, size = people.exchanges("sent"), people.index.size
+    sent, size = people.usable_interactions("sent"), people.index.size
     if not len(sent):
         return {}
     pairs = sent.users.astype(np.int64) * size + sent.others

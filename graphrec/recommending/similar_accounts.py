@@ -15,7 +15,7 @@ from graphrec.recommending import flow, live, single_user
 from graphrec.results import Suggestions
 from graphrec.store import Store
 from graphrec.strategies.ranking import Ranking, Request
-from graphrec.strategies.similar import alike
+from graphrec.strategies.similar import similar_to
 
 MOST_CLAUSES = 3
 
@@ -32,12 +32,14 @@ def similar(store: Store, viewer: LiveNeighbourhood, account: str, options: Opti
     seed, hides = LiveNeighbourhood(viewer.index, reads.person(store, account)), bool(state["hides_follows"])
 
     def strategy(request: Request) -> Ranking:
-        ranking = alike(request.barring(seed.blocked).deeper(), seed, np.array([hides]), sparse.identity(1))
+        ranking = similar_to(
+            request.excluding(seed.blocked).deeper(), seed, np.array([hides]), sparse.identity(1)
+        )
         return ranking.first(request.depth)
 
     options = replace(options, strategy=strategy, like=(account,))
-    request = flow.request_for(viewer, options, options.offset + options.k + live.SPARE)
-    ranking = live.checked(store, seed, request)
+    request = flow.request_for(viewer, options, options.offset + options.k + live.EXTRA_FINALISTS)
+    ranking = live.verified_shortlist(store, seed, request)
     rows = flow.page(seed, ranking, options)
     accounts = seed.index.accounts.ids.find(rows["suggestion"].to_pylist())
     reasons = _reasons(seed, str(state["handle"] or account), hides, accounts, rows) if len(rows) else []

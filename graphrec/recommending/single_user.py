@@ -61,11 +61,11 @@ def why(store: Store, user: LiveNeighbourhood, other: str, options: Options) -> 
         return Explanation(other, False, None, "this account is newer than the index")
     live.read_finalists(store, user, account, options)
     causes = [
-        cause for cause, tie in eligibility.barring_ties(user, options) if account[0] in sparse.row(tie, 0)
+        cause for cause, tie in eligibility.user_rules(user, options) if account[0] in sparse.row(tie, 0)
     ]
     now = user.accounts_now(account)
     for known, at in ((now, 0), (user.index.accounts, account[0])):
-        causes += [cause for cause, flags in eligibility.hiding_flags(known, options) if flags[at]]
+        causes += [cause for cause, flags in eligibility.account_rules(known, options) if flags[at]]
     if causes:
         return Explanation(other, False, None, eligibility.cause_to_give(causes, now.hides_follows[0]))
     if options.filter and feature_weights.rejected(user, options)[0, account[0]]:
@@ -74,7 +74,7 @@ def why(store: Store, user: LiveNeighbourhood, other: str, options: Options) -> 
     ranking = live.shortlist(store, user, options, depth)
     places = np.flatnonzero(ranking.row(0)[:depth] == account[0])
     if not len(places):
-        user.withdrawn |= deleted_text.matched_in_vain(user, account, options)
+        user.deleted_passages |= deleted_text.deleted_matches(user, account, options)
         alone = reasons.explain(user, Ranking.alone(account), options)
         return Explanation(other, True, None, alone["reason"][0].as_py())
     rank = int(places[0]) + 1

@@ -11,7 +11,7 @@ from graphrec.options import IMPRESSION_DAYS
 from graphrec.recording import confidence_intervals
 from graphrec.recording.event_fields import CLOCK_LEAD
 from graphrec.recording.expiry import midnight
-from graphrec.results import Comparison, Outcomes, Series, Tally
+from graphrec.results import Comparison, LabelSeries, OutcomeCounts, Outcomes
 from graphrec.store import Store
 from graphrec.tables import COUNT, TEXT, TIME
 
@@ -60,7 +60,7 @@ def summarise(cells: pa.Table, since: date, until: date) -> Outcomes:
     first = date.fromisoformat(span["min"]) if span["min"] else until + timedelta(1)
     days = [str(first + timedelta(day)) for day in range((until - first).days + 1)]
 
-    def daily(part: pa.Table) -> list[Tally]:
+    def daily(part: pa.Table) -> list[OutcomeCounts]:
         found = {tally.key: tally for tally in _tallies(part, "day")}
         return [found.get(day) or _tally(day, cells.slice(0, 0)) for day in days]
 
@@ -77,7 +77,7 @@ def summarise(cells: pa.Table, since: date, until: date) -> Outcomes:
         by_day=daily(cells),
         by_position=_tallies(cells, "position"),
         by_label=by_label,
-        by_label_and_day=[Series(name, daily(of_label(name))) for name in labels],
+        by_label_and_day=[LabelSeries(name, daily(of_label(name))) for name in labels],
         comparisons=[_comparison(tally, named[0]) for tally in named[1:]],
     )
 
@@ -87,7 +87,7 @@ def _per_user(cells: pa.Table, *keys: str) -> pa.Table:
     return sums.rename_columns({f"{name}_sum": name for name in _COUNTS})
 
 
-def _tallies(cells: pa.Table, key: str) -> list[Tally]:
+def _tallies(cells: pa.Table, key: str) -> list[OutcomeCounts]:
     """In order of the key, with None last."""
     users, start, tallies = _per_user(cells, key).sort_by(key), 0, []
     for group in pc.value_counts(users[key]).to_pylist():
@@ -96,14 +96,14 @@ def _tallies(cells: pa.Table, key: str) -> list[Tally]:
     return tallies
 
 
-def _tally(key: str | int | None, users: pa.Table) -> Tally:
+def _tally(key: str | int | None, users: pa.Table) -> OutcomeCounts:
     shown, clicks, follows = (users[name].to_numpy() for name in _COUNTS)
     follows = follows.clip(max=shown)  # the two reads may lie on either side of a `forget`
     rates = confidence_intervals.rate(clicks, shown), confidence_intervals.rate(follows, shown)
-    return Tally(key, len(users), int(shown.sum()), int(clicks.sum()), int(follows.sum()), *rates)
+    return OutcomeCounts(key, len(users), int(shown.sum()), int(clicks.sum()), int(follows.sum()), *rates)
 
 
-def _comparison(ours: Tally, theirs: Tally) -> Comparison:
+def _comparison(ours: OutcomeCounts, theirs: OutcomeCounts) -> Comparison:
     return Comparison(
         str(ours.key),
         str(theirs.key),

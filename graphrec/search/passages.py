@@ -139,8 +139,8 @@ def _build(index: Index) -> Passages:
 
 def _passage_rows(index: Index) -> pa.Table:
     snapshot = index.snapshot
-    is_post = snapshot.writings["weight"].is_null()
-    posts, tags = snapshot.writings.filter(is_post), snapshot.writings.filter(pc.invert(is_post))
+    is_post = snapshot.corpus["weight"].is_null()
+    posts, tags = snapshot.corpus.filter(is_post), snapshot.corpus.filter(pc.invert(is_post))
     bios = snapshot.accounts["bio"]
     described = np.flatnonzero(np.asarray(bios.is_valid()))
     named = ~np.asarray(pc.starts_with(snapshot.vocabulary["lists"], LIST_PREFIX), bool)
@@ -190,7 +190,7 @@ def _tokenised(texts: pa.ChunkedArray) -> tuple[Matrix, list[str]]:
         cut = pc.utf8_split_whitespace(texts.slice(start, _CHUNK).combine_chunks())
         pieces = cut.flatten().dictionary_encode()
         found = [
-            [numbers.setdefault(form, len(numbers)) for form in spelling.written(piece)]
+            [numbers.setdefault(form, len(numbers)) for form in spelling.tokenise(piece)]
             for piece in pieces.dictionary.to_pylist()
         ]
         words = pa.array(found, pa.list_(pa.int32())).take(pieces.indices)
@@ -222,7 +222,9 @@ def _passage_languages(
         np.asarray(names.indices)
     ]
 
-    listed = pa.array([languages.clues().get(word, ()) for word in words], pa.list_(pa.int32()))
+    listed = pa.array(
+        [languages.languages_by_stop_word().get(word, ()) for word in words], pa.list_(pa.int32())
+    )
     word_of_clue = np.asarray(listed.value_parent_indices())
     clues = sparse.from_pairs(word_of_clue, np.asarray(listed.values), (len(words), len(codes)))
     prose = (language_of < 0) & np.isin(kinds, (PassageKind.POST, PassageKind.BIO))
@@ -232,7 +234,7 @@ def _passage_languages(
     )
     authors = sparse.transposed(sparse.one_hot(owners, owners.max(initial=0) + 1))
     usual, votes = _row_maxima(sparse.compact(authors @ stops), clues)
-    usual = np.where(votes >= languages.LEAST_CLUES, usual, -1)[owners]
+    usual = np.where(votes >= languages.MIN_STOP_WORDS, usual, -1)[owners]
     own, votes = _row_maxima(stops, clues)
     votes[usual >= 0] -= products.sums_at(stops, clues, sparse.one_hot(usual, len(codes)), [stops.data])[0]
     language_of = np.where(language_of >= 0, language_of, np.where(votes >= _CLEAR_LEAD, own, usual))

@@ -128,8 +128,12 @@ def neighbours(words: list[QueryWord]) -> Iterator[tuple[QueryWord, Array, Array
 def _tokenise(phrase: str) -> list[str]:
     """A typed #GlobalWarming is split into its words, which find the hashtag too."""
     words: list[str] = []
-    for form in spelling.written(phrase):
-        pieces = spelling.pieces(form) if form[0] == "#" and form[1:].isalpha() else [form.removeprefix("#")]
+    for form in spelling.tokenise(phrase):
+        pieces = (
+            spelling.split_compound(form)
+            if form[0] == "#" and form[1:].isalpha()
+            else [form.removeprefix("#")]
+        )
         words += map(spelling.fold, pieces)
     return words
 

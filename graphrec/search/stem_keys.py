@@ -73,7 +73,7 @@ def _subwords(
 ) -> Iterator[tuple[str, float]]:
     """The word and the words inside it, each with its strength."""
     yield word, 1
-    pieces = spelling.pieces(form) if is_tag and not word.endswith(("+", "#")) else []
+    pieces = spelling.split_compound(form) if is_tag and not word.endswith(("+", "#")) else []
     if len(pieces) > 1:
         yield from ((spelling.fold(piece), 1) for piece in pieces)
     elif is_tag or language in _COMPOUNDING:

@@ -12,13 +12,11 @@ from graphrec.store.base import Reader, Write, token
 from graphrec.store.consent import OPT_OUTS, closes, loses_posts, opt_outs
 from graphrec.store.derived_links import insertion, linked_nodes, update
 from graphrec.store.history import ACCOUNT, EDIT, TICK, HistoryEntry
-from graphrec.tables import TABLES, TEXT, as_arrow
+from graphrec.tables import TABLES, TEXT, Row, as_arrow
 from graphrec.text.ids import digests
 
 _USERS = TABLES["users"]
 _PROFILE = {"handle", "name", "bio", "location", "language", "url"}
-
-Row = dict[str, Any]
 
 
 def departure(row: Mapping[str, Any], at: datetime) -> HistoryEntry:

@@ -7,9 +7,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphrec.tables import BARRING
+from graphrec.tables import PRIVACY_FLAGS
 
-OPT_OUTS = BARRING | {"indexable": False, "bot": True}
+OPT_OUTS = PRIVACY_FLAGS | {"indexable": False, "bot": True}
 """The flags that keep an account or its posts back, each with the value that does."""
 CLOSED = ("private", "suspended")
 """Any of these keeps an account's ties and terms out of everyone's suggestions."""
@@ -34,7 +34,7 @@ def opt_outs(row: Mapping[str, Any]) -> dict[str, bool]:
 
 def closes(before: Mapping[str, Any], after: Mapping[str, Any]) -> bool:
     """Whether this change takes an account out of suggestions or their reasons."""
-    return any(after[flag] is barring and before[flag] is not barring for flag, barring in BARRING.items())
+    return any(after[flag] is hiding and before[flag] is not hiding for flag, hiding in PRIVACY_FLAGS.items())
 
 
 def loses_posts(before: Mapping[str, Any], after: Mapping[str, Any]) -> bool:

@@ -10,7 +10,7 @@ from graphrec.progress import Advance
 from graphrec.store.base import Reader, Store
 from graphrec.store.consent import has_any
 from graphrec.store.derived_links import TWEET_TEXTS
-from graphrec.tables import BARRING, RECORDABLE, TABLES, TEXT, utc_now
+from graphrec.tables import PRIVACY_FLAGS, RECORDABLE, TABLES, TEXT, utc_now
 
 _CLOCK_SKEW = timedelta(minutes=10)
 
@@ -48,7 +48,7 @@ def _read_again(
     for name in ("users", "history", *RECORDABLE):
         same = pc.invert(pc.is_in(tables[name][TABLES[name].key[0]], touched))
         again[name] = pa.concat_tables([tables[name].filter(same), store.rows(name, touched)])
-    if any(len(_without(_barred(again["users"], f), _barred(tables["users"], f))) for f in BARRING):
+    if any(len(_without(_barred(again["users"], f), _barred(tables["users"], f))) for f in PRIVACY_FLAGS):
         again["suggested"] = store.rows("suggested")  # an opt-out reaches into other users' rows
     posted = store.read_by_id("tables/tweets_of", TWEET_TEXTS, touched)  # it can also delete all their posts
     silenced = _without(touched, pc.unique(posted["author"]))

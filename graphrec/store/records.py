@@ -25,7 +25,7 @@ class RecordKind(StrEnum):
     REFERENCE_LIST = "reference list"
     MODERATION_LIST = "moderation list"
     PACK = "pack"
-    BAR = "bar"
+    RESTRICTION = "bar"
     """One cause for which an account may not be suggested, such as a moderation label."""
 
 

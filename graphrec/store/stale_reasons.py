@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from graphrec.store.base import Reader
 from graphrec.tables import TABLES, TEXT
-from graphrec.text import words_in
+from graphrec.text import document_frequencies
 
 OWN_TEXT = {"users": ("id", "bio"), "tweets": ("author", "text", "tags"), "user_tags": ("user", "tag")}
 """For each table with text of an account's own: the account's column, and then those of the text."""
@@ -32,7 +32,7 @@ def after_write(reader: Reader, removed: Tables, added: Tables) -> pa.Table:
 
 
 def quoting_deleted_text(reader: Reader, suggested: pa.Table, removed: Tables, added: Tables) -> pa.Table:
-    words_of = cache(lambda clause: words_in([clause]))
+    words_of = cache(lambda clause: document_frequencies([clause]))
     pairs = zip(suggested["suggestion"].to_pylist(), suggested["reason"].to_pylist(), strict=True)
     quotes = [
         (at, account, word)
@@ -49,7 +49,7 @@ def quoting_deleted_text(reader: Reader, suggested: pa.Table, removed: Tables, a
             reader, accounts[start : start + _ACCOUNTS_AT_ONCE], removed, added
         ):
             if unfound[account]:
-                unfound[account].difference_update(words_in([passage]))
+                unfound[account].difference_update(document_frequencies([passage]))
     stale = {at for at, account, word in quotes if word in unfound[account]}
     return suggested.select(TABLES["suggested"].key).take(pa.array(sorted(stale), pa.int64()))
 

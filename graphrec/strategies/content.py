@@ -54,7 +54,7 @@ def ensemble(request: Request) -> Ranking:
 def search(request: Request) -> Ranking:
     """Typed interests against all that everyone wrote, or against one source."""
     index, options = request.index, request.options
-    found = find(index, options.text, options.source and request.source, request.people.withdrawn)
+    found = find(index, options.text, options.source and request.source, request.people.deleted_passages)
     accounts, scores = found.ranked(eligibility.hidden(index.accounts, options))
     return request.best_of(sparse.one_row(accounts, index.size, scores), Ground.TYPED_TERMS)
 
@@ -62,7 +62,7 @@ def search(request: Request) -> Ranking:
 def all_interests_first(request: Request, ranking: Ranking) -> Ranking:
     """Where several `interests` are given, lifts the accounts that have them all above the others."""
     options = request.options
-    found = find(request.index, options.interests, options.source, request.people.withdrawn)
+    found = find(request.index, options.interests, options.source, request.people.deleted_passages)
     if len(found.parts) < 2:
         return ranking
     lift = ranking.scores.max(axis=1, keepdims=True) * np.isin(ranking.accounts, found.whole.holders)

@@ -1,6 +1,6 @@
 """The eligibility filter: who is never suggested, and who only on request. Every strategy obeys it.
 
-A rule is one entry in `barring_ties` if it depends on the user, and otherwise in `hiding_flags`.
+A rule is one entry in `user_rules` if it depends on the user, and otherwise in `account_rules`.
 Live answers, batch and `why` all read these two lists.
 """
 
@@ -19,16 +19,16 @@ UNAVAILABLE = "this account is not available as a suggestion"
 _FOLLOWER = "they follow you, and --strangers leaves followers out"
 
 
-def barring_ties(people: Neighbourhoods, options: Options) -> list[tuple[str, Matrix]]:
+def user_rules(people: Neighbourhoods, options: Options) -> list[tuple[str, Matrix]]:
     """The rules for each user: the cause that `why` gives, and a users-by-accounts matrix of exclusions.
 
     The user's own actions come first, since `why` may always name those.
     """
     ties = people.ties
-    barring = [("this is you", people.selves)]
+    rules = [("this is you", people.selves)]
     if not people.keep_friends:
-        barring.append(("you already follow them", ties["friends"]))
-    barring += [
+        rules.append(("you already follow them", ties["friends"]))
+    rules += [
         ("you have asked to follow them", ties["requests"]),
         ("you blocked them", ties["blocks"]),
         ("you muted them", ties["mutes"]),
@@ -37,12 +37,12 @@ def barring_ties(people: Neighbourhoods, options: Options) -> list[tuple[str, Ma
         (UNAVAILABLE, ties["blocked_by"]),
     ]
     if options.exclude:
-        barring.append(("you asked to leave them out", in_every_row(people, options.exclude)))
+        rules.append(("you asked to leave them out", in_every_row(people, options.exclude)))
     if options.like:
-        barring.append(("you asked for others like them", in_every_row(people, options.like)))
+        rules.append(("you asked for others like them", in_every_row(people, options.like)))
     if options.strangers:
-        barring.append((_FOLLOWER, ties["followers"]))
-    return barring
+        rules.append((_FOLLOWER, ties["followers"]))
+    return rules
 
 
 def in_every_row(people: Neighbourhoods, ids: tuple[str, ...]) -> Matrix:
@@ -51,14 +51,14 @@ def in_every_row(people: Neighbourhoods, ids: tuple[str, ...]) -> Matrix:
     return row[np.zeros(len(people), int)]
 
 
-def hiding_flags(accounts: AccountTable, options: Options) -> list[tuple[str, Array]]:
+def account_rules(accounts: AccountTable, options: Options) -> list[tuple[str, Array]]:
     """The rules for all users: the cause that `why` gives, and a flag for each excluded account."""
-    hiding = [(UNAVAILABLE, accounts.unavailable)]
+    rules = [(UNAVAILABLE, accounts.unavailable)]
     if not options.bots:
-        hiding.append(("it is a bot; --bots lets those in", accounts.bot))
+        rules.append(("it is a bot; --bots lets those in", accounts.bot))
     if not options.dormant:
-        hiding.append(("it has been silent for six months; --dormant lets those in", accounts.dormant))
-    return hiding
+        rules.append(("it has been silent for six months; --dormant lets those in", accounts.dormant))
+    return rules
 
 
 def cause_to_give(causes: list[str], hides_follows: bool) -> str:
@@ -68,12 +68,12 @@ def cause_to_give(causes: list[str], hides_follows: bool) -> str:
 
 
 def hidden(accounts: AccountTable, options: Options) -> Array:
-    return np.asarray(np.any([flags for _, flags in hiding_flags(accounts, options)], axis=0))
+    return np.asarray(np.any([flags for _, flags in account_rules(accounts, options)], axis=0))
 
 
 def exclusions_for(people: Neighbourhoods, options: Options) -> Exclusions:
     """Applies every rule, and under --filter the feature-weight filter too."""
-    first, *rest = (matrix for _, matrix in barring_ties(people, options))
+    first, *rest = (matrix for _, matrix in user_rules(people, options))
     flags = hidden(people.index.accounts, options)[None]
     if options.filter:
         flags = flags | feature_weights.rejected(people, options)

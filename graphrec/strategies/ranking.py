@@ -118,7 +118,7 @@ class Request:
     def deeper(self, depth: int = FUSION_DEPTH) -> "Request":
         return replace(self, depth=max(self.depth, depth))
 
-    def barring(self, more: Matrix) -> "Request":
+    def excluding(self, more: Matrix) -> "Request":
         return replace(
             self, exclusions=replace(self.exclusions, barred=sparse.compact(self.exclusions.barred + more))
         )
@@ -156,7 +156,7 @@ class Request:
         ranking = ranking.first(self.depth)
         if ranking.accounts.shape[1] == self.depth and (ranking.accounts >= 0).all():
             return ranking
-        more = fallback(self.barring(ranking.matrix(ranking.scores, self.index.size)))
+        more = fallback(self.excluding(ranking.matrix(ranking.scores, self.index.size)))
         floor = np.where(ranking.accounts >= 0, ranking.scores, 1).min(axis=1, keepdims=True)
         scores = floor / 2 * more.scores / np.maximum(more.scores[:, :1], 1e-30)
         both = zip(

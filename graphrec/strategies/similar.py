@@ -19,10 +19,10 @@ def like(request: Request) -> Ranking:
     )
     seeds = Neighbourhoods(index, sparse.row(liked, 0))
     user_seeds = sparse.compact(sparse.without(liked, people.blocked)[:, seeds.users])
-    return alike(request, seeds, index.accounts.hides_follows[seeds.users], user_seeds)
+    return similar_to(request, seeds, index.accounts.hides_follows[seeds.users], user_seeds)
 
 
-def alike(request: Request, seeds: Neighbourhoods, hides_follows: Array, user_seeds: Matrix) -> Ranking:
+def similar_to(request: Request, seeds: Neighbourhoods, hides_follows: Array, user_seeds: Matrix) -> Ranking:
     """Accounts similar to each user's seeds. `user_seeds` has a row for each user and a column per seed."""
     index = request.index
 

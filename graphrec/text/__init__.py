@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import regex
 
 from graphrec.text.languages import stop_words_among
-from graphrec.text.spelling import LINK, fold, plain, written
+from graphrec.text.spelling import LINK, fold, plain, tokenise
 
 __all__ = ["fold", "plain"]
 
@@ -51,17 +51,17 @@ def top_words(newest_tweets: Iterable[str]) -> dict[str, int]:
 
 
 def _interest_counts(text: str) -> dict[str, int]:
-    counts = Counter(word.removeprefix("#") for word in written(fold(text)))
+    counts = Counter(word.removeprefix("#") for word in tokenise(fold(text)))
     stop_words = stop_words_among(counts)
     return {word: count for word, count in counts.items() if word not in stop_words and can_be_interest(word)}
 
 
-def words_in(passages: Iterable[str]) -> Counter[str]:
+def document_frequencies(passages: Iterable[str]) -> Counter[str]:
     """For each word, the number of passages that have it."""
     return Counter(
         word
         for passage in passages
-        for word in {as_word(form) for piece in passage.split() for form in written(piece)}
+        for word in {as_word(form) for piece in passage.split() for form in tokenise(piece)}
     )
 
 

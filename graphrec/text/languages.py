@@ -12,7 +12,7 @@ import stopwordsiso
 from graphrec.text.spelling import fold
 
 ENGLISH = "en"
-LEAST_CLUES = 2
+MIN_STOP_WORDS = 2
 """Fewer different stop words than this say nothing of a text's language."""
 
 _NO_LANGUAGE = re.compile("und|zxx|mul|art|q[a-t][a-z]")
@@ -51,7 +51,7 @@ def stop_words(language: str) -> frozenset[str]:
 
 
 @cache
-def clues() -> dict[str, list[int]]:
+def languages_by_stop_word() -> dict[str, list[int]]:
     """For each stop word, its languages, as positions in `known_languages`."""
     found = defaultdict(list)
     for at, language in enumerate(known_languages()):
@@ -64,15 +64,18 @@ def clues() -> dict[str, list[int]]:
 
 def stop_words_among(counts: Counter[str]) -> set[str]:
     """Those of a text's folded words that are stop words in a language that the text is written in."""
-    unexplained, found = sorted(counts.keys() & clues().keys()), counts.keys() & stop_words(ENGLISH)
+    unexplained, found = (
+        sorted(counts.keys() & languages_by_stop_word().keys()),
+        counts.keys() & stop_words(ENGLISH),
+    )
     # A second language needs more evidence: `war` and `die` do not make an English post German.
-    for least in chain([LEAST_CLUES], repeat(LEAST_CLUES + 1)):
+    for least in chain([MIN_STOP_WORDS], repeat(MIN_STOP_WORDS + 1)):
         votes: Counter[int] = Counter()
         for word in unexplained:
-            for language in clues()[word]:
+            for language in languages_by_stop_word()[word]:
                 votes[language] += counts[word]
         best = min(votes, key=lambda language: (-votes[language], language), default=0)
-        of_best = {word for word in unexplained if best in clues()[word]}
+        of_best = {word for word in unexplained if best in languages_by_stop_word()[word]}
         if len(of_best) < least or votes[best] < _MIN_STOP_WORD_SHARE * counts.total():
             break
         found |= of_best

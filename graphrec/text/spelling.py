@@ -38,14 +38,14 @@ def plain(text: str) -> str:
     return unicodedata.normalize("NFC", bare).translate(_PLAIN)
 
 
-def written(text: str) -> list[str]:
+def tokenise(text: str) -> list[str]:
     """Splits text into words, hashtags and emoji, in their own case. Drops links, mentions and 's."""
     found = []
     for token in _TOKEN.findall(_NOT_WORDS.sub(" ", unicodedata.normalize("NFKC", text))):
         if "'" in token or "’" in token:
             token = _ELISION.sub("", _CONTRACTION.sub("", token))
         if not token.isascii() and token[0] != "#" and is_unspaced(token):
-            found += pieces(token)
+            found += split_compound(token)
         elif token:
             found.append(token)
     return found
@@ -56,7 +56,7 @@ def is_unspaced(text: str) -> bool:
     return bool(_UNSPACED.search(text))
 
 
-def pieces(joined: str) -> list[str]:
+def split_compound(joined: str) -> list[str]:
     """The words of `ActOnClimate`, of `open_data`, or of a run of Chinese, Japanese or Thai."""
     if is_unspaced(joined):
         return [word for word in WordBreaker(joined, "und") if word[0].isalnum()]

@@ -7,9 +7,9 @@ from graphrec.crawling import Crawl, CrawlOptions, StoreView
 from graphrec.errors import OptionError
 from graphrec.progress import Progress
 from graphrec.store.records import RecordKind
+from graphrec.tables import Row
 
 from ..api_fields import BAD_SHAPE, identifier, readable
-from ..batching import Row
 from ..bluesky_records import did, list_owner
 from ..json_records import JsonValue
 from ..restrictions import DECLARATION, LOGGED_IN_ONLY

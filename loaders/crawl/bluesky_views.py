@@ -1,8 +1,10 @@
 """Bluesky's views of profiles, posts and lists, as rows."""
 
+from graphrec.tables import Row
+
 from .. import bluesky_records as records
 from ..api_fields import count, identifier, past_time, text
-from ..batching import Row, interaction_rows
+from ..batching import interaction_rows
 from ..json_records import JsonValue
 from ..restrictions import LOGGED_IN_ONLY, SPAM_LABEL
 from .service import CrawledAccount

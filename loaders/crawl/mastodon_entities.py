@@ -4,10 +4,11 @@ import html
 import re
 from urllib.parse import urlsplit
 
+from graphrec.tables import Row
 from graphrec.text.languages import language_code
 
 from ..api_fields import MAX_FIELD_LENGTH, count, identifier, past_time, readable, text
-from ..batching import Row, interaction_rows
+from ..batching import interaction_rows
 from ..json_records import JsonValue
 from ..mastodon_addresses import address, domain
 from .service import CrawledAccount

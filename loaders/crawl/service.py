@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
-from ..batching import Row
+from graphrec.tables import Row
+
 from .transport import Transport
 
 

@@ -3,9 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
-from graphrec.tables import TABLES
+from graphrec.tables import TABLES, Row
 
-from ..batching import Row
 from .service import CrawledAccount, Page, Task
 
 MAX_STALE_PAGES = 50

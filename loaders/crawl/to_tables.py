@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 
 from graphrec.store.records import RecordKind
-from graphrec.tables import TABLES, TIME, Batch
+from graphrec.tables import TABLES, TIME, Batch, Row
 
-from ..batching import Row, RowLookup, removal, removal_by, rows
+from ..batching import RowLookup, removal, removal_by, rows
 from ..restrictions import DECLARATION_UNREAD, LOGGED_IN_ONLY, BlueskyRestrictions, Restrictions, lost_handles
 from .service import CrawledAccount, Task
 from .state import CrawlState

@@ -6,11 +6,11 @@ from typing import Any
 
 from graphrec.reading import Job, ReadOptions, Source
 from graphrec.store.records import RecordKind
-from graphrec.tables import Batch
+from graphrec.tables import Batch, Row
 
 from .. import bluesky_records as bluesky
 from ..api_fields import readable
-from ..batching import Row, checked_row, interaction_rows
+from ..batching import checked_row, interaction_rows
 from ..bluesky_records import did
 from ..json_records import JsonObject, first_keys
 from ..restrictions import DECLARATION, LOGGED_IN_ONLY

@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphrec.store.records import RecordKind
-from graphrec.tables import Batch
+from graphrec.tables import Batch, Row
 
-from ..batching import Row, RowLookup, id_array, removal, removal_by, rows
+from ..batching import RowLookup, id_array, removal, removal_by, rows
 from .state import StreamState
 
 _LISTS = (RecordKind.CURATED_LIST, RecordKind.REFERENCE_LIST, RecordKind.MODERATION_LIST)
@@ -59,7 +59,7 @@ def _is_voided(record: Row, state: StreamState) -> bool:
     sync = state.syncs.get(record["user"])
     return (
         sync is not None
-        and record["kind"] not in (RecordKind.BAR, RecordKind.OWN_BLOCK)
+        and record["kind"] not in (RecordKind.RESTRICTION, RecordKind.OWN_BLOCK)
         and (record["at"] or sync[0]) <= sync[0]
     )
 

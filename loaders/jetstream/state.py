@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import IO, NamedTuple, TypeVar
 
-from ..batching import Row
+from graphrec.tables import Row
+
 from .events import StreamEvent, StreamPosition
 
 EVENTS_PER_BLOCK = 20_000

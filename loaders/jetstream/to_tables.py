@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from graphrec.tables import Batch
+from graphrec.tables import Batch, Row
 
-from ..batching import Row, RowBuffer, RowLookup, removal, removal_by, rows
+from ..batching import RowBuffer, RowLookup, removal, removal_by, rows
 from ..restrictions import DECLARATION, DECLARATION_UNREAD, LOGGED_IN_ONLY, BlueskyRestrictions, lost_handles
 from . import blocks_and_lists
 from .state import StreamState

@@ -8,9 +8,8 @@ import pyarrow.compute as pc
 
 from graphrec.errors import InputError
 from graphrec.reading import Job
-from graphrec.tables import TEXT, TIES, Batch, Removal, Rows
+from graphrec.tables import TEXT, TIES, Batch, Removal, Row, Rows
 
-from ..batching import Row
 from ..decoding import show
 from .mapping import FOLLOWS, TWEETS, USERS, TableMapping
 from .mapping.names import HANDLE_ENDINGS, name_key

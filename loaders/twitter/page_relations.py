@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from graphrec.errors import InputError, OptionError
 from graphrec.reading import ReadOptions
+from graphrec.tables import Row
 
-from ..batching import Row
 from ..decoding import show
 from ..json_records import JsonObject
 

@@ -8,10 +8,9 @@ from typing import Any
 import pyarrow.compute as pc
 
 from graphrec.reading import Job, Source
-from graphrec.tables import Batch
+from graphrec.tables import Batch, Row
 
 from ..batching import (
-    Row,
     RowBuffer,
     checked_id,
     checked_row,

@@ -27,7 +27,7 @@ def dismissal(a, b):
 
 def record(graph, *writes, users=(), **options):
     def work(transaction):
-        people = accounts.AccountTable(transaction, [user["id"] for user in users])
+        people = accounts.AccountChanges(transaction, [user["id"] for user in users])
         for user in users:
             if user["id"] not in people.rows:
                 people.admit(user["id"])

@@ -17,13 +17,13 @@ def test_an_answer_is_three_reads_whatever_k_is(graph, statements):
     for k in (1, 10, 100):
         statements.clear()
         by_id = graph.recommend(user, k)
-        assert statements == ["person", "friends_of_friends", "finalists"]
+        assert statements == ["live_user", "friends_of_friends", "finalists"]
         statements.clear()
         assert graph.recommend(f"@H{user}", k) == by_id
-        assert statements == ["find_user", "person", "friends_of_friends", "finalists"]
+        assert statements == ["find_user", "live_user", "friends_of_friends", "finalists"]
     statements.clear()
     graph.recommend(user, strategy="profile", query="profile", source="lists")
-    assert statements == ["person", "term_sets/lists", "finalists"]
+    assert statements == ["live_user", "term_sets/lists", "finalists"]
 
 
 @pytest.mark.parametrize("db", ["embedded"], indirect=True)
@@ -42,10 +42,10 @@ def test_a_current_index_spares_the_embedded_store_reads_but_changes_no_answer(g
         return statements
 
     graph.record([{"type": "shown", "user": user, "other": graph.recommend(user)[0].id}])
-    assert both_ways() == ["person", "cards"]
+    assert both_ways() == ["live_user", "cards"]
     other = next(row["followee"] for row in links if row["follower"] == friend and row["followee"] != user)
     graph.record([{"type": change, "user": friend, "other": other}])
-    assert both_ways() == ["person", "friends_of_friends", "fingerprints", "finalists"]
+    assert both_ways() == ["live_user", "friends_of_friends", "fingerprints", "finalists"]
     assert graph.index_directory.held is index
 
 

@@ -28,9 +28,9 @@ OPTION_SETS = [{"strategy": name} for name in STRATEGIES if name != "search"] + 
 
 @pytest.fixture(autouse=True)
 def _quick_training(monkeypatch):
-    monkeypatch.setattr(training, "MOST_ROUNDS", 6)
-    monkeypatch.setattr(training, "COMMITTEE", 1)
-    monkeypatch.setattr(training, "LEAST_STEPS", 300)
+    monkeypatch.setattr(training, "MAX_ROUNDS", 6)
+    monkeypatch.setattr(training, "ENSEMBLE_SIZE", 1)
+    monkeypatch.setattr(training, "MIN_STEPS", 300)
 
 
 def suggested(graph, user, **options):

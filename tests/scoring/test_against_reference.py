@@ -7,6 +7,7 @@ from itertools import product
 from pathlib import Path
 
 import pytest
+from live_answers import on_every_read_path
 from networks import batches, follows, random_network, store, tagged
 from reference import Reference, cosines, top
 
@@ -36,6 +37,7 @@ def live(graph, user, **options):
         return []
 
 
+@on_every_read_path
 def test_bobs_facets_are_those_of_the_thesis(graph):
     tags = tagged(
         bob="iphone food football tech apple",
@@ -56,6 +58,7 @@ def test_bobs_facets_are_those_of_the_thesis(graph):
 
 
 @pytest.mark.parametrize("seed", [1, 2])
+@on_every_read_path
 def test_live_facets_counts_and_scores(graph, seed):
     network = random_network(seed)
     graph.write(batches(network))
@@ -140,6 +143,7 @@ def test_the_ensemble_sums_reciprocal_positions_in_six_lists(embedded):
     assert checked > 400
 
 
+@on_every_read_path
 def test_recommend_equals_batch(graph):
     network = random_network(6)
     graph.write(batches(network))
@@ -160,6 +164,7 @@ def test_recommend_equals_batch(graph):
         assert graph.batch(users, k=5, **options).to_pylist() == one_by_one, options
 
 
+@on_every_read_path
 def test_both_paths_bound_hubs_alike_and_keep_exclusions_whole(graph, monkeypatch):
     for module in ("index.core", "profiles.live", "profiles.neighbourhoods", "recommending.live"):
         monkeypatch.setattr(f"graphrec.{module}.HUB_BOUND", 3)

@@ -3,6 +3,7 @@
 import random
 
 import numpy as np
+from live_answers import on_every_read_path
 from networks import store
 from snapshots import day, hits, index_of, lists
 
@@ -33,6 +34,7 @@ def test_without_follows_a_user_gets_their_partners_and_others_of_their_group():
     assert sum(("30", other) in ties for other in found["30"]) in range(4, 8)
 
 
+@on_every_read_path
 def test_without_follows_live_equals_batch_and_no_reason_claims_a_follow_or_anothers_interaction(graph):
     sent = [("me", "ana"), ("me", "ana"), ("ana", "bo"), ("cy", "me"), ("ana", "rude"), ("me", "rude")]
     rows = [{"user": a, "target": b, "kind": "reply", "at": day(n)} for n, (a, b) in enumerate(sent)]

@@ -131,7 +131,7 @@ def test_a_simulated_newcomer_has_what_a_real_one_would():
     ).snapshot
     snapshot.terms["tags"].data[:] = range(1, 9)
     follows, new = snapshot.ties["follows"], np.array([3])
-    first = holdout.some_follows(follows, new, np.array([2]), np.random.default_rng(0))
+    first = holdout.sample_follows(follows, new, np.array([2]), np.random.default_rng(0))
     held_out = holdout.hide(snapshot, sparse.emptied(follows), new, first, mutual=False)
     visible = held_out.visible
     assert sparse.row_sizes(visible.ties["follows"]).tolist() == [1, 0, 0, 2]

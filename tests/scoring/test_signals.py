@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from snapshots import day, index_of, pairs, people
 
-from graphrec.index.dates import MOMENT, Timeline, ticks
+from graphrec.index.dates import DATETIME, Timeline, ticks
 from graphrec.options import Options
 from graphrec.ranker import recency, signals
 from graphrec.recommending import flow
@@ -79,8 +79,8 @@ def test_what_a_private_account_does_is_no_signal():
 
 
 def test_an_age_is_the_share_of_follows_made_since():
-    made = np.array([None] * 4 + [day(0)] * 4 + [day(400), day(401)], MOMENT)
-    timeline, asked = Timeline(ticks(made)), np.array([None, day(0), day(1), day(401), day(999)], MOMENT)
+    made = np.array([None] * 4 + [day(0)] * 4 + [day(400), day(401)], DATETIME)
+    timeline, asked = Timeline(ticks(made)), np.array([None, day(0), day(1), day(401), day(999)], DATETIME)
     assert timeline.ages(asked) == pytest.approx([0.8, 0.4, 0.2, 0.05, 0.05])
     assert timeline.is_recent(asked).tolist() == [False, False, False, True, True]
     assert not Timeline(ticks(made[4:8])).is_recent(made[:8]).any()

@@ -8,7 +8,7 @@ import pytest
 from networks import follows, store
 from snapshots import day, hits, index_of, people
 
-from graphrec.index.dates import Dated
+from graphrec.index.dates import DatedMatrix
 from graphrec.options import Options
 from graphrec.profiles.overrides import OverriddenNeighbourhoods
 from graphrec.ranker import signals, training, training_splits
@@ -44,7 +44,9 @@ def test_with_dates_it_finds_what_comes_next(index):
 
 def test_a_user_newer_than_the_index_gets_what_their_group_follows_now(index):
     chosen = index.accounts.ids.find(["80", "85", "88"])
-    friends = Dated.of(np.zeros(3, int), chosen, np.full(3, np.datetime64(day(500), "us")), (1, index.size))
+    friends = DatedMatrix.of(
+        np.zeros(3, int), chosen, np.full(3, np.datetime64(day(500), "us")), (1, index.size)
+    )
     links = {"friends": friends, "followers": friends.keep(np.zeros(3, bool))}
     found = flow.rank(OverriddenNeighbourhoods(index, people(index, "unknown"), links, {}), Options(k=3)).row(
         0

@@ -30,7 +30,7 @@ def _follow_rates(features: Features) -> None:
     for decay in recency.HALF_LIVES:
         features.add_score(f"trending, {decay}", theirs[f"followers {decay}"])
     features.add_evidence(Ground.POPULAR, index.follower_counts[accounts] >= POPULAR_FOLLOWERS)
-    gains = index.part("ranker-gains", lambda: {"is_gaining": sparse.column_sizes(index.lately) > 1})
+    gains = index.part("ranker-gains", lambda: {"is_gaining": sparse.column_sizes(index.recent_follows) > 1})
     features.add_evidence(Ground.TRENDING, gains["is_gaining"][accounts])
     for side, links in (("friend", sources.friends), ("follower", sources.followers)):
         features.add_per_user(_logarithms(recency.follow_rates(side, links, sources.ages[f"{side}s"])))

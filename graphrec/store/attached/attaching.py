@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from graphrec.errors import OutputError
-from graphrec.files.output import replacing
+from graphrec.files.output import atomic_write
 from graphrec.store.attached.checking import missing_indexes
 from graphrec.store.attached.mapping import read_site, site_of
 from graphrec.store.attached.proposal import Proposal, propose
@@ -44,7 +44,7 @@ def attach(address: str, file: Path) -> tuple[Proposal, Report]:
         server = {"uri": address, "username": os.environ.get("NEO4J_USERNAME"), "database": bolt.database}
         text = as_toml(proposal, server)
         found = _report(AttachedStore(site_of(tomllib.loads(text), file), bolt))
-    with replacing(file) as draft:
+    with atomic_write(file) as draft:
         draft.write_text(text, "utf-8")
     return proposal, found
 

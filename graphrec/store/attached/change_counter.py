@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from graphrec.errors import OutputError
-from graphrec.files.output import replacing
+from graphrec.files.output import atomic_write
 
 
 class ChangeCounter:
@@ -30,6 +30,6 @@ class ChangeCounter:
             self._counts = counts
             with suppress(OSError, OutputError):  # the next process then starts from the counts themselves
                 self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                with replacing(self._file) as draft:
+                with atomic_write(self._file) as draft:
                     draft.write_text(json.dumps([self._epoch, self._changes, counts]))
         return self._changes

@@ -3,12 +3,16 @@
 import pyarrow as pa
 
 from graphrec.store.attached.site import PROPERTIES, Condition, Site, escaped, literal
-from graphrec.tables import BARRING, COUNT, NUMBER, TEXT, TIME
+from graphrec.tables import COUNT, NUMBER, PRIVACY_FLAGS, TEXT, TIME
 
 YES = ("true", "1", "1.0", "yes", "y", "t")
 NO = ("false", "0", "0.0", "no", "n", "f", "")
 _CASTS = {TEXT: "toStringOrNull", COUNT: "toIntegerOrNull", NUMBER: "toFloatOrNull"}
-_PERMISSIONS = {*(flag for flag, barring in BARRING.items() if not barring), "indexable", "follows_complete"}
+_PERMISSIONS = {
+    *(flag for flag, hiding in PRIVACY_FLAGS.items() if not hiding),
+    "indexable",
+    "follows_complete",
+}
 ISO_DAY = "[12][0-9]{3}-(0[1-9]|1[0-2])-[0-3][0-9]"
 # An epoch's unit shows in its size: 1e11 is the year 5138 in seconds, and 1973 in milliseconds.
 _TIME = (

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Mapping
 from dataclasses import fields
 
-from graphrec.errors import InputError, UnclearError
+from graphrec.errors import AmbiguousColumnsError, InputError
 from graphrec.reading import ReadOptions
 from graphrec.reading.row_preview import in_words
 from graphrec.tables import Table
@@ -55,7 +55,7 @@ def ambiguity_error(
     else:
         words += [*_other_flags(options), *["--no-header"] * (not raw.has_header)]
         confirm = f"run: graphrec load {shlex.join([raw.path, *words])}"
-    return UnclearError(
+    return AmbiguousColumnsError(
         f"{raw.name}: {cause}. The likeliest reading is {mapping}. If that is right, {confirm}"
     )
 

@@ -8,7 +8,7 @@ from graphrec.evaluation import ablation
 from graphrec.index import Index
 from graphrec.options import FACETS, PROFILES, REGIONS, SOURCES, STRATEGIES, Options
 
-Named = str | Callable[..., Any]
+StrategyChoice = str | Callable[..., Any]
 
 _ON_FOLLOWS = ("auto", "blend", "fof", "adamic-adar", "pagerank", "salsa", "popular", "ensemble")
 _ON_DATES = ("trending", "recent-peers")
@@ -51,7 +51,9 @@ class ComparedStrategy:
         )
 
 
-def from_names(strategies: Sequence[Named], base: Options, sources: Sequence[str]) -> list[ComparedStrategy]:
+def from_names(
+    strategies: Sequence[StrategyChoice], base: Options, sources: Sequence[str]
+) -> list[ComparedStrategy]:
     chosen = (replace(base, strategy=each.lower() if isinstance(each, str) else each) for each in strategies)
     source = base.source or next(iter(sources), None)
     return [
