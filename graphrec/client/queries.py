@@ -138,14 +138,14 @@ class Queries(Administration):
     ) -> Answer:
         from graphrec.profiles.live import LiveNeighbourhood
 
-        options, person = self._options(asked), self._person(user)
-        index = self._with_readmitted(self._index_in_use(person.stamp), person)
-        return answer(self.store, LiveNeighbourhood(index, person), lookup.resolved(options, index.accounts))
+        options, live = self._options(asked), self._live_user(user)
+        index = self._with_readmitted(self._index_in_use(live.stamp), live)
+        return answer(self.store, LiveNeighbourhood(index, live), lookup.resolved(options, index.accounts))
 
-    def _with_readmitted(self, index: "Index", person: reads.LiveUser) -> "Index":
+    def _with_readmitted(self, index: "Index", live: reads.LiveUser) -> "Index":
         from graphrec.recommending.readmission import Readmission
 
-        stamp, known = person.stamp, self._readmission
+        stamp, known = live.stamp, self._readmission
         if known is None or known.index is not index:
             known = self._readmission = Readmission(index)
         # Without a count of changes, nothing tells when a flag may have been lifted.
@@ -153,19 +153,19 @@ class Queries(Administration):
             return index
         return known.updated_index(self.store, stamp)
 
-    def _person(self, user: str | None) -> reads.LiveUser:
+    def _live_user(self, user: str | None) -> reads.LiveUser:
         """The first read. A name that the index knows as an id needs no looking up."""
         self._check_store()
         if user is None:
-            return reads.person(self.store, reads.VISITOR)
+            return reads.live_user(self.store, reads.VISITOR)
         held = self.index_directory.held
         if held and held.accounts.ids.find([str(user)])[0] >= 0:
-            person = reads.person(self.store, str(user))
-            if person.exists:
-                return person
-        if not (person := reads.person(self.store, self.find(user))).exists:
+            live = reads.live_user(self.store, str(user))
+            if live.exists:
+                return live
+        if not (live := reads.live_user(self.store, self.find(user))).exists:
             raise UnknownUserError("This user was deleted a moment ago.")
-        return person
+        return live
 
     def _index_in_use(self, stamp: object = None) -> "Index":
         return self.index_directory.current(stamp)

@@ -83,8 +83,8 @@ class NetworkXGraph(Graph):
             for each in suggestions
         )
 
-    def _person(self, user: Any) -> reads.LiveUser:
-        return super()._person(None) if user is None else reads.person(self.store, self.find(user))
+    def _live_user(self, user: Any) -> reads.LiveUser:
+        return super()._live_user(None) if user is None else reads.live_user(self.store, self.find(user))
 
     def _strategy_on_nodes(self, strategy: Any) -> Any:
         return as_strategy(strategy, self.nodes) if callable(strategy) else strategy

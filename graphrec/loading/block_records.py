@@ -95,7 +95,7 @@ def _record_own_blocks(s: Staging, store: Store | None, resent: bool) -> None:
     own = f'SELECT "user", target FROM newly_shared SEMI JOIN held {_PAIR}'
     if "blocks" in s.supplied and "departed" not in s.present:  # an export has these records already
         own += f' UNION SELECT "user", target FROM implied SEMI JOIN blocks_in {_PAIR} WHERE shared'
-    s.run(f"CREATE TABLE marks AS SELECT *, '{RecordKind.OWN_BLOCK}' AS key, key AS kind FROM ({own})")
-    if s.count("marks"):
+    s.run(f"CREATE TABLE own_blocks AS SELECT *, '{RecordKind.OWN_BLOCK}' AS key, key AS kind FROM ({own})")
+    if s.count("own_blocks"):
         s.supplied.setdefault("records", set()).add("kind")
-        s.run("INSERT INTO records_in BY NAME SELECT *, -1 AS seq FROM marks")
+        s.run("INSERT INTO records_in BY NAME SELECT *, -1 AS seq FROM own_blocks")

@@ -14,7 +14,7 @@ from graphrec.tables import TABLES, TEXT, as_arrow
 _USERS = TABLES["users"]
 
 
-def present(events: set[HistoryEntry]) -> pa.Array:
+def known_to_exist(events: set[HistoryEntry]) -> pa.Array:
     """The accounts that these events show to exist."""
     return pa.array({user for event in events for user in event.present}, TEXT)
 
@@ -31,7 +31,7 @@ class NewerEvents:
         s = self._s
         if not self.events:
             return
-        s.keep("present", pa.table({"id": present(self.events)}))
+        s.keep("present", pa.table({"id": known_to_exist(self.events)}))
         self._spare("users", "o.id IN (FROM present)")
         columns = newer_columns(self.events, self._as_of.at)
         s.keep("edited", as_arrow("users", id=list(columns)))

@@ -21,7 +21,7 @@ def stage_claims(s: Staging, as_of: AsOf, leaves_unfollows: bool) -> None:
 
     A follow leaves no unfollow if it goes with a removed account, or if it was never confirmed.
     """
-    moments = pa.table({"as_of": [as_of.at], "noticed": [as_of.at if as_of.is_exact else utc_now()]})
+    moments = pa.table({"as_of": [as_of.at], "latest": [as_of.at if as_of.is_exact else utc_now()]})
     s.keep("moments", moments)
     s.keep("claims", TABLES["history"].schema.append(pa.field("differs", pa.bool_())).empty_table())
     for name in s.present.intersection(TIES):
@@ -31,7 +31,7 @@ def stage_claims(s: Staging, as_of: AsOf, leaves_unfollows: bool) -> None:
         s.run(
             f"""INSERT INTO claims BY NAME
             SELECT {link}, true AS holds, "{date}" AS since, {"key" if name == "follows" else "NULL"} AS key,
-                CASE WHEN "{date}" BETWEEN as_of AND noticed THEN "{date}" ELSE as_of END AS "at",
+                CASE WHEN "{date}" BETWEEN as_of AND latest THEN "{date}" ELSE as_of END AS "at",
                 is_new OR ({keys}) IN (SELECT ({keys}) FROM {name}_changed) AS differs
             FROM {name}_new, moments"""
         )
@@ -44,7 +44,7 @@ def stage_claims(s: Staging, as_of: AsOf, leaves_unfollows: bool) -> None:
         if name == "follows" and leaves_unfollows:
             _date_unfollows(s)
             is_real = f"key IS DISTINCT FROM '{UNCONFIRMED}'"
-            left = f'CASE WHEN {is_real} THEN coalesce("when", CASE WHEN unfollows THEN noticed END) END'
+            left = f'CASE WHEN {is_real} THEN coalesce("when", CASE WHEN unfollows THEN latest END) END'
         s.run(
             f"""INSERT INTO claims BY NAME
             SELECT {link}, false AS holds, {left} AS since, as_of AS "at", true AS differs
@@ -60,6 +60,7 @@ def _date_unfollows(s: Staging) -> None:
 
 
 def find_contested(s: Staging, store: Reader | None, keeps_claims: bool, overtaken: pa.Table) -> None:
+    """`overtaken` are events newer than a sync. With `keeps_claims`, even unchanged rows get history."""
     s.keep("overtaken", overtaken)
     pairs = ["FROM overtaken", "FROM claims WHERE kind = 'follows' AND NOT holds"]
     if keeps_claims:  # these get history; follows are too many for that, and have their `since`

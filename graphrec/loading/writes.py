@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphrec.loading.merge import Merge
-from graphrec.loading.newer_events import present
+from graphrec.loading.newer_events import known_to_exist
 from graphrec.loading.staging import Staging, quoted
 from graphrec.loading.ties import after_events
 from graphrec.store import Store, accounts, derived_links, history, stale_suggestions
@@ -108,7 +108,7 @@ def _deletion(staging: Staging, table: str) -> Write:
 
 def _departures(staging: Staging, as_of: datetime) -> Iterator[Write]:
     def unless_present(reader: Reader, rows: pa.Table) -> list[Write]:
-        staying = present(set(history.events_since(reader, as_of)))
+        staying = known_to_exist(set(history.events_since(reader, as_of)))
         return [accounts.removal(rows.filter(pc.invert(pc.is_in(rows["id"], staying))), erased=False)]
 
     departing, erased = (

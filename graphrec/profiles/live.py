@@ -30,10 +30,10 @@ class LiveNeighbourhood(Neighbourhoods):
     An account or a term that is newer than the index has no column, and is left out.
     """
 
-    def __init__(self, index: Index, person: LiveUser) -> None:
-        super().__init__(index, index.accounts.ids.find([person.id]))
-        self.person = person
-        self.is_as_indexed = person.counts_all_changes and index.is_current(person.stamp)
+    def __init__(self, index: Index, live: LiveUser) -> None:
+        super().__init__(index, index.accounts.ids.find([live.id]))
+        self.live = live
+        self.is_as_indexed = live.counts_all_changes and index.is_current(live.stamp)
         """Then the index has others' follows and terms exactly as the store has."""
         self._own: dict[str, Matrix] = {}
         self._sets: dict[str, Mapping[str, Counts]] = {}
@@ -51,7 +51,7 @@ class LiveNeighbourhood(Neighbourhoods):
 
     def set_texts(self, texts: Mapping[str, CurrentText]) -> None:
         self._texts |= texts
-        if self.person.id in texts and not self.person.has_all_terms:
+        if self.live.id in texts and not self.live.has_all_terms:
             self._own, self._terms = {}, {}
         for account, each in zip(self.index.accounts.ids.find(texts).tolist(), texts.values(), strict=True):
             self.post_words[account] = each.words
@@ -80,19 +80,19 @@ class LiveNeighbourhood(Neighbourhoods):
 
     def circle_ids(self, side: str, most_friends: float = np.inf) -> list[str]:
         """The friends or followers who may be drawn on, with any that are newer than the index."""
-        person, ids = self.person, self.index.accounts.ids
+        live, ids = self.live, self.index.accounts.ids
         circle = sparse.row(self.friends if side == "friends" else self.followers, 0)
-        names = person.names(side)
+        names = live.names(side)
         newer = {name for name, at in zip(names, ids.find(names).tolist(), strict=True) if at < 0}
-        newer -= {*person.closed(side), *person.names("blocks"), *person.names("blocked_by")}
+        newer -= {*live.closed(side), *live.names("blocks"), *live.names("blocked_by")}
         return ids.at(circle[self.index.friend_counts[circle] <= most_friends]) + sorted(newer)[:HUB_BOUND]
 
     @cached_property
     def ties(self) -> dict[str, Matrix]:
         forgiven = self.index.accounts.clock - RECENT
-        unfollows = (group for group in self.person.of("unfollows") if not group.at or group.at >= forgiven)
+        unfollows = (group for group in self.live.of("unfollows") if not group.at or group.at >= forgiven)
         ties = {side: follows.matrix for side, follows in self._follows.items()}
-        ties |= {kind: self._row(self.person.names(kind)) for kind in _PERMANENT}
+        ties |= {kind: self._row(self.live.names(kind)) for kind in _PERMANENT}
         ties["unfollows"] = self._row([name for group in unfollows for name in group.names])
         return ties | {"shown": self._days_ignored()}
 
@@ -100,29 +100,29 @@ class LiveNeighbourhood(Neighbourhoods):
         return self._follows[side].since
 
     def interactions(self, side: str) -> Interactions:
-        others = self.index.accounts.ids.find(self.person.names(side))
-        rows = self.person.rows(side, kind="detail", at="at", count="n")
+        others = self.index.accounts.ids.find(self.live.names(side))
+        rows = self.live.rows(side, kind="detail", at="at", count="n")
         return Interactions.of(np.zeros(len(rows), np.int32), others, rows, self.index.kinds)
 
     def labels(self, accounts: Array) -> list[str]:
-        now = {name: group.detail or name for group in self.person.of("friends") for name in group.names}
+        now = {name: group.detail or name for group in self.live.of("friends") for name in group.names}
         return list(map(now.get, self.index.accounts.ids.at(accounts), super().labels(accounts)))
 
     @cached_property
     def follow_counts(self) -> Array:
-        return np.array([len(set(self.person.names("friends")))])
+        return np.array([len(set(self.live.names("friends")))])
 
     @cached_property
     def featured(self) -> Array:
-        found = self.index.accounts.ids.find(self.person.names("featured"))
+        found = self.index.accounts.ids.find(self.live.names("featured"))
         return np.asarray(found[found >= 0])
 
     def own_counts(self, source: str) -> Counts:
-        counts = self.person.terms(source)
-        if self.person.has_all_terms:
+        counts = self.live.terms(source)
+        if self.live.has_all_terms:
             return counts
         linked = {tag: n for term, n in counts.items() if (tag := normalise_tag(term))}
-        return linked | self.indexed_counts(source, [self.person.id])
+        return linked | self.indexed_counts(source, [self.live.id])
 
     def indexed_counts(self, source: str, ids: list[str]) -> Counts:
         """The summed terms of these accounts: as the index has them, unless their text has changed."""
@@ -173,7 +173,7 @@ class LiveNeighbourhood(Neighbourhoods):
         return sparse.keep_entries(indexed, kept)
 
     def _circle(self, side: str, closed: Array) -> Matrix:
-        circle, closed_now = super()._circle(side, closed), self.person.closed(side)
+        circle, closed_now = super()._circle(side, closed), self.live.closed(side)
         return sparse.without(circle, self._row(closed_now)) if closed_now else circle
 
     def _circle_terms(self, source: str) -> tuple[Matrix, Matrix]:
@@ -186,7 +186,7 @@ class LiveNeighbourhood(Neighbourhoods):
     def _follows(self) -> dict[str, DatedMatrix]:
         found = {}
         for side in ("friends", "followers"):
-            groups, others = self.person.of(side), self.index.accounts.ids.find(self.person.names(side))
+            groups, others = self.live.of(side), self.index.accounts.ids.find(self.live.names(side))
             since = np.repeat(
                 np.array([each.at for each in groups], DATETIME), [len(each.names) for each in groups]
             )
@@ -194,10 +194,10 @@ class LiveNeighbourhood(Neighbourhoods):
         return found
 
     def _days_ignored(self) -> Matrix:
-        if not self.person.of("shown"):
+        if not self.live.of("shown"):
             return self._nobody
-        targets = self.index.accounts.ids.find(self.person.names("shown"))
-        rows = self.person.rows("shown", at="at", clicked="flag")
+        targets = self.index.accounts.ids.find(self.live.names("shown"))
+        rows = self.live.rows("shown", at="at", clicked="flag")
         return days_ignored(np.zeros(len(rows), np.int32), targets, rows, (1, self.index.size))
 
     @cached_property

@@ -93,7 +93,7 @@ class Finalist:
         return consent.is_unavailable(self.profile)
 
 
-def person(store: Store, user: str) -> LiveUser:
+def live_user(store: Store, user: str) -> LiveUser:
     groups: dict[str, list[TieGroup]] = {}
     rows = store.read(
         "live_user", _LIVE_USER, id=user, undated=_UNDATED, shown_since=utc_now() - IMPRESSION_WINDOW

@@ -18,7 +18,7 @@ _FOLLOW_GROUNDS = (
     Ground.TASTE,
     Ground.SAME_FRIENDS,
     Ground.SAME_FOLLOWERS,
-    Ground.KINDRED_TERMS,
+    Ground.PEER_TERMS,
 )
 
 

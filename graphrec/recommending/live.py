@@ -29,7 +29,7 @@ def read_circle(store: Store, user: LiveNeighbourhood, options: Options) -> None
         user.set_term_sets(source, read_term_sets(store, user, source))
     elif options.strategy in _BY_FRIENDS_OF_FRIENDS or callable(options.strategy):
         # The user and their friends are among the results, and are left out afterwards.
-        limit = FOF_LIMIT + len(user.person.names("friends")) + 1
+        limit = FOF_LIMIT + len(user.live.names("friends")) + 1
         user.set_friends_of_friends(
             reads.friends_of_friends(store, user.circle_ids("friends", HUB_BOUND), limit)
         )
@@ -37,8 +37,8 @@ def read_circle(store: Store, user: LiveNeighbourhood, options: Options) -> None
 
 def read_term_sets(store: Store, user: LiveNeighbourhood, source: str) -> dict[str, reads.Counts]:
     circles = {side: user.circle_ids(side) for side in ("friends", "followers")}
-    if not user.person.has_all_terms:
-        read_texts(store, user, list({user.person.id, *circles["friends"], *circles["followers"]}))
+    if not user.live.has_all_terms:
+        read_texts(store, user, list({user.live.id, *circles["friends"], *circles["followers"]}))
         return {side: user.indexed_counts(source, ids) for side, ids in circles.items()}
     return reads.term_sets(store, source, circles)
 
@@ -46,7 +46,7 @@ def read_term_sets(store: Store, user: LiveNeighbourhood, source: str) -> dict[s
 def read_texts(store: Store, user: LiveNeighbourhood, ids: list[str]) -> None:
     """One more read, where an account may have lost text that no link of graphrec's stands for."""
     index = user.index
-    if ids and index.has_fingerprints and not index.is_current(user.person.stamp):
+    if ids and index.has_fingerprints and not index.is_current(user.live.stamp):
         user.set_texts(changed_text.changed(store, index, ids))
 
 
@@ -59,7 +59,7 @@ def read_finalists(store: Store, user: LiveNeighbourhood, accounts: Array, optio
     read_texts(store, user, index.accounts.ids.at(accounts))
     shared_only = options.strategy not in (*_BY_TERM_SETS, "search") and not options.interests
     terms_of = {}
-    for source in index.sources if user.person.has_all_terms else ():
+    for source in index.sources if user.live.has_all_terms else ():
         if source == "tweets" and options.strategy not in _BY_TERM_SETS:
             continue  # other reasons name no top words
         terms = index.snapshot.terms[source]
@@ -67,7 +67,7 @@ def read_finalists(store: Store, user: LiveNeighbourhood, accounts: Array, optio
         nameable[user.own_terms(source).indices] = True
         has_nameable_term = [nameable[sparse.row(terms, account)].any() for account in accounts.tolist()]
         terms_of[source] = index.accounts.ids.at(accounts[np.array(has_nameable_term, bool)])
-    user.set_finalists(reads.finalists(store, user.person.id, index.accounts.ids.at(accounts), terms_of))
+    user.set_finalists(reads.finalists(store, user.live.id, index.accounts.ids.at(accounts), terms_of))
 
 
 def shortlist(store: Store, user: LiveNeighbourhood, options: Options, count: int) -> Ranking:

@@ -34,15 +34,15 @@ _GROUND_WORDINGS = {
     Ground.SAME_FOLLOWERS: "followed by people who follow you",
     Ground.TASTE: "followed by people who follow some of the accounts you do",
     Ground.CIRCLE_TERMS: "their circle and yours share interests",
-    Ground.KINDRED_TERMS: "followed by people who share your interests",
+    Ground.PEER_TERMS: "followed by people who share your interests",
     Ground.TYPED_TERMS: "matches what you typed",
-    Ground.LIKED: "in the same circles as the accounts you like",
+    Ground.LIKED_ACCOUNTS: "in the same circles as the accounts you like",
     Ground.OTHER: "a looser match for your follows and interests",
     Ground.TRENDING: "gained followers recently",
     Ground.INTERACTIONS: "close to the people you interact with",
     Ground.CUSTOM: "chosen by a custom strategy",
 }
-_ALWAYS_STATED = (Ground.POPULAR, Ground.LIKED)
+_ALWAYS_STATED = (Ground.POPULAR, Ground.LIKED_ACCOUNTS)
 _VERBS = {
     "reply": "replied to them",
     "mention": "mentioned them",

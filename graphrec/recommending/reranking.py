@@ -67,7 +67,7 @@ def demote_ignored(request: Request, ranking: Ranking) -> Ranking:
     return replace(ranking, scores=np.minimum.accumulate(ranking.scores, axis=1))  # scores must still descend
 
 
-def earlier_pages(person: LiveUser, options: Options) -> tuple[str, ...]:
+def earlier_pages(live: LiveUser, options: Options) -> tuple[str, ...]:
     """The accounts that were shown before `offset`, if the site has just reported impressions for them all.
 
     Those impressions move the accounts down, so skipping `offset` places would repeat some and miss others.
@@ -76,7 +76,7 @@ def earlier_pages(person: LiveUser, options: Options) -> tuple[str, ...]:
         return ()
     since = utc_now() - VISIT
     by_label: dict[str | None, dict[float, list[str]]] = {}
-    for group in sorted(person.of("shown"), key=lambda group: group.at or since):
+    for group in sorted(live.of("shown"), key=lambda group: group.at or since):
         if group.at and group.at > since and group.n is not None:
             by_label.setdefault(group.detail, {})[group.n] = group.names
     seen: list[str] = []

@@ -29,7 +29,10 @@ def similar(store: Store, viewer: LiveNeighbourhood, account: str, options: Opti
     if found.is_unavailable:
         return Suggestions()
     state = found.profile
-    seed, hides = LiveNeighbourhood(viewer.index, reads.person(store, account)), bool(state["hides_follows"])
+    seed, hides = (
+        LiveNeighbourhood(viewer.index, reads.live_user(store, account)),
+        bool(state["hides_follows"]),
+    )
 
     def strategy(request: Request) -> Ranking:
         ranking = similar_to(

@@ -26,7 +26,7 @@ WHY_DEPTH = 100
 
 def recommend(store: Store, user: LiveNeighbourhood, options: Options) -> Suggestions:
     options, skipped = _without_closed_seeds(store, user.index, options), 0
-    if seen := reranking.earlier_pages(user.person, options):
+    if seen := reranking.earlier_pages(user.live, options):
         options, skipped = replace(options, offset=0, exclude=options.exclude + seen), options.offset
     rows = flow.page(user, live.shortlist(store, user, options, options.offset + options.k), options)
     if not len(rows):
@@ -44,15 +44,15 @@ def as_suggestions(user: LiveNeighbourhood, table: pa.Table) -> Suggestions:
 
 
 def profile(store: Store, user: LiveNeighbourhood, options: Options) -> Profile:
-    person, sources = user.person, user.index.sources
+    read, sources = user.live, user.index.sources
     source = options.source or next(iter(sources), SOURCES[0])
     sets = live.read_term_sets(store, user, source)
     facets = _facet_terms(user.own_counts(source), sets["friends"], sets["followers"])
     every = replace(options, features=FEATURES, source=source if source in sources else None)
     own = feature_weights.user_weights(user, 0, feature_weights.feature_values(user, 0, every), every)
-    handle, name = person.names("user")
-    friends, followers = (len(set(person.names(side))) for side in ("friends", "followers"))
-    return Profile(person.id, handle, name, source, friends, followers, facets, own)
+    handle, name = read.names("user")
+    friends, followers = (len(set(read.names(side))) for side in ("friends", "followers"))
+    return Profile(read.id, handle, name, source, friends, followers, facets, own)
 
 
 def why(store: Store, user: LiveNeighbourhood, other: str, options: Options) -> Explanation:

@@ -14,8 +14,10 @@ import webencodings
 from graphrec.errors import EventError, InputError
 from graphrec.options import MAX_EVENTS
 from graphrec.recording import events
+from graphrec.text.spelling import whole_characters
 
 MAX_LINE = 2**22
+_NOT_TEXT = "not UTF-8 text. Save it as UTF-8."
 Record = dict[str, Any]
 
 
@@ -32,8 +34,8 @@ def from_file(path: Path) -> Iterator[list[Record]]:
                 while call := list(islice(records, MAX_EVENTS)):
                     if is_checked:
                         yield call
-    except (OSError, UnicodeError) as error:
-        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
 
 
 def from_stream(stream: IO[bytes], name: str) -> Iterator[list[Record]]:
@@ -72,21 +74,24 @@ def _lines(stream: IO[bytes]) -> Iterator[str]:
 
 
 def _records(lines: Iterable[str], name: str) -> Iterator[Record]:
-    for number, line in enumerate(lines, 1):
-        if line.strip():
-            try:
+    number = 0
+    try:
+        for number, line in enumerate(lines, 1):  # noqa: B007
+            if line.strip():
                 yield _record(line)
-            except EventError as error:
-                raise InputError(f"{name}, line {number}: {error.cause}") from None
+    except EventError as error:
+        raise InputError(f"{name}, line {number}: {error.cause}") from None
+    except UnicodeError:
+        raise InputError(f"{name}, line {number + 1}: {_NOT_TEXT}") from None
 
 
 def _record(line: str) -> Any:
     if len(line) > MAX_LINE:
         raise EventError(f"longer than {MAX_LINE:,} characters. Write one event a line.")
+    if "\0" in line or whole_characters(line) != line:
+        raise EventError(_NOT_TEXT)
     try:
-        record = json.loads(line.encode())
-    except UnicodeError:
-        raise EventError("not UTF-8 text. Save it as UTF-8.") from None
+        record = json.loads(line)
     except (ValueError, RecursionError) as error:
         cause = f" ({error.msg}, column {error.colno})" if isinstance(error, json.JSONDecodeError) else ""
         raise EventError(f"not JSON{cause}. Write one event a line, with no brackets around them.") from None

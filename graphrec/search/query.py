@@ -235,7 +235,7 @@ def _score(text: Passages, hits: Hits, weight: float) -> _AccountScores:
 
 
 def _combined(scored: list[_AccountScores], required: list[_AccountScores]) -> _AccountScores:
-    """Sums the scores. A holder must be a holder of all that are `required`."""
+    """Sums the scores. The `holders` are the accounts that hold each of the `required` words."""
     if len(scored) == 1:
         return scored[0]
     accounts, rows = np.unique(np.concatenate([match.accounts for match in scored]), return_inverse=True)

@@ -57,5 +57,5 @@ def record_own_blocks(transaction: Transaction, blocks: Iterable[tuple[str, str]
     sharing = {row["user"] for row in held if row["kind"] in (RecordKind.LIST_BLOCK, RecordKind.DOMAIN_BLOCK)}
     pairs -= {(row["user"], row["target"]) for row in held if row["kind"] == RecordKind.OWN_BLOCK}
     own = dict.fromkeys(("key", "kind"), RecordKind.OWN_BLOCK.value)
-    if marks := [{"user": user, "target": target, **own} for user, target in pairs if user in sharing]:
-        transaction.run("records/create", rows=pa.Table.from_pylist(marks, TABLES["records"].schema))
+    if own_blocks := [{"user": user, "target": target, **own} for user, target in pairs if user in sharing]:
+        transaction.run("records/create", rows=pa.Table.from_pylist(own_blocks, TABLES["records"].schema))

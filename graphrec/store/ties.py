@@ -22,9 +22,9 @@ EXCLUDES = (
     ("blocks", "requests", True),
     ("follows", "requests", False),
 )
-"""A tie of the first table ends and prevents one of the second. True means the one that points back."""
+"""A tie from A to B in the first table ends and prevents one in the second: from B to A if true."""
 KEPT_ENTRIES = 50
-"""History entries kept for each group. An event older than all of them may be ignored."""
+"""History entries kept for each group. An older event may be ignored, unless it begins an exclusion."""
 PERSONAL = tuple(table for table in LASTING if table != "blocks")
 """Ties that bear on no other tie, and only on their own user's suggestions."""
 _SAME_DATE_ORDER = (
@@ -204,10 +204,13 @@ def _compact(history: set[HistoryEntry], group: LinkGroup) -> None:
     """Replaces old entries by their result. Each link keeps its last event, so older data still loses."""
     moment = sorted(each.time for each in history)[-KEPT_ENTRIES]
     old = _until(history, moment)
-    last = {link_of(each): each for each in sorted(old, key=_order) if not each.loaded}
+    kept = (each for each in sorted(old, key=_order) if not each.loaded or each.kind in LASTING)
+    last = {(link_of(each), each.loaded): each for each in kept}
     ties = replay(old)
     history -= old - {*last.values()}
-    history |= {entry_for(link, ties.get(link), moment, loaded=True) for link in group}
+    # No other tie ends an exclusion, so its last entries suffice, and a late one still decides by its date.
+    summed = (link for link in group if link in ties or link[0] not in LASTING)
+    history |= {entry_for(link, ties.get(link), moment, loaded=True) for link in summed}
 
 
 def _until(history: set[HistoryEntry], moment: datetime) -> set[HistoryEntry]:

@@ -82,13 +82,13 @@ def _ours(old: Reader, table: str) -> list[str]:
 
 def _move_accounts(old: Reader, users: set[str], departed: set[str]) -> Iterator[Write]:
     """Where two spellings merge, an opt-out wins, and otherwise the value under the canonical id."""
-    twins = accounts.AccountChanges(old, {*map(canonical, users)})
+    merged = accounts.AccountChanges(old, {*map(canonical, users)})
     for row in old.rows("users", pa.array(sorted(users), TEXT)).to_pylist():
-        if (id := canonical(row["id"])) not in twins.rows:
-            twins.create(id)
-        known = {column: cell for column, cell in twins.rows[id].items() if cell is not None}
-        twins.rows[id] = row | known | opt_outs(row)
-    yield from twins.writes()
+        if (id := canonical(row["id"])) not in merged.rows:
+            merged.create(id)
+        known = {column: cell for column, cell in merged.rows[id].items() if cell is not None}
+        merged.rows[id] = row | known | opt_outs(row)
+    yield from merged.writes()
     yield Write(("departed/create",), as_arrow("departed", id=sorted({*map(canonical, departed)})))
 
 
@@ -98,8 +98,8 @@ def _move_rows(old: Reader, name: str) -> Iterator[Write]:
     added, changed = [], []
     for was, row in zip(stored.to_pylist(), with_canonical_ids(name, stored).to_pylist(), strict=True):
         identity = tuple(row[column] for column in table.identity)
-        has_met_twin = len({row[c] for c in table.people}) < len({was[c] for c in table.people})
-        if identity not in held and not has_met_twin:
+        is_now_a_self_link = len({row[c] for c in table.people}) < len({was[c] for c in table.people})
+        if identity not in held and not is_now_a_self_link:
             held.add(identity)
             added.append(row)
         elif row != was and all(row[column] == was[column] for column in table.identity):

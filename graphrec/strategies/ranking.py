@@ -18,7 +18,10 @@ FUSION_DEPTH = 200
 
 
 class Ground(IntEnum):
-    """The kind of evidence behind a suggestion. It gives the reason if no friend or term can be named."""
+    """The kind of evidence behind a suggestion. It gives the reason if no friend or term can be named.
+
+    `recommending/reasons.py` has the sentence for each.
+    """
 
     NONE = auto()
     POPULAR = auto()
@@ -27,9 +30,9 @@ class Ground(IntEnum):
     SAME_FOLLOWERS = auto()
     TASTE = auto()
     CIRCLE_TERMS = auto()
-    KINDRED_TERMS = auto()
+    PEER_TERMS = auto()
     TYPED_TERMS = auto()
-    LIKED = auto()
+    LIKED_ACCOUNTS = auto()
     CUSTOM = auto()
     OTHER = auto()
     TRENDING = auto()

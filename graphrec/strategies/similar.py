@@ -28,13 +28,13 @@ def similar_to(request: Request, seeds: Neighbourhoods, hides_follows: Array, us
 
     def nearest(documents: Documents, counts: Matrix) -> Ranking:
         query = sparse.compact(user_seeds @ documents.query(counts))
-        return request.best(query, documents.postings, Ground.LIKED)
+        return request.best(query, documents.postings, Ground.LIKED_ACCOUNTS)
 
     friends = sparse.keep_rows(seeds.friends, ~hides_follows)
     rankings = [
         nearest(id_documents(index, "followers"), seeds.followers),
         nearest(id_documents(index, "friends"), friends),
-        request.best(user_seeds, friends, Ground.LIKED),
+        request.best(user_seeds, friends, Ground.LIKED_ACCOUNTS),
     ]
     for source in index.sources:
         rankings.append(nearest(term_documents(index, source, "user"), seeds.own_terms(source)))

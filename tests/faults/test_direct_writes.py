@@ -30,7 +30,7 @@ def record(graph, *writes, users=(), **options):
         people = accounts.AccountChanges(transaction, [user["id"] for user in users])
         for user in users:
             if user["id"] not in people.rows:
-                people.admit(user["id"])
+                people.create(user["id"])
             people.edit(user["id"], user, utc_now(), dated=False, syncs={})
         for write in (*people.writes(), *writes):
             transaction.write(write)

@@ -8,7 +8,8 @@ import pytest
 from networks import stored
 
 import graphrec
-from graphrec.store.ties import Entry, Ties, group_of
+from graphrec.store.history import HistoryEntry
+from graphrec.store.ties import Ties, group_of
 from graphrec.tables import Rows, as_arrow
 
 from . import model
@@ -68,7 +69,7 @@ def test_the_rules_between_two_accounts_agree_with_the_model_in_any_order():
         for each in rng.sample(events, len(events)) + events[::3]:
             kind, at = each["type"], each["at"]
             table, holds = model.TIES[kind.removeprefix("un")], not kind.startswith("un")
-            entry = Entry(each["user"], each["other"], table, at, holds, since=at)
+            entry = HistoryEntry(each["user"], each["other"], table, at, holds, since=at)
             ties.record(entry, dated=True, syncs={})
         expected = model.tables(events)
         assert {(*link, tie.at) for link, tie in ties.rows.items()} == {
@@ -124,15 +125,28 @@ def test_whatever_events_store_exports_and_loads_unchanged(embedded, tmp_path, f
 
 def test_a_long_history_is_summed_up_and_still_decides():
     ties, start = Ties({}, ()), ago(9)
-    ties.record(Entry("b", "a", "follows", start, since=start), dated=True, syncs={})
+    ties.record(HistoryEntry("b", "a", "follows", start, since=start), dated=True, syncs={})
     for step in range(1, 501):
         at = start + timedelta(minutes=step)
-        ties.record(Entry("a", "b", "follows", at, step % 2 == 0, since=at), dated=True, syncs={})
-    ties.record(Entry("b", "a", "follows", ago(10), False, since=ago(10)), dated=True, syncs={})
-    older = Entry("b", "a", "follows", ago(10), False, loaded=True)
+        ties.record(HistoryEntry("a", "b", "follows", at, step % 2 == 0, since=at), dated=True, syncs={})
+    ties.record(HistoryEntry("b", "a", "follows", ago(10), False, since=ago(10)), dated=True, syncs={})
+    older = HistoryEntry("b", "a", "follows", ago(10), False, loaded=True)
     ties.load(group_of(("follows", "b", "a")), [older])
     assert {link: tie.at for link, tie in ties.rows.items()} == {
         ("follows", "a", "b"): at,
         ("follows", "b", "a"): start,
     }
     assert len(ties.changed_history()[1]) <= 101
+
+
+@pytest.mark.parametrize(("unblocked_after", "left"), [(None, "blocks"), (-1, "blocks"), (1, "follows")])
+def test_a_late_block_decides_by_its_date_however_long_the_history(unblocked_after, left):
+    ties, start = Ties({}, ()), ago(9)
+    if unblocked_after:
+        unblock = HistoryEntry("b", "a", "blocks", start + timedelta(seconds=unblocked_after), False)
+        ties.record(unblock, dated=True, syncs={})
+    for step in range(1, 261):
+        at = start + timedelta(minutes=step)
+        ties.record(HistoryEntry("a", "b", "follows", at, step % 2 == 0, since=at), dated=True, syncs={})
+    ties.record(HistoryEntry("b", "a", "blocks", start, since=start), dated=True, syncs={})
+    assert {table for table, _, _ in ties.rows} - {"unfollows"} == {left}

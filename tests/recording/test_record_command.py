@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from graphrec.errors import InputError
 from graphrec.recording import jsonl
 
 from .happenings import event, pairs
@@ -18,6 +19,18 @@ GOOD = json.dumps(event("a follow é"), ensure_ascii=False)
 def test_a_file_as_editors_save_it(encoding, tmp_path):
     (tmp_path / "events").write_bytes(f"{GOOD}\r\n\r\n{GOOD}".encode(encoding))
     assert list(jsonl.from_file(tmp_path / "events")) == [[event("a follow é")] * 2]
+
+
+@pytest.mark.parametrize("cut", [0, 1])
+@pytest.mark.parametrize("mark", [b"", b"\xff\xfe"])
+def test_utf16_that_is_cut_or_has_no_mark_is_refused_with_its_cause(mark, cut):
+    data = mark + (json.dumps(event("a follow b")) + "\n").encode("utf-16-le") * 2
+    calls = jsonl.from_stream(io.BytesIO(data[: len(data) - cut]), "input")
+    if mark and not cut:
+        assert sum(map(len, calls)) == 2
+    else:
+        with pytest.raises(InputError, match=r"input.*UTF-8"):
+            list(calls) if mark else next(calls)
 
 
 def test_a_long_file_is_stored_and_can_be_sent_again(cli, embedded, embedded_db, tmp_path):

@@ -13,7 +13,7 @@ def add(features: Features) -> None:
         query, peers, starts = sources.term_queries[kind], sources.term_peers[kind], space.vectors.indptr
         features.add_score(f"same {kind}", products.dots_at(query, space.vectors, features.candidates))
         weightings = {"plain": peers.data, "cubed": sparse.cube(peers.data)}
-        features.add_paths(f"{kind} peers follow", peers, index.outward, Ground.KINDRED_TERMS, **weightings)
+        features.add_paths(f"{kind} peers follow", peers, index.outward, Ground.PEER_TERMS, **weightings)
         if kind == index.sources[0]:
             peers = sources.taste_peers
             cosines = products.dots_at(query, space.vectors, peers)

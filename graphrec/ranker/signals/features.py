@@ -20,7 +20,7 @@ _GROUNDS = (
     Ground.TRENDING,
     Ground.NEARBY,
     Ground.INTERACTIONS,
-    Ground.KINDRED_TERMS,
+    Ground.PEER_TERMS,
     Ground.SAME_FOLLOWERS,
     Ground.SAME_FRIENDS,
     Ground.TASTE,

@@ -5,13 +5,12 @@ from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
 
-from graphrec.tables import FLAG, TABLES, TEXT, TIME
+from graphrec.tables import FLAG, LASTING, TABLES, TEXT, TIME
 
 LABELS = ("User", "Tweet", "Tag", "List")
+_EXCLUSIONS = tuple(TABLES[name].type for name in (*LASTING, "unfollows"))
 ENDS = {
-    **dict.fromkeys(
-        ("FOLLOWS", "BLOCKS", "MUTES", "DISMISSED", "UNFOLLOWED", "INTERACTED"), (("User", "User"),)
-    ),
+    **dict.fromkeys(("FOLLOWS", *_EXCLUSIONS, "INTERACTED"), (("User", "User"),)),
     "POSTS": (("User", "Tweet"),),
     "TAGS": (("Tweet", "Tag"),),
     "TAGGED": (("User", "Tag"), ("List", "Tag")),
@@ -31,7 +30,7 @@ _COLUMNS = {
 }
 PROPERTIES = {
     **{f"{of}.{c}": TABLES[table].columns[c] for of, (table, columns) in _COLUMNS.items() for c in columns},
-    **{f"{of}.at": TIME for of in ("BLOCKS", "MUTES", "DISMISSED", "UNFOLLOWED")},
+    **{f"{of}.at": TIME for of in _EXCLUSIONS},
     "Tag.name": TEXT,
 }
 FLAGS = tuple(name for name, kind in PROPERTIES.items() if kind == FLAG)

@@ -17,7 +17,7 @@ from .happenings import events, pairs
 
 def line_up(groups, length):
     deadline = time.monotonic() + 60
-    while len(groups._line) < length:
+    while len(groups._queue) < length:
         assert time.monotonic() < deadline
         time.sleep(0.002)
 
@@ -46,7 +46,7 @@ def doubling(written):
 
 
 def test_those_in_line_are_written_together_in_order_up_to_the_limit():
-    groups, answers = GroupCommit(doubling(written := []), most=4, patience=60), []
+    groups, answers = GroupCommit(doubling(written := []), max_size=4, timeout=60), []
     with held_up(groups, lambda: groups.submit(0, 1)) as pool:
         for number in range(1, 7):
             answers.append(pool.submit(groups.submit, number, 1))
@@ -56,7 +56,7 @@ def test_those_in_line_are_written_together_in_order_up_to_the_limit():
 
 
 def test_a_call_that_runs_out_of_time_in_line_is_never_written():
-    groups = GroupCommit(doubling(written := []), most=4, patience=0.05)
+    groups = GroupCommit(doubling(written := []), max_size=4, timeout=0.05)
     with held_up(groups, lambda: groups.submit(0, 1)), pytest.raises(BusyError):
         groups.submit(1, 1)
     assert groups.submit(2, 1) == 4
