@@ -16,6 +16,7 @@ TEXTS = pa.list_(TEXT)
 
 Row = dict[str, Any]
 
+UNIX_EPOCH = datetime(1970, 1, 1)
 MAX_ID_LENGTH = 512
 PRIVATE_LIST = "private:"  # starts the id of a list whose words are for its owner's eyes only
 MAX_WEIGHT = 1e12
@@ -215,3 +216,8 @@ def as_arrow(table: str, **columns: Sequence[object]) -> pa.Table:
 
 def utc_now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None)
+
+
+def naive_utc(when: datetime) -> datetime:
+    """As the tables hold times. One without a zone is taken to be in UTC already."""
+    return when.astimezone(UTC).replace(tzinfo=None) if when.tzinfo else when

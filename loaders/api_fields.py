@@ -4,10 +4,9 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import TypeVar
 
-from graphrec.tables import MAX_ID_LENGTH, utc_now
+from graphrec.tables import MAX_ID_LENGTH, naive_utc, utc_now
 from graphrec.text.spelling import whole_characters
 
-from .dates import naive_utc
 from .json_records import JsonValue
 
 MAX_FIELD_LENGTH = 10_000

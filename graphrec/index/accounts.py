@@ -52,8 +52,8 @@ class AccountTable:
     def subset(self, accounts: Array) -> "AccountTable":
         return AccountTable(self.table.take(accounts), self.clock)
 
-    def flag(self, name: str, unknown: bool = False) -> Array:
-        return np.asarray(self.table[name].fill_null(unknown))
+    def flag(self, name: str) -> Array:
+        return np.asarray(self.table[name].fill_null(False))
 
     def count(self, name: str) -> Array:
         """NaN where it is unknown."""

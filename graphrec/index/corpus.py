@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from graphrec.matrices.sparse import Array
 from graphrec.store import Store
-from graphrec.tables import COUNT, NUMBER, TABLES, TEXT, TIME
+from graphrec.tables import COUNT, NUMBER, TEXT, TIME
 from graphrec.text import hashtags
 
 # A tag has a weight, and a post has none.
@@ -58,7 +58,7 @@ def digest_of(corpus: pa.Table) -> bytes:
 
 
 def read_posts(store: Store, authors: pa.Array, ids: pa.Array) -> pa.Table:
-    rows = store.read_by_id("tables/timelines", TABLES["tweets"].columns, authors)
+    rows = store.timelines(authors)
     rows = rows.sort_by([("author", "ascending"), ("id", "ascending")])
     listed = [""] * len(rows)
     tagged = np.flatnonzero(np.asarray(pc.list_value_length(rows["tags"]).fill_null(0)))

@@ -2,11 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from numbers import Integral, Real
 from typing import Any
 
-from graphrec.tables import COUNT, FLAG, MAX_ID_LENGTH, TABLES, TEXT, TIE_EVENTS, TIME, utc_now
+from graphrec.tables import (
+    COUNT,
+    FLAG,
+    MAX_ID_LENGTH,
+    TABLES,
+    TEXT,
+    TIE_EVENTS,
+    TIME,
+    UNIX_EPOCH,
+    naive_utc,
+    utc_now,
+)
 from graphrec.text.ids import canonical
 from graphrec.text.spelling import whole_characters
 
@@ -15,7 +26,6 @@ MAX_NAME = 100
 MAX_NUMBER = 10**12
 CLOCK_LEAD = timedelta(days=1)
 """How far a site's clock may be ahead of ours."""
-UNIX_EPOCH = datetime(1970, 1, 1)
 
 
 @dataclass(frozen=True)
@@ -79,7 +89,7 @@ def parse_time(value: Any) -> datetime:
             value = UNIX_EPOCH + timedelta(
                 seconds=value if value < 5e9 else value / 1000 if value >= 1e11 else 1e20
             )
-        found: datetime = value.astimezone(UTC).replace(tzinfo=None) if value.tzinfo else value
+        found = naive_utc(value)
         is_past = found <= utc_now() + CLOCK_LEAD
     except (ValueError, OverflowError, AttributeError, TypeError):
         raise ValueError("must be a time such as 2026-03-01T09:30:00Z, or seconds since 1970") from None

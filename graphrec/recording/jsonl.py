@@ -14,14 +14,14 @@ import webencodings
 from graphrec.errors import EventError, InputError
 from graphrec.options import MAX_EVENTS
 from graphrec.recording import events
+from graphrec.tables import Row
 from graphrec.text.spelling import whole_characters
 
 MAX_LINE = 2**22
 _NOT_TEXT = "not UTF-8 text. Save it as UTF-8."
-Record = dict[str, Any]
 
 
-def from_file(path: Path) -> Iterator[list[Record]]:
+def from_file(path: Path) -> Iterator[list[Row]]:
     """Yields as many events at a time as one call of `record` takes."""
     try:
         if not path.is_file():  # a named pipe can be read only once
@@ -38,9 +38,9 @@ def from_file(path: Path) -> Iterator[list[Record]]:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from None
 
 
-def from_stream(stream: IO[bytes], name: str) -> Iterator[list[Record]]:
+def from_stream(stream: IO[bytes], name: str) -> Iterator[list[Row]]:
     """Yields what has arrived without waiting for more, so that `tail -f` can feed it."""
-    arrived: queue.Queue[Record | Exception | None] = queue.Queue(2 * MAX_EVENTS)
+    arrived: queue.Queue[Row | Exception | None] = queue.Queue(2 * MAX_EVENTS)
 
     def read() -> None:
         try:
@@ -73,7 +73,7 @@ def _lines(stream: IO[bytes]) -> Iterator[str]:
     yield rest
 
 
-def _records(lines: Iterable[str], name: str) -> Iterator[Record]:
+def _records(lines: Iterable[str], name: str) -> Iterator[Row]:
     number = 0
     try:
         for number, line in enumerate(lines, 1):  # noqa: B007

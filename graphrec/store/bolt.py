@@ -19,7 +19,7 @@ from neo4j import exceptions
 from graphrec.errors import StoreError
 from graphrec.store.base import Cells, Columns, Transaction, busy
 from graphrec.store.statements import statement
-from graphrec.tables import TEXT, TIME
+from graphrec.tables import TEXT, TIME, naive_utc
 
 OLDEST_SERVER = "5.7"
 READ_RETRY_SECONDS = 2
@@ -172,6 +172,5 @@ def native(value: Any) -> Any:
     if isinstance(value, neo4j.time.Date):
         return datetime(value.year, value.month, value.day)
     if isinstance(value, neo4j.time.DateTime):
-        moment = value.to_native()
-        return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+        return naive_utc(value.to_native())
     return value

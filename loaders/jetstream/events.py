@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
 
+from graphrec.tables import UNIX_EPOCH, naive_utc
+
 from ..batching import checked_id
 from ..bluesky_records import did
-from ..dates import EPOCH, naive_utc
 from ..decoding import show
 from ..json_records import JsonObject
 
@@ -28,7 +29,7 @@ class StreamEvent:
         if "time_us" not in self.frame:
             return _parse_time(self.frame["time"])
         try:
-            return EPOCH + timedelta(microseconds=int(self.frame["time_us"]))
+            return UNIX_EPOCH + timedelta(microseconds=int(self.frame["time_us"]))
         except (OverflowError, TypeError, ValueError):
             raise ValueError(f"time_us {show(self.frame['time_us'])} is not a time") from None
 

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from graphrec.tables import Row
+from graphrec.tables import Row, naive_utc
 from graphrec.text.languages import language_code
 
 from ..batching import checked_id
-from ..dates import naive_utc
 from ..decoding import show
 from ..json_records import JsonObject
 

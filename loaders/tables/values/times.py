@@ -8,9 +8,8 @@ import pyarrow.compute as pc
 from dateutil import parser
 
 from graphrec.errors import InputError
-from graphrec.tables import TIME
+from graphrec.tables import TIME, UNIX_EPOCH, naive_utc
 
-from ...dates import EPOCH, naive_utc
 from ...decoding import show
 from .column import NO_TEXT, ColumnContext, matches, replace
 
@@ -116,7 +115,7 @@ def _from_number(text: str) -> datetime:
         raise _AmbiguousTime("looks like a spreadsheet's day number; format the column as dates")
     for per_second in (1, 10**3, 10**6, 10**9):  # 1973 to 2128 in each unit, so none overlap
         if 1e8 * per_second <= number < 5e9 * per_second:
-            return EPOCH + timedelta(microseconds=number * 10**6 // per_second)
+            return UNIX_EPOCH + timedelta(microseconds=number * 10**6 // per_second)
     raise ValueError(text)
 
 
