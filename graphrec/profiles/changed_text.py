@@ -44,8 +44,7 @@ def _read(store: Store, index: Index, fingerprints: dict[str, int]) -> dict[str,
     if not fingerprints:
         return {}
     ids = pa.array(fingerprints.keys(), TEXT)
-    found = {source: store.unlinked_terms(source, ids) for source in index.sources}
-    terms = {source: held for source, held in found.items() if held is not None}
+    terms = store.unlinked_terms(index.sources, ids)
     posts: list[list[str]] = [[] for _ in fingerprints]
     for author, post in zip(
         *read_posts(store, ids, ids).select(["account", "text"]).to_pydict().values(), strict=True

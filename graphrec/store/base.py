@@ -35,6 +35,8 @@ MARKER = {
 Columns = dict[str, pa.DataType]
 Cells = tuple[Any, ...]
 """The first columns of a row. Any others are null."""
+TermCounts = dict[str, dict[str, float]]
+"""By account, and then by term."""
 Result = TypeVar("Result")
 
 
@@ -175,9 +177,9 @@ class Reader(ABC):
         nodes = table if len(key) == 1 else "lists" if key[0] == "list" else "user_nodes"
         return self.read(f"tables/ids/{nodes}", {"id": TEXT})["id"].combine_chunks()
 
-    def unlinked_terms(self, source: str, ids: pa.Array) -> Mapping[str, Mapping[str, float]] | None:
-        """These accounts' terms, derived from their text now. None where the graph has term links."""
-        return None
+    def unlinked_terms(self, sources: Iterable[str], ids: pa.Array) -> dict[str, TermCounts]:
+        """For each source, these accounts' terms as their text gives them now. Empty with term links."""
+        return {}
 
     def foreign(self, table: str) -> pa.Array:
         """The ids of the users, tweets or lists that another application made."""

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import neo4j
@@ -33,6 +33,7 @@ from graphrec.store.base import (
     Reader,
     Result,
     Store,
+    TermCounts,
     Work,
     Write,
     deadline_in,
@@ -69,8 +70,9 @@ class _SiteReader(Reader):
             return super().read("find_user_in_any_case", columns, **parameters)
         return normalised(_NORMALISED[name], rows) if name in _NORMALISED else rows
 
-    def unlinked_terms(self, source: str, ids: pa.Array) -> dict[str, dict[str, float]]:
-        return terms_of(self, source, self.rows("users", ids))
+    def unlinked_terms(self, sources: Iterable[str], ids: pa.Array) -> dict[str, TermCounts]:
+        users = self.rows("users", ids)
+        return {source: terms_of(self, source, users) for source in sources}
 
 
 class AttachedStore(_SiteReader, Store):
@@ -81,7 +83,8 @@ class AttachedStore(_SiteReader, Store):
     def __init__(self, site: Site, bolt: Bolt) -> None:
         self.name = str(site.file)
         self.schema, self._given, self._bolt = Schema(bolt), site, bolt
-        self._statements: dict[str, str] = {}
+        self._reads = cache(lambda name: read_statement(name, self.site))
+        self.write_statement = cache(lambda name: write_statement(name, self.site))
 
     @classmethod
     def of(
@@ -104,9 +107,7 @@ class AttachedStore(_SiteReader, Store):
         return cache_folder(f"{self._identity} {self._given.file.resolve()}")
 
     def statement(self, name: str) -> str:
-        if name not in self._statements:
-            self._statements[name] = read_statement(name, self.site)
-        return self._statements[name]
+        return self._reads(name)
 
     def read_text(self, text: str, columns: Columns, /, **parameters: object) -> pa.Table:
         return self._bolt.read(text, columns, parameters)
@@ -211,7 +212,7 @@ class _Transaction(_SiteReader, BoltTransaction):
 
     def run(self, name: str, /, **parameters: object) -> None:
         self._store.permit(table_in(name) or name)
-        self._records(write_statement(name, self._store.site), parameters)
+        self._records(self._store.write_statement(name), parameters)
 
     def concerned(self, keys: EventKeys) -> list[Cells]:
         both_ways = keys.tied | {(other, user) for user, other in keys.tied}

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphrec.store import derived_links
-from graphrec.store.base import Columns, Reader
+from graphrec.store.base import Columns, Reader, TermCounts
 from graphrec.tables import TABLES
 
 _AUTHORS_AT_ONCE = 5_000
@@ -23,8 +23,8 @@ def everyones_terms(store: Reader, source: str, columns: Columns) -> pa.Table:
     return pa.table(dict(zip(columns, cells, strict=True)), pa.schema(columns))
 
 
-def terms_of(store: Reader, source: str, users: pa.Table) -> dict[str, dict[str, float]]:
-    counts: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+def terms_of(store: Reader, source: str, users: pa.Table) -> TermCounts:
+    counts: TermCounts = defaultdict(lambda: defaultdict(float))
     for user, term, n in _SOURCES[source](store, users):
         counts[user][term] += n
     return counts
