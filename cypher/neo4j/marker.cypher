@@ -1,5 +1,5 @@
 // name: read
-// The marker node. `Marker` in graphrec/store/base.py says what each value means.
+// The marker node. `Marker` in graphrec/store/marker.py says what each value means.
 // The epoch is stored as `lineage`.
 MATCH (m:Graphrec)
 RETURN m.format AS format, m.revision AS revision, m.lineage AS epoch, m.demo AS demo,

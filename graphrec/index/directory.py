@@ -18,7 +18,7 @@ from graphrec.index.snapshot import Snapshot, packed, take_snapshot, unpacked
 from graphrec.index.versions import PREFIX, IndexVersion, needs_refresh, needs_training, versions
 from graphrec.progress import Progress
 from graphrec.store import Store
-from graphrec.store.base import Marker
+from graphrec.store.marker import Marker
 
 LAYOUT = 11  # raise it when the content of any part changes, and old indexes are rebuilt
 _POINTER_PREFIX = "also-in-"

@@ -5,7 +5,7 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from graphrec.index.core import Index
-from graphrec.store.base import Marker
+from graphrec.store.marker import Marker
 
 PREFIX = "graphrec-index-"
 REFRESH_SHARE = 0.02

@@ -13,8 +13,9 @@ from graphrec.loading.summary import Summary
 from graphrec.loading.writes import plan
 from graphrec.progress import SILENT, Progress
 from graphrec.store import Store
-from graphrec.store.base import Change, Marker, token
+from graphrec.store.base import Change
 from graphrec.store.history import AsOf
+from graphrec.store.marker import Marker, token
 from graphrec.tables import TABLES, Batch, Rows
 
 Confirm = bool | Callable[[str], bool]

@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 
 from graphrec.errors import InputError
 from graphrec.files.scratch import scratch
-from graphrec.store.base import memory_share
 from graphrec.store.derived_links import map_distinct, with_canonical_ids
+from graphrec.store.limits import memory_share
 from graphrec.tables import (
     MAX_COUNT,
     MAX_ID_LENGTH,

@@ -12,7 +12,8 @@ from graphrec.recording.events import Event
 from graphrec.recording.group_commit import Call, GroupCommit
 from graphrec.recording.unit_of_work import UnitOfWork
 from graphrec.store import Store, records, ties
-from graphrec.store.base import LOCK_WAIT_SECONDS, Transaction
+from graphrec.store.base import Transaction
+from graphrec.store.limits import LOCK_WAIT_SECONDS
 from graphrec.tables import TABLES
 
 EVENTS_PER_WRITE = 5 * MAX_EVENTS

@@ -8,10 +8,11 @@ from typing import Any
 import pyarrow as pa
 
 from graphrec.store import history, stale_reasons, stale_suggestions
-from graphrec.store.base import Reader, Write, token
+from graphrec.store.base import Reader, Write
 from graphrec.store.consent import OPT_OUTS, closes, loses_posts, opt_outs
 from graphrec.store.derived_links import insertion, linked_nodes, update
 from graphrec.store.history import ACCOUNT, EDIT, TICK, HistoryEntry
+from graphrec.store.marker import token
 from graphrec.tables import TABLES, TEXT, Row, as_arrow
 from graphrec.text.ids import digests
 

@@ -1,36 +1,22 @@
 """The interface of every store: embedded, Neo4j and attached."""
 
-import json
-import sys
-import time
-import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
 import pyarrow as pa
 
-from graphrec.errors import BusyError, ReadOnlyError, StoreError
+from graphrec.errors import ReadOnlyError, StoreError
 from graphrec.progress import Advance
+from graphrec.store.marker import FORMAT_VERSION, Marker
 from graphrec.store.statements import statement
-from graphrec.tables import COUNT, FLAG, TABLES, TEXT, TEXTS
+from graphrec.tables import COUNT, TABLES, TEXT, TEXTS
 
-FORMAT_VERSION = 3
-LOCK_WAIT_SECONDS = 10
 IDS_PER_READ = 100_000
-MARKER = {
-    "format": COUNT,
-    "revision": TEXT,
-    "epoch": TEXT,
-    "demo": FLAG,
-    "changes": COUNT,
-    "recorded": COUNT,
-    "synced": TEXT,
-}
 
 Columns = dict[str, pa.DataType]
 Cells = tuple[Any, ...]
@@ -38,49 +24,6 @@ Cells = tuple[Any, ...]
 TermCounts = dict[str, dict[str, float]]
 """By account, and then by term."""
 Result = TypeVar("Result")
-
-
-def token() -> str:
-    return uuid.uuid4().hex
-
-
-@dataclass(frozen=True)
-class Marker:
-    """The store's metadata, kept in one `Graphrec` node."""
-
-    format: int = FORMAT_VERSION
-    revision: str = field(default_factory=token)
-    """Random, and new with each load that changes something, and again when a load in steps ends."""
-    epoch: str = field(default_factory=token)
-    """Random, and new when someone is removed or their posts are withdrawn: no earlier index may be used."""
-    demo: bool = False
-    """Whether the store holds the generated network of `graphrec demo`."""
-    changes: int = 0
-    """How many rows that an index is built from were added, changed or removed in all."""
-    recorded: int = 0
-    """How many direct writes there were."""
-    synced: str | None = None
-    """JSON, for `syncs`."""
-    unfinished: tuple[str, ...] = ()
-    """Input that is only partly written: each a table's name, a colon and a digest of the rows."""
-
-    @property
-    def syncs(self) -> dict[str, datetime]:
-        """For a table, or a column of `users`, the stated moment at which a sync gave all of it."""
-        return {name: datetime.fromisoformat(at) for name, at in json.loads(self.synced or "{}").items()}
-
-    def with_syncs(self, syncs: dict[str, datetime]) -> "Marker":
-        synced = json.dumps(syncs, default=datetime.isoformat, sort_keys=True)
-        return replace(self, synced=synced if syncs else None)
-
-    @property
-    def unfinished_tables(self) -> list[str]:
-        return sorted({entry.partition(":")[0] for entry in self.unfinished})
-
-    @property
-    def loading(self) -> bool:
-        """No answer depends on stored suggestions, so those may be unfinished."""
-        return any(table != "suggested" for table in self.unfinished_tables)
 
 
 @dataclass(frozen=True)
@@ -252,7 +195,12 @@ class Store(Reader):
 
     @abstractmethod
     def record(
-        self, work: Work[Result], users: Iterable[str] = (), changes: int = 0, deadline: float | None = None
+        self,
+        work: Work[Result],
+        *,
+        users: Iterable[str] = (),
+        changes: int = 0,
+        deadline: float | None = None,
     ) -> Result:
         """Writes a few rows, all or nothing, and keeps the revision. `work` may be called again.
 
@@ -328,26 +276,3 @@ class Store(Reader):
                 f"{self.name} has format {format}, and this graphrec reads up to "
                 f"{FORMAT_VERSION}. Upgrade graphrec."
             )
-
-
-def busy(store: str) -> BusyError:
-    return BusyError(f"Another graphrec is writing to {store}. Try again when it ends.")
-
-
-def deadline_in(seconds: float, deadline: float | None = None) -> float:
-    return time.monotonic() + seconds if deadline is None else deadline
-
-
-def seconds_until(deadline: float) -> float:
-    """Never 0, which means no limit to some locks."""
-    return max(deadline - time.monotonic(), 0.01)
-
-
-def memory_share() -> int | None:
-    """Under `ulimit -v`, the bytes that an engine may reserve for one purpose: a power of two."""
-    if sys.platform == "win32":
-        return None
-    import resource
-
-    limit = resource.getrlimit(resource.RLIMIT_AS)[0]
-    return None if limit == resource.RLIM_INFINITY else 1 << (limit // 8).bit_length() - 1

@@ -17,7 +17,8 @@ import pyarrow as pa
 from neo4j import exceptions
 
 from graphrec.errors import StoreError
-from graphrec.store.base import Cells, Columns, Transaction, busy
+from graphrec.store.base import Cells, Columns, Transaction
+from graphrec.store.limits import busy
 from graphrec.store.statements import statement
 from graphrec.tables import TEXT, TIME, naive_utc
 

@@ -22,20 +22,9 @@ from graphrec.errors import StoreError
 from graphrec.files.scratch import publish, scratch
 from graphrec.progress import Advance
 from graphrec.store import checksum
-from graphrec.store.base import (
-    FORMAT_VERSION,
-    LOCK_WAIT_SECONDS,
-    Change,
-    Columns,
-    Marker,
-    Result,
-    Store,
-    Work,
-    Write,
-    busy,
-    deadline_in,
-    seconds_until,
-)
+from graphrec.store.base import Change, Columns, Result, Store, Work, Write
+from graphrec.store.limits import LOCK_WAIT_SECONDS, busy, deadline_in, seconds_until
+from graphrec.store.marker import FORMAT_VERSION, Marker
 from graphrec.store.upgrade import upgrade
 from graphrec.store.working_copy import WorkingCopy, as_table, open_database
 
@@ -123,7 +112,12 @@ class EmbeddedStore(Store):
             self._publish(result)
 
     def record(
-        self, work: Work[Result], users: Iterable[str] = (), changes: int = 0, deadline: float | None = None
+        self,
+        work: Work[Result],
+        *,
+        users: Iterable[str] = (),
+        changes: int = 0,
+        deadline: float | None = None,
     ) -> Result:
         self._create()
         with self._working_copy(deadline_in(LOCK_WAIT_SECONDS, deadline)) as working, self._errors():

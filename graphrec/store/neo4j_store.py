@@ -20,26 +20,11 @@ from neo4j import exceptions
 
 from graphrec.errors import StoreError
 from graphrec.progress import Advance
-from graphrec.store.base import (
-    FORMAT_VERSION,
-    LOCK_WAIT_SECONDS,
-    MARKER,
-    Cells,
-    Change,
-    Columns,
-    EventKeys,
-    Marker,
-    Result,
-    Store,
-    Work,
-    Write,
-    busy,
-    deadline_in,
-    seconds_until,
-    token,
-)
+from graphrec.store.base import Cells, Change, Columns, EventKeys, Result, Store, Work, Write
 from graphrec.store.bolt import Bolt, BoltTransaction, cache_folder, driver_for, sendable
 from graphrec.store.consistent_export import read_consistently
+from graphrec.store.limits import LOCK_WAIT_SECONDS, busy, deadline_in, seconds_until
+from graphrec.store.marker import FORMAT_VERSION, MARKER, Marker, token
 from graphrec.store.statements import script
 from graphrec.store.upgrade import upgrade
 from graphrec.tables import TEXT, TEXTS
@@ -139,7 +124,12 @@ class Neo4jStore(Store):
                 self._commit((), change.during, change.after, change.changes)
 
     def record(
-        self, work: Work[Result], users: Iterable[str] = (), changes: int = 0, deadline: float | None = None
+        self,
+        work: Work[Result],
+        *,
+        users: Iterable[str] = (),
+        changes: int = 0,
+        deadline: float | None = None,
     ) -> Result:
         until, concerned = deadline_in(LOCK_WAIT_SECONDS, deadline), list(set(users))
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphrec.store import accounts
-from graphrec.store.base import FORMAT_VERSION, Marker, Reader, Write, token
+from graphrec.store.base import Reader, Write
 from graphrec.store.consent import opt_outs
 from graphrec.store.derived_links import (
     PRUNE,
@@ -20,6 +20,7 @@ from graphrec.store.derived_links import (
     with_derived,
     with_folded,
 )
+from graphrec.store.marker import FORMAT_VERSION, Marker, token
 from graphrec.tables import TABLES, TEXT, as_arrow
 from graphrec.text.ids import canonical, digests
 

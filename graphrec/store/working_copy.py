@@ -10,7 +10,9 @@ import ladybug
 import pyarrow as pa
 
 from graphrec.store import checksum
-from graphrec.store.base import Cells, Columns, EventKeys, Marker, Transaction, memory_share
+from graphrec.store.base import Cells, Columns, EventKeys, Transaction
+from graphrec.store.limits import memory_share
+from graphrec.store.marker import Marker
 from graphrec.store.statements import script
 
 MAX_STORE_BYTES = 2**38  # the engine reserves this much address space

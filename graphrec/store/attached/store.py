@@ -24,20 +24,16 @@ from graphrec.store.attached.site import WRITABLE, Site
 from graphrec.store.attached.terms import everyones_terms, terms_of
 from graphrec.store.attached.translation import read_statement, write_statement
 from graphrec.store.base import (
-    LOCK_WAIT_SECONDS,
     Cells,
     Change,
     Columns,
     EventKeys,
-    Marker,
     Reader,
     Result,
     Store,
     TermCounts,
     Work,
     Write,
-    deadline_in,
-    seconds_until,
 )
 from graphrec.store.bolt import (
     Bolt,
@@ -47,6 +43,8 @@ from graphrec.store.bolt import (
     sendable,
     with_one_map,
 )
+from graphrec.store.limits import LOCK_WAIT_SECONDS, deadline_in, seconds_until
+from graphrec.store.marker import Marker
 from graphrec.store.statements import table_in
 from graphrec.tables import COUNT, TABLES, TEXT
 
@@ -166,7 +164,12 @@ class AttachedStore(_SiteReader, Store):
                 advance(len(part))
 
     def record(
-        self, work: Work[Result], users: Iterable[str] = (), changes: int = 0, deadline: float | None = None
+        self,
+        work: Work[Result],
+        *,
+        users: Iterable[str] = (),
+        changes: int = 0,
+        deadline: float | None = None,
     ) -> Result:
         """With nothing under [write], the transaction is one that only reads."""
 
