@@ -30,3 +30,14 @@ RETURN count(*) AS total;
 MATCH (e:GraphrecEvent) WHERE e.at < $before
 WITH e LIMIT $limit
 DELETE e;
+
+// name: count_change_log
+// How many entries of the change log have expired.
+MATCH (c:GraphrecChange) WHERE c.at < $before
+RETURN count(*) AS total;
+
+// name: change_log
+// Deletes some of them.
+MATCH (c:GraphrecChange) WHERE c.at < $before
+WITH c LIMIT $limit
+DELETE c;

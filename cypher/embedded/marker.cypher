@@ -23,7 +23,10 @@ MATCH (m:Graphrec)
 SET m.recorded = m.recorded + 1, m.changes = m.changes + $changes;
 
 // name: renew
-// Rules out every earlier index.
+// Rules out every earlier index, and empties the change log.
 LOAD FROM $rows
 MATCH (m:Graphrec)
-SET m.lineage = epoch;
+SET m.lineage = epoch
+WITH m
+MATCH (c:GraphrecChange)
+DELETE c;

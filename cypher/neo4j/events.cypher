@@ -62,8 +62,8 @@ RETURN type(r) AS kind, u.id AS a, o.id AS b, r.at AS at, r.key AS text, coalesc
     r.holds AS flag, r.kind AS detail, r.since AS since, r.loaded AS loaded;
 
 // name: add
-// Adds new rows to the tables between users and to `event_ids`, in one round trip. A row is a list of the table's
-// columns, and a time is ISO text, which the driver sends much faster.
+// Adds new rows to the tables between users and to `event_ids`, and an entry to the change log, in one round trip.
+// A row is a list of the table's columns, and a time is ISO text, which the driver sends much faster.
 <% for name in RELATIONSHIPS %>
 CALL {
     UNWIND $lists.<<name>> AS row
@@ -71,6 +71,10 @@ CALL {
     CREATE (a)-[:<<TABLES[name].type>> {<<by_position(TABLES[name])>>}]->(b)
 }
 <% endfor %>
+CALL {
+    UNWIND $lists.change_log AS row
+    CREATE (:GraphrecChange {number: row[0], at: datetime(row[1]), text: row[2]})
+}
 UNWIND $lists.event_ids AS row
 CREATE (:GraphrecEvent {id: row[0], at: datetime(row[1])});
 

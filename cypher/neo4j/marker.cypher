@@ -11,7 +11,8 @@ MERGE (m:Graphrec {id: 'store'})
 SET m.format = $format, m.revision = $revision, m.demo = $demo, m.synced = $synced,
     m.lineage = CASE WHEN $renews THEN $epoch ELSE coalesce(m.lineage, $epoch) END,
     m.changes = coalesce(m.changes, 0) + $changes, m.recorded = coalesce(m.recorded, 0),
-    m.unfinished = $unfinished;
+    m.unfinished = $unfinished
+RETURN m.changes AS changes;
 
 // name: record
 // Counts a direct write, which locks the marker until the transaction ends: writes take turns.

@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 
 from graphrec.errors import InputError, StoreError
+from graphrec.loading import log_entry
 from graphrec.loading.consent import withdraws_posts
 from graphrec.loading.merge import Merge
 from graphrec.loading.staging import Staging, staged
@@ -71,6 +72,7 @@ def write(
         # A forgotten person may have been removed earlier, while the engine still holds their bytes.
         forgets = bool(before and "forgotten" in summary.tables and summary.tables["forgotten"].added)
         removes = forgets or staging.count("leaving") or withdraws_posts(staging)
+        entry = log_entry.prepare(staging) if before and 0 < summary.changes <= log_entry.MAX_ROWS else None
         staging.db.close()  # frees its memory for the engine
         during = replace(
             marker, unfinished=tuple(sorted({*marker.unfinished, *own})), demo=marker.demo or bool(demo)
@@ -80,8 +82,9 @@ def write(
             after = replace(after, epoch=token())
         if not keeps_revision:
             during, after = replace(during, revision=token()), replace(after, revision=token())
+        change = Change(writes, during, after, summary.changes, _copy if forgets else None, entry)
         with progress.step("Writing", sum(map(len, writes))) as advance:
-            store.apply(Change(writes, during, after, summary.changes, _copy if forgets else None), advance)
+            store.apply(change, advance)
         if after.unfinished:
             progress.notice(store.interruption(after))
         elif owed:

@@ -1,4 +1,4 @@
-"""Impressions are personal data, and event ids serve only retries. Both are deleted when they are old."""
+"""Impressions are personal data, and event ids and the change log are of brief use. Old ones are deleted."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -8,12 +8,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphrec.options import IMPRESSION_DAYS
-from graphrec.store import Store
+from graphrec.store import Store, change_log
 from graphrec.tables import COUNT, TIME, Batch, Rows, utc_now
 
 EVENT_ID_DAYS = 7
 ROWS_PER_WRITE = 10_000
-_KEPT_DAYS = {"impressions": IMPRESSION_DAYS, "history": IMPRESSION_DAYS, "event_ids": EVENT_ID_DAYS}
+_KEPT_DAYS = {
+    "impressions": IMPRESSION_DAYS,
+    "history": IMPRESSION_DAYS,
+    "event_ids": EVENT_ID_DAYS,
+    "change_log": change_log.KEPT_DAYS,
+}
 """Of `history`, only the clicks expire."""
 
 

@@ -95,6 +95,10 @@ class AccountChanges:
     def arrivals(self) -> set[str]:
         return self.rows.keys() - self._before.keys()
 
+    @property
+    def changed_rows(self) -> list[Row]:
+        return [row for user, row in self.rows.items() if row != self._before.get(user)]
+
     def left_after(self, user: str, at: datetime) -> bool:
         return any(is_departure(entry) and entry.time > at for entry in self._history[user])
 
@@ -176,7 +180,7 @@ class AccountChanges:
 
     def writes(self) -> list[Write]:
         """For the changed rows, their derived links, and the posts and suggestions that they rule out."""
-        differing = [row for user, row in self.rows.items() if row != self._before.get(user)]
+        differing = self.changed_rows
         bare = sorted(self.departed - self._had_node)
         if not differing and not self._losing_posts and not bare:
             return []

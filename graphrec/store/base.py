@@ -14,7 +14,7 @@ from graphrec.errors import ReadOnlyError, StoreError
 from graphrec.progress import Advance
 from graphrec.store.marker import FORMAT_VERSION, Marker
 from graphrec.store.statements import statement
-from graphrec.tables import COUNT, TABLES, TEXT, TEXTS
+from graphrec.tables import COUNT, TABLES, TEXT, TEXTS, utc_now
 
 IDS_PER_READ = 100_000
 
@@ -23,6 +23,8 @@ Cells = tuple[Any, ...]
 """The first columns of a row. Any others are null."""
 TermCounts = dict[str, dict[str, float]]
 """By account, and then by term."""
+LogEntry = Callable[["Reader", bool], str | None]
+"""Gives a load's text for the change log, once it is written. It is told if a direct write came between."""
 Result = TypeVar("Result")
 
 
@@ -55,6 +57,12 @@ class Change:
     copy: Callable[["Store", "Store"], object] | None = None
     """Copies one store into another. An engine keeps the bytes of deleted rows, so to erase those, the
     embedded store replaces its file with such a copy."""
+    entry: LogEntry | None = None
+
+    @property
+    def renews(self) -> bool:
+        """Whether it begins a new epoch."""
+        return self.after.epoch != self.during.epoch
 
 
 @dataclass(frozen=True)
@@ -138,6 +146,8 @@ class Transaction(Reader):
     """A direct write. It reads what it has written, and no other write comes between."""
 
     marker: Marker
+    log_number: int | None = None
+    """The marker's `changes` after this write, if it raises them in a store that has a change log."""
 
     @abstractmethod
     def run(self, name: str, /, **parameters: object) -> None:
@@ -151,10 +161,15 @@ class Transaction(Reader):
         for name in write.statements if len(write) else ():
             self.run(name, **({} if write.rows is None else {"rows": write.rows}))
 
-    def insert(self, tables: Mapping[str, Sequence[Cells]]) -> None:
-        """Adds rows that are known to be new."""
+    def insert(self, tables: Mapping[str, Sequence[Cells]], entry: str | None = None) -> None:
+        """Adds rows that are known to be new, and the write's entry in the change log."""
         for table, rows in tables.items():
             self._write_cells(table, "create", rows)
+        self.log(entry)
+
+    def log(self, entry: str | None) -> None:
+        if entry:
+            self.run("change_log/add", number=self.log_number, at=utc_now(), text=entry)
 
     def delete(self, tables: Mapping[str, Sequence[Cells]]) -> None:
         for table, rows in tables.items():

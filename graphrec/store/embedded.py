@@ -21,7 +21,7 @@ import pyarrow as pa
 from graphrec.errors import StoreError
 from graphrec.files.scratch import publish, scratch
 from graphrec.progress import Advance
-from graphrec.store import checksum
+from graphrec.store import change_log, checksum
 from graphrec.store.base import Change, Columns, Result, Store, Work, Write
 from graphrec.store.limits import LOCK_WAIT_SECONDS, busy, deadline_in, seconds_until
 from graphrec.store.marker import FORMAT_VERSION, Marker
@@ -99,7 +99,9 @@ class EmbeddedStore(Store):
                     for each in write.rebased(working) if is_overtaken else [write]:
                         working.write(each)
                     advance(len(write))
-                working.write_marker(change.after, change.changes, change.after.epoch != change.during.epoch)
+                working.write_marker(change.after, change.changes, change.renews)
+                working.log_number = working.marker.changes + change.changes
+                change_log.after_load(working, change, is_overtaken)
                 working.finish()
             result = working.file
             if change.copy:
@@ -122,6 +124,7 @@ class EmbeddedStore(Store):
         self._create()
         with self._working_copy(deadline_in(LOCK_WAIT_SECONDS, deadline)) as working, self._errors():
             self._check_room(())
+            working.log_number = working.marker.changes + changes if changes else None
             result = work(working)
             if working.is_changed:
                 working.run("marker/record", changes=changes)

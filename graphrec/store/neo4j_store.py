@@ -20,6 +20,7 @@ from neo4j import exceptions
 
 from graphrec.errors import StoreError
 from graphrec.progress import Advance
+from graphrec.store import change_log
 from graphrec.store.base import Cells, Change, Columns, EventKeys, Result, Store, Work, Write
 from graphrec.store.bolt import Bolt, BoltTransaction, cache_folder, driver_for, sendable
 from graphrec.store.consistent_export import read_consistently
@@ -27,13 +28,18 @@ from graphrec.store.limits import LOCK_WAIT_SECONDS, busy, deadline_in, seconds_
 from graphrec.store.marker import FORMAT_VERSION, MARKER, Marker, token
 from graphrec.store.statements import script
 from graphrec.store.upgrade import upgrade
-from graphrec.tables import TEXT, TEXTS
+from graphrec.tables import TEXT, TEXTS, utc_now
 
 ROWS_PER_TRANSACTION = 10_000
 
 
 class _Transaction(BoltTransaction):
     folders = ("neo4j",)
+    has_renewed = False
+
+    def run(self, name: str, /, **parameters: object) -> None:
+        self.has_renewed |= name == "marker/renew"
+        super().run(name, **parameters)
 
     def concerned(self, keys: EventKeys) -> list[Cells]:
         lists = {
@@ -48,8 +54,9 @@ class _Transaction(BoltTransaction):
         }
         return self.query("events/concerned", lists=lists, since=keys.since)
 
-    def insert(self, tables: Mapping[str, Sequence[Cells]]) -> None:
+    def insert(self, tables: Mapping[str, Sequence[Cells]], entry: str | None = None) -> None:
         """In one round trip."""
+        tables = {**tables, "change_log": [(self.log_number, utc_now(), entry)] if entry else []}
         if any(tables.values()):
             lists = {table: list(map(_with_iso_times, rows)) for table, rows in tables.items()}
             self.run("events/add", lists=lists)
@@ -116,12 +123,14 @@ class Neo4jStore(Store):
         cut = next(at for at in range(len(writes) + 1) if sum(map(len, writes[at:])) <= ROWS_PER_TRANSACTION)
         with self._bolt.errors():
             self._apply_in_steps(writes[:cut], change.during, advance)
+            if change.renews:  # the last transaction then has few entries left to delete
+                self._clear_log(change.during.changes)
             try:
-                self._commit(writes[cut:], change.during, change.after, change.changes)
+                self._commit(writes[cut:], change.during, change.after, change)
                 advance(sum(map(len, writes[cut:])))
             except MemoryError:
                 self._apply_in_steps(writes[cut:], change.during, advance)
-                self._commit((), change.during, change.after, change.changes)
+                self._commit((), change.during, change.after, change)
 
     def record(
         self,
@@ -133,18 +142,24 @@ class Neo4jStore(Store):
     ) -> Result:
         until, concerned = deadline_in(LOCK_WAIT_SECONDS, deadline), list(set(users))
 
-        def locked(managed: neo4j.ManagedTransaction) -> Result:
+        def locked(managed: neo4j.ManagedTransaction) -> tuple[Result, _Transaction]:
             transaction = _Transaction(self._bolt, managed)
             found = transaction.query("marker/record", users=concerned, changes=changes)
             if not found or found[0][0] != FORMAT_VERSION:
                 raise _NotReadyError
             transaction.marker = _marker(found[0])
-            return work(transaction)
+            transaction.log_number = transaction.marker.changes if changes else None
+            return work(transaction), transaction
 
         def attempt() -> Result:
             left = seconds_until(until)
             with self._bolt.errors(), self._bolt.session(max_transaction_retry_time=left) as session:
-                return session.execute_write(neo4j.unit_of_work(timeout=left)(locked))
+                result: Result
+                result, done = session.execute_write(neo4j.unit_of_work(timeout=left)(locked))
+            if done.has_renewed:  # afterwards, so that a long log cannot make an opt-out fail
+                with suppress(StoreError):
+                    self._clear_log(done.marker.changes - changes)
+            return result
 
         # Waiting here, and not on the server, leaves the driver's connections to the readers.
         if not self._recording.acquire(timeout=seconds_until(until)):
@@ -193,6 +208,10 @@ class Neo4jStore(Store):
             for text in script(f"neo4j/{name}"):
                 session.run(text).consume()
 
+    def _clear_log(self, until: int) -> None:
+        with self._bolt.errors(), self._bolt.session() as session:
+            session.run(self.statement("change_log/clear_until"), number=until).consume()
+
     @contextmanager
     def _locked(self) -> Iterator[None]:
         lock = self.statement("locks/take")
@@ -233,8 +252,9 @@ class Neo4jStore(Store):
                 self._apply_in_batches(batch, len(batch) // 2, seen, advance)
 
     def _commit(
-        self, writes: Sequence[Write], seen: Marker, marker: Marker | None = None, changes: int = 0
+        self, writes: Sequence[Write], seen: Marker, marker: Marker | None = None, ends: Change | None = None
     ) -> None:
+        """`ends` is the load whose last transaction this is."""
         writer = self._writer
         # Made ready outside the lock, which leaves direct writes a gap between two transactions.
         parameters = [sendable({} if write.rows is None else {"rows": write.rows}) for write in writes]
@@ -254,7 +274,10 @@ class Neo4jStore(Store):
                             managed.run(self.statement(name), sent).consume()
                 if marker:
                     renews = marker.epoch != seen.epoch
-                    transaction.run("marker/write", **asdict(marker) | {"changes": changes}, renews=renews)
+                    values = asdict(marker) | {"changes": ends.changes if ends else 0}
+                    [(transaction.log_number,)] = transaction.query("marker/write", **values, renews=renews)
+                if ends:
+                    change_log.after_load(transaction, ends, recorded != seen.recorded)
             except exceptions.TransientError as error:
                 # Classed as transient, so the driver would retry the same oversized batch.
                 if "Memory" in (error.code or ""):

@@ -145,7 +145,7 @@ def read_statements():
     for name in templates():
         if "relationships" in name:
             yield from (f"tables/{table}" for table in RELATIONSHIPS if name.startswith("tables/"))
-        elif not name.startswith(("neo4j/", "embedded/", "attached/inspection/", "expiry/")):
+        elif not name.startswith(("neo4j/", "embedded/", "attached/inspection/", "expiry/", "change_log/")):
             yield name.removeprefix("attached/")
     yield from ("events/shown", "expiry/count_impressions", "expiry/count_event_ids")
 

@@ -1,7 +1,8 @@
 """Every statement in cypher/ reaches its engine."""
 
 import re
-from datetime import datetime
+from datetime import datetime, timedelta
+from unittest.mock import patch
 
 import ladybug
 import neo4j
@@ -12,6 +13,7 @@ from processes import Midway
 from graphrec import tables
 from graphrec.errors import UnknownUserError
 from graphrec.options import SOURCES
+from graphrec.store import change_log
 from graphrec.store.statements import script, statement, templates
 from graphrec.tables import RELATIONSHIPS
 
@@ -70,7 +72,12 @@ def use_every_verb(graph, folder):
     graph.record([{"type": "unrequest", "user": user, "other": "asked"}])
     graph.record([{"type": "user", "user": "new@a.example"}])
 
-    graph.expire()
+    graph.progress = Midway(lambda: graph.record([{"type": "mute", "user": user, "other": third}]), rows=0)
+    store(graph, follows=[{"follower": user, "followee": "new@a.example"}])
+    change_log.since(graph.store, 0)
+
+    with patch("graphrec.recording.expiry.utc_now", lambda: tables.utc_now() + timedelta(days=9)):
+        graph.expire()
     graph.dismiss(network["dismissals"][0]["user"], network["dismissals"][0]["target"], undo=True)
     graph.forget(handle)
     graph.forget("nobody")
