@@ -39,12 +39,13 @@ MAX_EVENTS = 1_000
 RECENT = timedelta(days=183)
 """An account that is silent for longer is dormant, and an older unfollow no longer excludes anyone."""
 IMPRESSION_DAYS = 90  # how long impressions are kept
+HORIZONS = ("next", "long")
 QUERIES = ("own", "profile")
 IDS = ("friends", "followers")
 FEATURES = ("popularity", "activity", "location", "common", "content")
 # Each strategy, with the options that only it reads.
 STRATEGIES: dict[str, tuple[str, ...]] = {
-    "auto": ("niche", "interests", "like"),
+    "auto": ("niche", "interests", "like", "horizon"),
     "blend": (),
     "facet": ("facet", "region"),
     "profile": ("profile", "query"),
@@ -62,7 +63,7 @@ STRATEGIES: dict[str, tuple[str, ...]] = {
 FILTER_OPTIONS = ("alpha", "beta1", "beta2", "delta", "gamma", "features")
 MAX_K = 10_000
 MAX_TEXT = 10_000
-_CHOICES = {"strategy", "source", "facet", "region", "profile", "query", "ids", "filter"}
+_CHOICES = {"strategy", "source", "facet", "region", "profile", "query", "ids", "filter", "horizon"}
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,8 @@ class Options:
     delta: float = 0.3
     gamma: float = 0.2
     features: tuple[str, ...] = ("popularity", "activity")
+    horizon: str | None = None
+    """Whether to rank for the `next` follow, the default of a live answer, or for the `long` term."""
 
     @classmethod
     def of(cls, **typed: Any) -> "Options":
@@ -125,6 +128,7 @@ class Options:
         for name, allowed in (("facet", FACETS), ("region", REGIONS), ("profile", PROFILES)):
             check_choice(name, getattr(self, name), allowed)
         check_choice("query", self.query, QUERIES)
+        check_choice("horizon", self.horizon or HORIZONS[0], HORIZONS)
         check_choice("ids", self.ids, IDS)
         check_choice("source", self.source or SOURCES[0], SOURCES)
         check_choice("filter", self.filter or "weights", ("weights",))

@@ -33,23 +33,24 @@ _TEST, _PAPERS = "What to test", "From the papers: their experiments"
         "NAME",
         f"{', '.join(STRATEGIES)}. Can be repeated. By default, a leaderboard of the main ones.",
     ),
+    passed_option(
+        _TEST,
+        "protocol",
+        str,
+        "NAME",
+        "What counts as a hit: a hidden follow (holdout), or the follow that came next as the history is "
+        "replayed (next). From the papers: a known follow (thesis), a friend of a friend (fof), or a hidden "
+        "follow that the filter accepts (pairs).",
+        default=_DEFAULTS.protocol,
+    ),
     passed_option(_TEST, "split", str, "HOW", "Hide follows by `date` (where possible) or at `random`."),
     passed_option(_TEST, "after", str, "DATE", "Hide the follows made after this date, such as 2024-03-31."),
-    passed_flag(_TEST, "newcomers", "Test users who have made only two follows."),
+    passed_flag(_TEST, "newcomers", "Test users who have made only two follows (up to four, for `next`)."),
     passed_flag(_TEST, "ablation", "Measure what posts, tags, lists, interactions and dates add to `auto`."),
     passed_option(_TEST, "sample", int, "N", "How many users to test; 0 for all.", default=_DEFAULTS.sample),
     passed_option(_TEST, "seed", int, "N", "The same seed gives the same figures.", default=_DEFAULTS.seed),
     passed_option(_TEST, "k", int, "N", "List length: 10, or 20 in the papers' protocols.", "-k", "--k"),
     *scoring_options(but=("k", "strategy", "interests", "like")),
-    passed_option(
-        _PAPERS,
-        "protocol",
-        str,
-        "NAME",
-        "What counts as a hit: a hidden follow (holdout), a known follow (thesis), a friend of a friend "
-        "(fof), or a hidden follow that the filter accepts (pairs).",
-        default=_DEFAULTS.protocol,
-    ),
     passed_option(_PAPERS, "grid", list[str], "NAME", "The 84 `facets` or 21 `profiles`. Can be repeated."),
 )
 def evaluate(

@@ -32,6 +32,13 @@ _ALL = (
     _field(_WHOM, "interests", str, "WORDS", "The interests of a user who has little history."),
     _field(_WHOM, "like", list[str], "ACCOUNT", "Find more accounts like this one. Can be repeated."),
     _field(_WHOM, "diversity", float, "X", "From 0 (rank by score alone) to 1 (the most varied list)."),
+    _field(
+        _WHOM,
+        "horizon",
+        str,
+        "NAME",
+        "Rank for the user's `next` follow, as `recommend` does, or for the `long` term, as `batch` does.",
+    ),
     _field(_WHOM, "strategy", str, "NAME", f"How to score accounts: {', '.join(STRATEGIES)}."),
     _field(
         _THESIS,

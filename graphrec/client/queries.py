@@ -22,21 +22,21 @@ if TYPE_CHECKING:
     from graphrec.evaluation.compared_strategies import StrategyChoice
     from graphrec.evaluation.results import Evaluation
     from graphrec.index import Index
+    from graphrec.index.recent import RecentLayer
     from graphrec.profiles.live import LiveNeighbourhood
-    from graphrec.recommending.readmission import Readmission
 
 Answer = TypeVar("Answer")
 
 
 class Queries(Administration):
-    _readmission: "Readmission | None" = None
+    _layer: "RecentLayer | None" = None
 
     def index(self, **options: Any) -> "Index":
         """Brings the index up to date, with the parts that these options need."""
         from graphrec.profiles.neighbourhoods import Neighbourhoods
         from graphrec.recommending import flow
 
-        chosen = self._options(options)
+        chosen = self._options(options, "next")
         return self.index_directory.fresh(
             lambda index: flow.suggest(Neighbourhoods(index, np.arange(index.size)[:1]), chosen)
         )
@@ -60,19 +60,23 @@ class Queries(Administration):
             user,
             {"k": k, **options},
             lambda store, viewer, chosen: similar_accounts.similar(store, viewer, model, chosen),
+            ranks=False,
         )
 
     def profile(self, user: str, source: str | None = None, **options: Any) -> Profile:
         from graphrec.recommending import single_user
 
-        return self._live(user, {"source": source, **options}, single_user.profile)
+        return self._live(user, {"source": source, **options}, single_user.profile, ranks=False)
 
     def why(self, user: str, other: str, **options: Any) -> Explanation:
         from graphrec.recommending import single_user
 
         account = self.find(other)
         return self._live(
-            user, options, lambda store, asker, chosen: single_user.why(store, asker, account, chosen)
+            user,
+            options,
+            lambda store, asker, chosen: single_user.why(store, asker, account, chosen),
+            named=[account],
         )
 
     def batch(
@@ -98,7 +102,7 @@ class Queries(Administration):
         """
         from graphrec.recommending.batch import batch_runner
 
-        chosen = self._options({"k": k, **options})
+        chosen = self._options({"k": k, **options}, "long")
         if write:
             self.store.permit("suggested")
         with batch_runner(scheduler) as suggest_for:
@@ -124,34 +128,39 @@ class Queries(Administration):
 
         return evaluate(self.index_directory, strategy, **options)
 
-    def _options(self, asked: dict[str, Any]) -> Options:
+    def _options(self, asked: dict[str, Any], horizon: str) -> Options:
+        """`horizon` is the default for the kind of request."""
         options = Options.of(**asked)
         for name in options.unused:
             self.progress.notice(f"--{name} has no effect with --strategy {options.strategy}.")
-        return replace(options, like=tuple(map(self.find, options.like)))
+        return replace(options, like=tuple(map(self.find, options.like)), horizon=options.horizon or horizon)
 
     def _live(
         self,
         user: str | None,
         asked: dict[str, Any],
         answer: "Callable[[Store, LiveNeighbourhood, Options], Answer]",
+        ranks: bool = True,
+        named: Iterable[str] = (),
     ) -> Answer:
+        """If it `ranks` for the user, the second read is made too. `named` accounts may be new ones."""
         from graphrec.profiles.live import LiveNeighbourhood
+        from graphrec.recommending.live import read_circle
 
-        options, live = self._options(asked), self._live_user(user)
-        index = self._with_readmitted(self._index_in_use(live.stamp), live)
-        return answer(self.store, LiveNeighbourhood(index, live), lookup.resolved(options, index.accounts))
+        options, live = self._options(asked, "next"), self._live_user(user)
+        indexed = LiveNeighbourhood(self._index_in_use(live.stamp), live)
+        if ranks:
+            read_circle(self.store, indexed, options)
+        layer = self._layer_over(indexed.index)
+        index = layer.updated_index(self.store, live.changes, [*indexed.unindexed, *named])
+        return answer(self.store, indexed.over(index), lookup.resolved(options, index.accounts))
 
-    def _with_readmitted(self, index: "Index", live: reads.LiveUser) -> "Index":
-        from graphrec.recommending.readmission import Readmission
+    def _layer_over(self, index: "Index") -> "RecentLayer":
+        from graphrec.index.recent import RecentLayer
 
-        stamp, known = live.stamp, self._readmission
-        if known is None or known.index is not index:
-            known = self._readmission = Readmission(index)
-        # Without a count of changes, nothing tells when a flag may have been lifted.
-        if stamp is None or stamp[1] is None or index.is_current(stamp):
-            return index
-        return known.updated_index(self.store, stamp)
+        if (layer := self._layer) is None or layer.indexed is not index:
+            layer = self._layer = RecentLayer(index)
+        return layer
 
     def _live_user(self, user: str | None) -> reads.LiveUser:
         """The first read. A name that the index knows as an id needs no looking up."""

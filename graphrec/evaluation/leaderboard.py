@@ -13,10 +13,8 @@ from graphrec.evaluation.results import Evaluation, ResultRow, common_columns
 from graphrec.evaluation.splits import Split
 from graphrec.index import Index
 from graphrec.matrices import sparse
-from graphrec.matrices.blocks import in_blocks
 from graphrec.matrices.sparse import Array
 from graphrec.progress import Advance, Progress
-from graphrec.recommending import flow
 from graphrec.strategies import diversity, eligibility
 from graphrec.strategies.custom import as_strategy
 from graphrec.strategies.ranking import Ranking, Request
@@ -57,20 +55,18 @@ def _measure(split: Split, compared: ComparedStrategy, advance: Advance) -> Esti
         ablated = ablation.without(index.snapshot, compared.without)
         visible = replace(split, index=Index(ablated, None, index.progress))
 
-    def work(users: Array) -> tuple[Array, dict[str, Array]]:
-        accounts = flow.rank(visible.people(users), options).accounts[:, :k]
-        padded = np.pad(accounts, ((0, 0), (0, k - accounts.shape[1])), constant_values=-1)
-        return padded, {
-            **metrics.accuracy(padded, split.targets(users)),
-            "novelty": metrics.novelty(accounts, index.follower_counts),
-            **metrics.overlaps(users, accounts, profiles),
-        }
-
     shown, blocks = [], []
-    for size, (accounts, per_user) in in_blocks(work, split.users):
-        shown.append(accounts)
-        blocks.append(per_user)
-        advance(size)
+    for users, ranked in visible.listed(options):
+        accounts = ranked[:, :k]
+        shown.append(sparse.padded(accounts, k, -1))
+        blocks.append(
+            {
+                **metrics.accuracy(shown[-1], split.targets(users)),
+                "novelty": metrics.novelty(accounts, index.follower_counts),
+                **metrics.overlaps(split.people(users).users, accounts, profiles),
+            }
+        )
+        advance(len(users))
     per_user = {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
     suggestible = int((~eligibility.hidden(index.accounts, options)).sum())
     reach = bootstrap.resampled_reach(np.vstack(shown), suggestible, split.setup.seed)
@@ -107,7 +103,7 @@ def _row(split: Split, compared: ComparedStrategy, estimates: Estimates, best: A
         "filter": options.filter,
         "diversity": float(options.diversity),
         **common_columns(setup, len(split.users)),
-        "split": setup.split if setup.protocol == "holdout" else None,
+        "split": setup.split if setup.hides_follows else None,
         "after": setup.after and f"{setup.after.isoformat()}Z",
         "strangers": bool(options.strangers),
         "newcomers": bool(setup.newcomers),

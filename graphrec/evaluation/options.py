@@ -10,6 +10,7 @@ from graphrec.options import check_choice
 # Each protocol, with what its figures measure.
 PROTOCOLS = {
     "holdout": "recovery of hidden follows",
+    "next": "whether each follow was in the box just before it was made",
     "thesis": "recovery of known follows, not the quality of new suggestions",
     "fof": "overlap with friends of friends, not the quality of new suggestions",
     "pairs": "how well the filter tells hidden follows from random pairs",
@@ -56,21 +57,29 @@ class EvaluationOptions:
                 raise OptionError(f"--{name} must be a whole number, at least 0, not {value}.")
         if self.after and self.split != "date":
             raise OptionError("--after is the date of --split date. Leave out --after or --split random.")
-        if self.protocol != "holdout" and (self.split == "date" or self.newcomers or self.ablation):
+        if not self.hides_follows and (self.split == "date" or self.newcomers):
             raise OptionError(
-                "--split date, --after, --newcomers and --ablation need --protocol holdout, "
-                f"not {self.protocol}."
+                f"--split date, --after and --newcomers need --protocol holdout or next, not {self.protocol}."
             )
+        if self.protocol != "holdout" and self.ablation:
+            raise OptionError(f"--ablation needs --protocol holdout, not {self.protocol}.")
+        if self.protocol == "next" and self.split == "random":
+            raise OptionError("--protocol next goes by date. Leave out --split random.")
+
+    @property
+    def hides_follows(self) -> bool:
+        """Whether the follows to find are hidden from the strategies."""
+        return self.protocol in ("holdout", "next")
 
     @property
     def k(self) -> int:
         """The default cut-off. The thesis measured at 20."""
-        return 10 if self.protocol == "holdout" else 20
+        return 10 if self.hides_follows else 20
 
     @property
     def headline(self) -> str:
         """The metric that strategies are ranked by."""
-        return {"holdout": "ndcg", "pairs": "f_measure"}.get(self.protocol, "precision")
+        return {"holdout": "ndcg", "next": "ndcg", "pairs": "f_measure"}.get(self.protocol, "precision")
 
 
 def _parse_date(typed: str | date) -> datetime:

@@ -38,7 +38,10 @@ class Evaluation(list[ResultRow]):
     @property
     def caption(self) -> str:
         first, setup = self[0], self.setup
-        conditions = [f"{first['users']:,} {'newcomers' if setup.newcomers else 'users'}"]
+        tested = "newcomers" if setup.newcomers else "users"
+        conditions = [f"{first['users']:,} {tested}"]
+        if setup.protocol == "next":
+            conditions = [f"{first['users']:,} follows by {tested} after {setup.after}"]
         if setup.protocol == "holdout":
             conditions.append(f"hidden after {setup.after}" if setup.after else "hidden at random")
         if setup.protocol != "pairs":

@@ -10,7 +10,14 @@ from typing import Any
 import pyarrow as pa
 
 from graphrec.errors import NoQueryError, OptionError, OutputError
-from graphrec.evaluation import ablation, compared_strategies, leaderboard, pair_classification, splits
+from graphrec.evaluation import (
+    ablation,
+    compared_strategies,
+    leaderboard,
+    pair_classification,
+    replay,
+    splits,
+)
 from graphrec.evaluation.compared_strategies import ComparedStrategy, StrategyChoice
 from graphrec.evaluation.options import EvaluationOptions
 from graphrec.evaluation.results import Evaluation
@@ -68,7 +75,8 @@ def evaluate(
     if setup.protocol == "pairs":
         split, result = None, pair_classification.sweep(snapshot, setup, options, progress)
     else:
-        split = splits.make_split(index_directory.store, snapshot, setup, options, progress)
+        make_split = replay.make_replay if setup.protocol == "next" else splits.make_split
+        split = make_split(index_directory.store, snapshot, setup, options, progress)
         compared = _strategies_to_compare(split.index, strategies, setup, options, progress)
         result = leaderboard.compare(split, compared, progress)
     result.notes = progress.notes

@@ -1,6 +1,6 @@
 """Train/test splits for the ranking protocols: the test users, the visible graph, and the targets."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -20,6 +20,7 @@ from graphrec.options import Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
 from graphrec.progress import Progress
 from graphrec.ranker import interaction_fallback
+from graphrec.recommending import flow
 from graphrec.store import Store
 from graphrec.strategies import eligibility
 
@@ -44,6 +45,11 @@ class Split:
 
     def people(self, users: Array) -> Neighbourhoods:
         return Neighbourhoods(self.index, users, keep_friends=self.setup.protocol != "holdout")
+
+    def listed(self, options: Options) -> Iterator[tuple[Array, Array]]:
+        """Blocks of `users`, each with the accounts that the options rank first for them."""
+        blocks = in_blocks(lambda users: (users, flow.rank(self.people(users), options).accounts), self.users)
+        return (block for _, block in blocks)
 
     def targets(self, users: Array) -> Matrix:
         """The relevant accounts that are eligible. One that `--filter` rejects stays, and so is a miss."""
@@ -73,7 +79,7 @@ def make_split(
             "fof": lambda at: Neighbourhoods(index, at).fof,
         }
         split = Split(setup, index, users, relevant[setup.protocol], options)
-    return replace(split, users=_users_with_targets(split))
+    return replace(split, users=users_with_targets(split))
 
 
 def testable_users(friend_counts: Array, fallback_least: int, progress: Progress) -> Array:
@@ -147,7 +153,7 @@ def _by_date(
     store: Store, snapshot: Snapshot, setup: EvaluationOptions, rng: np.random.Generator, progress: Progress
 ) -> tuple[EvaluationOptions, holdout.Holdout, Array]:
     follows = snapshot.follows
-    after, later = _cut_at_date(follows, setup, progress)
+    after, later = cut_at_date(follows, setup, progress)
     testable = _testable_by_date(follows, later, setup)
     if not testable.any():
         who = (
@@ -169,7 +175,7 @@ def _by_date(
     return replace(setup, after=after), replace(held_out, visible=visible), users
 
 
-def _cut_at_date(
+def cut_at_date(
     follows: DatedMatrix, setup: EvaluationOptions, progress: Progress
 ) -> tuple[datetime, DatedMatrix]:
     dates, default = follows.since[~np.isnat(follows.since)], as_of.default_cutoff(follows)
@@ -196,7 +202,7 @@ def _undiscoverable(snapshot: Snapshot, newcomers: Array) -> Snapshot:
     return replace(snapshot, accounts=accounts.set_column(place, "discoverable", pa.array(listed)))
 
 
-def _users_with_targets(split: Split) -> Array:
+def users_with_targets(split: Split) -> Array:
     """The first test users who have a target, up to the size of the sample."""
     found: list[int] = []
     for _, users in in_blocks(lambda block: block[sparse.row_sizes(split.targets(block)) > 0], split.users):

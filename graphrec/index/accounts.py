@@ -1,8 +1,9 @@
 """What is known of each account, as arrays."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from datetime import datetime
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -36,6 +37,9 @@ class Vocabulary:
         """Positions; -1 for a text that is not here."""
         known = self._positions
         return np.fromiter((known.get(name, -1) for name in names), np.int32)
+
+    def lacking(self, names: Collection[str]) -> list[str]:
+        return list(compress(names, self.find(names) < 0))
 
     def at(self, positions: Array) -> list[str]:
         return [self.all[at] for at in positions.tolist()]

@@ -9,6 +9,7 @@ import numpy as np
 
 from graphrec.index.accounts import AccountTable, Vocabulary
 from graphrec.index.dates import DatedMatrix, Timeline, ticks
+from graphrec.index.event_log import EventLog, Events, LogKind, Segment
 from graphrec.index.interactions import Interactions
 from graphrec.index.part_cache import CachedPart, PartCache
 from graphrec.index.snapshot import Snapshot
@@ -23,6 +24,8 @@ HUB_BOUND = 5_000
 account that follows more. Exclusions are never bounded."""
 MIN_CREDIBILITY = 0.2
 """The timeline ignores less credible accounts, so that a burst of fake follows ages no real ones."""
+MODEL_PARTS = {"long": "ranker", "next": "ranker-next-follow"}
+"""The part that holds each horizon's model. A model names no account, so a refreshed index can keep it."""
 
 
 class Index:
@@ -63,6 +66,17 @@ class Index:
     def parts(self) -> dict[str, CachedPart]:
         """The parts that are in memory."""
         return dict(self._parts)
+
+    @property
+    def models(self) -> dict[str, CachedPart]:
+        """Those of `MODEL_PARTS` that have been trained, by this process or another."""
+        names = MODEL_PARTS.values()
+        found = {name: self._parts.get(name) or (self.cache and self.cache.load(name)) for name in names}
+        return {name: part for name, part in found.items() if part}
+
+    def adopt(self, models: dict[str, CachedPart]) -> None:
+        for name, model in models.items():
+            self.part(name, model.copy)
 
     def matrix(self, name: str, build: Callable[[], Matrix]) -> Matrix:
         return self.part(name, lambda: {"matrix": build()})["matrix"]
@@ -135,7 +149,7 @@ class Index:
     def inward(self) -> Matrix:
         return self.dated_inward.matrix
 
-    @property
+    @cached_property
     def trust(self) -> Trust:
         return Trust(**self.part("trust", lambda: dict(vars(measure_trust(self.outward)))))
 
@@ -158,6 +172,35 @@ class Index:
         """The interactions reversed, so that `users` are those who received them."""
         sent = self.snapshot.interactions
         return Interactions(**self.part("received", lambda: dict(vars(sent.reversed().in_order()))))
+
+    @cached_property
+    def voters(self) -> Array:
+        """Accounts whose events are in the logs."""
+        voters: Array = self.walkable & (self.trust.credibility >= MIN_CREDIBILITY)
+        return voters
+
+    def events(self, kind: LogKind) -> Events:
+        """All of them, whoever made them."""
+        follows, sent = self.snapshot.follows, self.snapshot.interactions
+        if kind == "follows":
+            return Events(sparse.entry_rows(follows.matrix), follows.matrix.indices, ticks(follows.since))
+        return Events(sent.users, sent.others, ticks(sent.at))
+
+    def log(self, kind: LogKind) -> EventLog:
+        def build() -> CachedPart:
+            events = self.events(kind)
+            return dict(vars(Segment.of(events.take(self.voters[events.users]))))
+
+        return EventLog(Segment(**self.part(f"log-{kind}", build)))
+
+    @property
+    def indexed(self) -> "Index":
+        """Without what has happened since the snapshot: see `UpdatedIndex`."""
+        return self
+
+    def only_indexed(self, accounts: Array) -> Array:
+        """With -1 for each account that is newer than the snapshot."""
+        return np.where(accounts < self.indexed.size, accounts, np.int32(-1))
 
     @cached_property
     def by_interactions(self) -> "Index":

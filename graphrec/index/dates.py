@@ -27,6 +27,11 @@ def ticks(dates: Array | np.datetime64) -> Array:
     return np.asarray(dates, DATETIME).view(np.int64)
 
 
+def tomorrow() -> int:
+    """In `ticks`. Later dates are errors in the data."""
+    return int(ticks(np.datetime64(utc_now(), "us") + np.timedelta64(1, "D")))
+
+
 def time_decay(ages: Array, half_life: float) -> Array:
     return np.asarray(np.maximum(np.exp2(ages * np.float32(-1 / half_life)), _MIN_WEIGHT), np.float32)
 
@@ -59,6 +64,11 @@ class DatedMatrix:
             if entries.all()
             else DatedMatrix(sparse.keep_entries(self.matrix, entries), self.since[entries])
         )
+
+    def made_at(self, users: Array, moments: Array) -> Matrix:
+        """For each user, the entries whose date is that user's own moment, in `ticks`."""
+        own = self.rows(users)
+        return sparse.keep_entries(own.matrix, ticks(own.since) == moments[sparse.entry_rows(own.matrix)])
 
     def plus(self, other: "DatedMatrix") -> "DatedMatrix":
         both = [(sparse.entry_rows(one.matrix), one.matrix.indices, one.since) for one in (self, other)]
@@ -112,8 +122,5 @@ class Timeline:
         if np.isnat(self.newest):
             return int(ticks(UNDATED))
         bulk = self.events[int((1 - MAX_RECENT_SHARE) * (len(self.events) - 1))]
-        tomorrow = np.datetime64(utc_now(), "us") + np.timedelta64(
-            1, "D"
-        )  # later dates are errors in the data
-        present = self.events[max(int(np.searchsorted(self.events, ticks(tomorrow))) - 1, 0)]
+        present = self.events[max(int(np.searchsorted(self.events, tomorrow())) - 1, 0)]
         return int(max(bulk, present - RECENT_WINDOW // np.timedelta64(1, "us")))

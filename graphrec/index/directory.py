@@ -20,9 +20,8 @@ from graphrec.progress import Progress
 from graphrec.store import Store
 from graphrec.store.marker import Marker
 
-LAYOUT = 11  # raise it when the content of any part changes, and old indexes are rebuilt
+LAYOUT = 12  # raise it when the content of any part changes, and old indexes are rebuilt
 _POINTER_PREFIX = "also-in-"
-_MODEL = "ranker"
 _TRIES = 3
 
 Prepare = Callable[[Index], object]
@@ -64,8 +63,8 @@ class IndexDirectory:
                 index = self._rebuilt(_nothing, keeps_model=True)
             elif (lag := self.lag(marker)) and not was_behind:
                 self.progress.notice(
-                    f"The index is behind by {lag:,} changed {'row' if lag == 1 else 'rows'}, so the newest "
-                    "accounts and posts may be missing. `graphrec index` takes them in."
+                    f"The index is behind by {lag:,} changed {'row' if lag == 1 else 'rows'}, so searches "
+                    "and reasons may miss the newest posts and profiles. `graphrec index` takes them in."
                 )
             self._stamp = stamp
             return index
@@ -106,7 +105,7 @@ class IndexDirectory:
         return self._version is not None and (self.folder / self._version.name).exists()
 
     def _needs_refresh(self, index: Index, marker: Marker) -> bool:
-        return not marker.loading and needs_refresh(self.lag(marker), index)
+        return not marker.loading and needs_refresh(self.lag(marker), index, self.age() or 0)
 
     def _newest(self, marker: Marker, prepare: Prepare) -> Index | None:
         """The held index, or else one of this store that another process has left."""
@@ -127,16 +126,15 @@ class IndexDirectory:
             self.progress.notice(f"Stale stored suggestions were not withdrawn: {error}")
         marker, snapshot = self._read()
         version = IndexVersion(LAYOUT, marker.epoch, marker.changes, marker.changes, snapshot.digest())
-        model = None
+        models: dict[str, CachedPart] = {}
         if keeps_model and not (self.folder / version.name).exists():
-            version, model = self._reuse_model(version, marker)
+            version, models = self._reuse_models(version, marker)
         if self.held is not None and version == self._version and self._is_on_disk():
             index = self.held
         else:
             index = Index(snapshot, self._new_cache(version), self.progress)
             index.part("snapshot", lambda: packed(snapshot))
-            if model:
-                index.part(_MODEL, lambda: model)
+            index.adopt(models)
             if self.store.stored().epoch == marker.epoch:
                 self._remove(self.folder, keep=version.name)
             else:  # it may hold someone who was forgotten a moment ago
@@ -144,13 +142,15 @@ class IndexDirectory:
         prepare(index)
         return self._hold(version, index)
 
-    def _reuse_model(self, version: IndexVersion, marker: Marker) -> tuple[IndexVersion, CachedPart | None]:
+    def _reuse_models(
+        self, version: IndexVersion, marker: Marker
+    ) -> tuple[IndexVersion, dict[str, CachedPart]]:
         last, index = self._version, self.held
-        if last is None or index is None or index.cache is None or not last.describes(marker):
-            return version, None
-        if needs_training(marker.changes - last.trained_at, index) or not (model := index.cache.load(_MODEL)):
-            return version, None
-        return replace(version, trained_at=last.trained_at), model
+        if last is None or index is None or not last.describes(marker):
+            return version, {}
+        if needs_training(marker.changes - last.trained_at, index) or not (models := index.models):
+            return version, {}
+        return replace(version, trained_at=last.trained_at), models
 
     def _new_cache(self, version: IndexVersion) -> PartCache:
         try:

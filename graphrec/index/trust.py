@@ -5,6 +5,7 @@ that follows outsiders, and that no outsider follows, loses its trust however it
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -25,7 +26,7 @@ MIN_FOLLOWER_VOTE = 0.2
 
 @dataclass(frozen=True)
 class Trust:
-    """Each field has a value for each account. All but `score` are between 0 and 1."""
+    """Each field has a value for each account. The three weights are between 0 and 1."""
 
     score: Array
     """The propagated trust, where 1 is average."""
@@ -35,8 +36,27 @@ class Trust:
     """The weight of its follows as votes for popularity. Unlike credibility, it takes followers to earn."""
     selectivity: Array
     """The weight of its follows as a sign of interest. Low if it follows many and few follow it."""
-    has_trusted_followers: Array
-    """0 if its followers have hardly any vote weight, as when they were bought."""
+    votes: Array
+    """The sum of its followers' vote weights."""
+    followers: Array
+
+    @cached_property
+    def has_trusted_followers(self) -> Array:
+        """False if its followers have hardly any vote weight, as when they were bought."""
+        usual = self.votes.sum() / max(self.followers.sum(), 1)
+        return np.asarray((self.votes + 1) / (self.followers + 1) >= MIN_FOLLOWER_VOTE * usual)
+
+    def after(self, users: Array, others: Array, size: int) -> "Trust":
+        """With these follows counted. New accounts, up to `size`, are credible and have the least vote."""
+        vote_weight = sparse.padded(self.vote_weight, size, MIN_VOTE)
+        return Trust(
+            sparse.padded(self.score, size),
+            sparse.padded(self.credibility, size, 1),
+            vote_weight,
+            sparse.padded(self.selectivity, size, 1),
+            sparse.padded(self.votes, size) + np.bincount(others, vote_weight[users], size),
+            sparse.padded(self.followers, size) + np.bincount(others, minlength=size),
+        )
 
 
 def measure_trust(follows: Matrix) -> Trust:
@@ -48,10 +68,8 @@ def measure_trust(follows: Matrix) -> Trust:
     vote_weight = credibility * np.clip(trust / FULL_VOTE, MIN_VOTE, 1)
     votes = vote_weight @ follows
     selectivity = credibility * np.minimum((median_size + votes) / np.maximum(sizes, 1), 1)
-    trusted = (votes + 1) / (followers + 1) >= MIN_FOLLOWER_VOTE * votes.sum() / max(follows.nnz, 1)
-    return Trust(
-        *(each.astype(np.float32) for each in (trust, credibility, vote_weight, selectivity, trusted))
-    )
+    fields = trust, credibility, vote_weight, selectivity, votes, followers
+    return Trust(*(each.astype(np.float32) for each in fields))
 
 
 def _propagate(follows: Matrix, active: Array) -> Array:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass
+from datetime import timedelta
 from pathlib import Path
 
 from graphrec.index.core import Index
+from graphrec.store import change_log
 from graphrec.store.marker import Marker
 
 PREFIX = "graphrec-index-"
@@ -45,9 +47,10 @@ def versions(folder: Path, layout: int, marker: Marker) -> Iterator[IndexVersion
     return (version for version in found if version.describes(marker))
 
 
-def needs_refresh(changed: int, index: Index) -> bool:
-    rows = _rows(index)
-    return changed >= (1 if rows < TINY_GRAPH else max(MIN_CHANGED_ROWS, REFRESH_SHARE * rows))
+def needs_refresh(changed: int, index: Index, age: float) -> bool:
+    """Past an `age` in seconds, the change log may no longer reach back to the index."""
+    rows, is_old = _rows(index), timedelta(seconds=age) >= timedelta(days=change_log.KEPT_DAYS)
+    return changed >= (1 if rows < TINY_GRAPH or is_old else max(MIN_CHANGED_ROWS, REFRESH_SHARE * rows))
 
 
 def needs_training(changed: int, index: Index) -> bool:

@@ -207,6 +207,17 @@ def spans(starts: Array, sizes: Array) -> tuple[Array, Array]:
     return numbers, np.arange(len(numbers)) + (starts - np.cumsum(sizes) + sizes)[numbers]
 
 
+def padded(values: Array, size: int, filler: float = 0) -> Array:
+    """Lengthens the last axis to `size`."""
+    missing = np.full((*values.shape[:-1], size - values.shape[-1]), filler, values.dtype)
+    return np.concatenate([values, missing], axis=-1) if missing.size else values
+
+
+def narrowed(matrix: Matrix, width: int) -> Matrix:
+    """The first `width` columns."""
+    return of_parts(*parts(keep_entries(matrix, matrix.indices < width)), width)
+
+
 def cube(values: Array) -> Array:
     return np.asarray(values * values * values)  # many times quicker than ** 3
 

@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from typing import Self
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from graphrec.index import HUB_BOUND, Index
 from graphrec.index.accounts import AccountTable, Vocabulary
@@ -16,35 +15,63 @@ from graphrec.matrices import products, sparse
 from graphrec.matrices.sparse import Array, Matrix
 from graphrec.options import RECENT
 from graphrec.profiles.changed_text import CurrentText
+from graphrec.profiles.finalists import Finalists
 from graphrec.profiles.neighbourhoods import FOF_LIMIT, Neighbourhoods
-from graphrec.profiles.reads import CARD, FLAGS, Counts, Finalist, LiveUser
+from graphrec.profiles.reads import Counts, Finalist, LiveUser
 from graphrec.tables import LASTING
 from graphrec.text import document_frequencies, normalise_tag
 
 _PERMANENT = ("blocked_by", *LASTING, "requests")
+_RANKED_ON = ("friends", "followers", "sent", "received", "featured")
 
 
 class LiveNeighbourhood(Neighbourhoods):
     """It never touches the store. Whatever it has not been told, the index answers.
 
-    An account or a term that is newer than the index has no column, and is left out.
+    An account or a term that its index has no column for is left out. Over an `UpdatedIndex` it has the new
+    accounts, and only ties: ask `indexed` about terms and text.
     """
 
     def __init__(self, index: Index, live: LiveUser) -> None:
         super().__init__(index, index.accounts.ids.find([live.id]))
-        self.live = live
+        self.live, self.finalists, self._indexed = live, Finalists(), self
         self.is_as_indexed = live.counts_all_changes and index.is_current(live.stamp)
         """Then the index has others' follows and terms exactly as the store has."""
+        self._fof_counts: Counts | None = None
         self._own: dict[str, Matrix] = {}
         self._sets: dict[str, Mapping[str, Counts]] = {}
-        self._finalists: dict[int, Finalist] = {}
-        self._places: dict[int, int] = {}
-        self._present: AccountTable
         self._texts: dict[str, CurrentText] = {}
 
+    @property
+    def indexed(self) -> Self:
+        return self._indexed
+
+    def over(self, updated: Index) -> Self:
+        """The same reads over an index that has more accounts."""
+        if updated is self.index or self.is_as_indexed:
+            return self
+        people = type(self)(updated, self.live)
+        people._indexed, people.finalists, people._fof_counts = self, self.finalists, self._fof_counts
+        return people
+
+    @property
+    def unindexed(self) -> list[str]:
+        """The ids that the reads gave and the index lacks."""
+        if self.is_as_indexed:
+            return []
+        tied = (name for kind in _RANKED_ON for name in self.live.names(kind))
+        own = [self.live.id] * self.live.exists
+        return self.index.accounts.ids.lacking([*own, *tied, *(self._fof_counts or ())])
+
     def set_friends_of_friends(self, counts: Counts) -> None:
-        fof = sparse.without(counted_row(counts, self.index.accounts.ids), self.selves + self.ties["friends"])
-        self.fof = products.pruned(fof, FOF_LIMIT)
+        self._fof_counts = counts
+
+    @cached_property
+    def fof(self) -> Matrix:
+        if self._fof_counts is None:
+            return super().fof
+        counts = counted_row(self._fof_counts, self.index.accounts.ids)
+        return products.pruned(sparse.without(counts, self.selves + self.ties["friends"]), FOF_LIMIT)
 
     def set_term_sets(self, source: str, sets: Mapping[str, Counts]) -> None:
         self._sets[source] = sets
@@ -57,26 +84,9 @@ class LiveNeighbourhood(Neighbourhoods):
             self.post_words[account] = each.words
 
     def set_finalists(self, finalists: Mapping[str, Finalist]) -> None:
-        positions = self.index.accounts.ids.find(finalists).tolist()
-        self._finalists |= zip(positions, finalists.values(), strict=True)
-        self._places = {account: place for place, account in enumerate(self._finalists)}
-        indexed = self.index.accounts.subset(np.array(list(self._finalists), np.int32))
-        columns = dict(zip(indexed.table.column_names, indexed.table.columns, strict=True))
-        for name in CARD + FLAGS:
-            cells = [each.profile.get(name) for each in self._finalists.values()]
-            columns[name] = pa.array(cells, columns[name].type)
-        # An account that has woken since the index was made has an old date in it.
-        awake = ~self.index.accounts.dormant[list(self._finalists)] & indexed.dormant
-        columns["last_active"] = pc.if_else(awake, indexed.clock, columns["last_active"])
-        self._present = AccountTable(pa.table(columns), indexed.clock)
-        bios = (each.table["bio"].to_pylist() for each in (indexed, self._present))
-        for account, then, now in zip(self._finalists, *bios, strict=True):
-            if then != now:
-                self.bio_words[account] = document_frequencies([now or ""])
-
-    def unread(self, accounts: Array) -> Array:
-        """Those of these accounts that have not been read."""
-        return np.array(sorted(set(accounts.ravel().tolist()) - {-1, *self._finalists}), np.int32)
+        self.finalists.add(self.index.accounts, finalists)
+        for account, bio in self.finalists.changed_bios.items():
+            self.indexed.bio_words[account] = document_frequencies([bio])
 
     def circle_ids(self, side: str, most_friends: float = np.inf) -> list[str]:
         """The friends or followers who may be drawn on, with any that are newer than the index."""
@@ -143,7 +153,7 @@ class LiveNeighbourhood(Neighbourhoods):
 
     def accounts_now(self, accounts: Array) -> AccountTable:
         """Of finalists only."""
-        return self._present.subset(np.array([self._places[at] for at in accounts.tolist()], np.int32))
+        return self.finalists.table(accounts)
 
     def connectors(self, accounts: Array, named: int) -> tuple[Array, Array]:
         if self.is_as_indexed:
@@ -155,7 +165,8 @@ class LiveNeighbourhood(Neighbourhoods):
         for place, account in enumerate(accounts[0].tolist()):
             if account >= 0:
                 found = sorted(
-                    {walked.get(name, -1) for name in self._finalists[account].links["connectors"]} - {-1}
+                    {walked.get(name, -1) for name in self.finalists.found[account].links["connectors"]}
+                    - {-1}
                 )
                 counts[0, place], first[0, place, : len(found)] = len(found), found[:named]
         return counts, first
@@ -166,7 +177,7 @@ class LiveNeighbourhood(Neighbourhoods):
         kept = np.ones(indexed.nnz, bool)
         for at, account in enumerate(accounts.tolist()):
             text = self._texts.get(self.index.accounts.ids.all[account])
-            now = self._finalists[account].links.get(source, text.terms.get(source) if text else None)
+            now = self.finalists.found[account].links.get(source, text.terms.get(source) if text else None)
             if now is not None:
                 held, entries = set(now), slice(indexed.indptr[at], indexed.indptr[at + 1])
                 kept[entries] = [term in held for term in names.at(indexed.indices[entries])]

@@ -6,6 +6,7 @@ nor followers who hide their follows, and only the newest `HUB_BOUND` on each si
 
 from collections import Counter
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -27,6 +28,8 @@ class Neighbourhoods:
     def __init__(self, index: Index, users: Array, keep_friends: bool = False) -> None:
         """`keep_friends` lets existing friends be ranked, which the papers' protocols need."""
         self.index, self.users, self.keep_friends = index, users, keep_friends
+        self.moments = np.full(len(users), np.iinfo(np.int64).max)
+        """Each user sees the events in the index's logs from before these `ticks`: by default, all."""
         self._terms: dict[str, TermSets] = {}
         self.post_words: dict[int, Counter[str]] = {}
         """For each account whose posts have changed since indexing, how many of them now have each word."""
@@ -37,6 +40,11 @@ class Neighbourhoods:
 
     def __len__(self) -> int:
         return len(self.users)
+
+    @property
+    def indexed(self) -> Self:
+        """The same users over `Index.indexed`."""
+        return self
 
     def of_users(self, values: Array, unknown: object) -> Array:
         """The users' entries in an array over accounts. `unknown` for a user who is not in the index."""

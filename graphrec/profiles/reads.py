@@ -53,6 +53,10 @@ class LiveUser:
         """The store's revision and its count of changes at the read. An attached graph has no count."""
         return next(((group.detail, group.n) for group in self.of("store")), None)
 
+    @property
+    def changes(self) -> int | None:
+        return next((int(group.n) for group in self.of("store") if group.n is not None), None)
+
     def of(self, kind: str) -> list[TieGroup]:
         return self.groups.get(kind, [])
 
@@ -145,10 +149,6 @@ def _accounts(store: Store, read: str, ids: Collection[str], **parameters: objec
         else:
             found[account].links.setdefault(kind, []).extend(names or ())
     return found
-
-
-def readmitted(store: Store, hidden: pa.Array) -> list[str]:
-    return sorted(store.read_by_id("readmitted", {"id": TEXT}, hidden)["id"].to_pylist())
 
 
 def _rows(table: pa.Table) -> Iterator[tuple[Any, ...]]:

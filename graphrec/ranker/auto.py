@@ -8,10 +8,14 @@ import numpy as np
 
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array
-from graphrec.ranker import interaction_fallback, scoring, training
+from graphrec.ranker import interaction_fallback, new_accounts, scoring, training
+from graphrec.ranker.next_follow import training as next_follow
+from graphrec.ranker.next_follow.signals import NextFollowFeatures
 from graphrec.strategies import baselines, blend, content, similar
 from graphrec.strategies.ranking import Ranking, Request
 
+LONG_TERM_SHARE = 0.2
+"""Of the score for the next follow. It brings in terms and old follows, which the next-follow model lacks."""
 HISTORY_WEIGHT = 0.5  # in the fusion, where --interests and --like each weigh 1
 LANGUAGE_SHARE = 0.2
 """A user reads their own language, and any that this share of their friends write."""
@@ -24,23 +28,39 @@ def auto(request: Request) -> Ranking:
     options = request.options
     reorders = options.interests or options.like or options.niche or _has_languages(request)
     deep = request.deeper(REORDER_DEPTH) if reorders else request
-    model, by_interactions = training.trained(request.index), interaction_fallback.is_needed(request.index)
-    from_history = blend.personalised if model is None else partial(scoring.ranked, model=model)
-    ranking = interaction_fallback.ranked(deep, from_history) if by_interactions else from_history(deep)
-    stated = [content.search(deep.using(text=options.interests))] if options.interests else []
-    stated += [similar.like(deep)] if options.like else []
+    ranking = _from_history(deep)
+    stated = [content.search(deep.indexed.using(text=options.interests))] if options.interests else []
+    stated += [similar.like(deep.indexed)] if options.like else []
     if stated:
         ranking = deep.fuse([ranking, *stated], [HISTORY_WEIGHT] + [1] * len(stated))
     if options.interests:
-        ranking = content.all_interests_first(deep, ranking)
+        ranking = content.all_interests_first(deep.indexed, ranking)
     ranking = _apply_preferences(request, ranking)
+    by_interactions = interaction_fallback.is_needed(request.index.indexed)
     for fallback in (baselines.fof, interaction_fallback.trusted if by_interactions else baselines.trusted):
         ranking = request.backfill(ranking, partial(_with_preferences, fallback))
     return ranking
 
 
+def _from_history(request: Request) -> Ranking:
+    model = next_follow.trained(request.index.indexed) if request.options.horizon == "next" else None
+    if model is None:
+        return new_accounts.placed_in(_long_term(request.indexed), request)
+    deep = request.deeper(REORDER_DEPTH)
+    rankings = scoring.by_probability(deep, model, NextFollowFeatures(deep)), _long_term(deep.indexed)
+    return request.mix(rankings, (1 - LONG_TERM_SHARE, LONG_TERM_SHARE))
+
+
+def _long_term(request: Request) -> Ranking:
+    model = training.trained(request.index)
+    strategy = blend.personalised if model is None else partial(scoring.ranked, model=model)
+    if interaction_fallback.is_needed(request.index):
+        return interaction_fallback.ranked(request, strategy)
+    return strategy(request)
+
+
 def _with_preferences(strategy: Callable[[Request], Ranking], request: Request) -> Ranking:
-    return _apply_preferences(request, strategy(request.deeper()))
+    return _apply_preferences(request, strategy(request.indexed.deeper()))
 
 
 def _has_languages(request: Request) -> bool:

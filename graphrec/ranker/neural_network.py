@@ -154,9 +154,8 @@ def _fit_network(
     order = rng.permutation(np.searchsorted(cumulative, np.linspace(0, cumulative[-1], steps * BATCH_SIZE)))
     for step, batch in enumerate(order.reshape(steps, BATCH_SIZE), start=1):
         lists, rows = sparse.spans(starts[batch], examples.sizes[batch])
-        inputs = examples.inputs[rows]
-        inputs -= mean
-        inputs *= scale * (rng.random(len(scale)) >= dropout) / (1 - dropout)
+        factors = scale * (rng.random(len(scale)) >= dropout) / (1 - dropout)
+        inputs = _standardised(examples.inputs, rows, mean, factors)
         grads = gradients(layers, inputs, examples.labels[rows], lists)
         rate = settings.learning_rate * min(step / 50, 1.01 - step / steps)
         for layer, first, second, grad in zip(layers, first_moments, second_moments, grads, strict=True):
@@ -165,6 +164,17 @@ def _fit_network(
             update = first / (np.sqrt(second / (1 - 0.99**step)) + 1e-8)
             layer -= rate * (settings.weight_decay * layer + update)
     return layers
+
+
+@compiled
+def _standardised(inputs: Array, rows: Array, mean: Array, factors: Array) -> Array:
+    """`(inputs[rows] - mean) * factors` in one pass."""
+    batch = np.empty((len(rows), len(mean)), np.float32)
+    for at in range(len(rows)):
+        source, target = inputs[rows[at]], batch[at]
+        for column in range(len(mean)):
+            target[column] = (source[column] - mean[column]) * factors[column]
+    return batch
 
 
 def _initial_layer(inputs: int, units: int, rng: np.random.Generator) -> Array:

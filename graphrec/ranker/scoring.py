@@ -1,15 +1,17 @@
 """The trained model, and ranking with it: generate candidates, compute their features, score them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
+from graphrec.index import MODEL_PARTS, Index
 from graphrec.index.part_cache import CachedPart
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array
 from graphrec.ranker import signals
 from graphrec.ranker.neural_network import Ensemble
-from graphrec.ranker.signals.features import FeatureNames
+from graphrec.ranker.signals.features import FeatureNames, FeatureTable
 from graphrec.strategies.ranking import Ground, Ranking, Request
 
 _MIN_PROBABILITY = 1e-20  # leaves room in 32 bits for the lower scores of a backfill
@@ -38,13 +40,27 @@ class Model:
         return cls(ensemble, names, part["means"], bool(part["dated"][0]))
 
 
+def cached_model(index: Index, horizon: str, train: Callable[[], Model | None]) -> Model | None:
+    """The index's model for this horizon, which is trained on first use."""
+
+    def build() -> CachedPart:
+        return {"untrained": np.zeros(0)} if (model := train()) is None else model.packed()
+
+    part = index.part(MODEL_PARTS[horizon], build)
+    return None if "untrained" in part else Model.unpacked(part)
+
+
 def ranked(request: Request, model: Model) -> Ranking:
+    """By the long-term model."""
+    return by_probability(request, model, signals.compute(request, model.dated))
+
+
+def by_probability(request: Request, model: Model, features: FeatureTable) -> Ranking:
     """A user's scores are a softmax over all their candidates."""
-    features = signals.compute(request, model.dated)
     candidates, users = features.candidates, features.users
     logits = model.ensemble.score(features.inputs(model.feature_names, model.input_means)).astype(np.float64)
     # Bought followers pass for peers, in training too, so their buyers rank last unless a friend follows.
-    trusted = request.index.trust.has_trusted_followers[features.accounts] > 0
+    trusted = request.index.trust.has_trusted_followers[features.accounts]
     logits[~trusted & (features.look_up(request.people.fof) == 0)] -= _UNTRUSTED_PENALTY
     best = np.full(len(request.people), -np.inf)
     np.maximum.at(best, users, logits)

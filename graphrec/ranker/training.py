@@ -1,20 +1,16 @@
-"""Trains the ranker on the graph's own follows. An example is one user's list of labelled candidates."""
-
-from functools import partial
+"""Trains the long-term model on the graph's own follows."""
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from graphrec.index import Index
-from graphrec.index.part_cache import CachedPart
 from graphrec.matrices import sparse
-from graphrec.matrices.blocks import in_blocks
-from graphrec.matrices.sparse import Array
+from graphrec.matrices.sparse import Array, Matrix
 from graphrec.options import Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
 from graphrec.ranker import interaction_fallback, neural_network, signals, training_splits
-from graphrec.ranker.neural_network import Hyperparameters, TrainingExamples
-from graphrec.ranker.scoring import Model
+from graphrec.ranker.examples import ExampleCollector
+from graphrec.ranker.neural_network import Hyperparameters
+from graphrec.ranker.scoring import Model, cached_model
 from graphrec.ranker.signals.features import IS_RANDOM_SPLIT, Features
 from graphrec.ranker.training_splits import TrainingSplit, training_users
 from graphrec.strategies import eligibility
@@ -38,13 +34,11 @@ ENSEMBLE_SIZE = 2
 
 def trained(index: Index) -> Model | None:
     """The index's model, which is trained on first use. None if there is too little to learn from."""
-
-    def build() -> CachedPart:
-        model = _train(index.by_interactions if interaction_fallback.is_needed(index) else index)
-        return {"untrained": np.zeros(0)} if model is None else model.packed()
-
-    part = index.part("ranker", build)
-    return None if "untrained" in part else Model.unpacked(part)
+    return cached_model(
+        index,
+        "long",
+        lambda: _train(index.by_interactions if interaction_fallback.is_needed(index) else index),
+    )
 
 
 def _train(index: Index) -> Model | None:
@@ -54,12 +48,8 @@ def _train(index: Index) -> Model | None:
         collected = _collect_examples(index)
     if len(collected) < training_splits.MIN_USERS:
         return None
-    hyperparameters = _hyperparameters(users, len(collected), collected.dated)
-    examples = collected.drain()
-    # On one thread the sums, and so the networks, are the same however many cores there are.
-    with index.progress.step("Training the ranker"), threadpool_limits(1):
-        ensemble = neural_network.fit(examples, hyperparameters)
-        return Model(ensemble, collected.feature_names, examples.inputs.mean(axis=0), collected.dated)
+    with index.progress.step("Training the ranker"):
+        return collected.fit(_hyperparameters(users, len(collected), collected.dated))
 
 
 def _hyperparameters(users: int, examples: int, dated: bool) -> Hyperparameters:
@@ -81,44 +71,18 @@ def _hyperparameters(users: int, examples: int, dated: bool) -> Hyperparameters:
     )
 
 
-class ExampleCollector:
-    """Turns splits into examples. A user none of whose held-out follows is a candidate gives none."""
+def _collector(index: Index, dated: bool) -> ExampleCollector:
+    visitor = Neighbourhoods(index, np.array([-1]))
+    return ExampleCollector(_features(visitor, dated).names, NEGATIVE_SAMPLING_RATE, dated)
 
-    def __init__(self, index: Index, dated: bool) -> None:
-        visitor = Neighbourhoods(index, np.array([-1]))
-        self.dated, self.feature_names = dated, _features(visitor, dated).names
-        self._blocks: list[tuple[Array, Array, Array]] = []
-        self._weights: list[Array] = []
 
-    def __len__(self) -> int:
-        return sum(map(len, self._weights))
+def _add_split(examples: ExampleCollector, split: TrainingSplit, is_random: bool) -> None:
+    def labelled(rows: Array) -> tuple[Features, Matrix]:
+        features = _features(split.people(rows), examples.dated)
+        features.add(IS_RANDOM_SPLIT, np.full(len(features.users), is_random))
+        return features, sparse.rows(split.held_out, rows)
 
-    def add(self, split: TrainingSplit, is_random: bool) -> None:
-        rows = np.arange(len(split.users))
-        blocks = [block for _, block in in_blocks(partial(self._block, split, is_random), rows)]
-        weight = 0.5 if is_random else 0.5 ** (len(self) / EXAMPLE_HALF_LIFE)
-        self._weights += [np.full(len(sizes), weight) for _, _, sizes in blocks]
-        self._blocks += blocks
-
-    def _block(self, split: TrainingSplit, is_random: bool, rows: Array) -> tuple[Array, Array, Array]:
-        """The inputs, labels and list sizes for these rows of the split."""
-        features = _features(split.people(rows), self.dated)
-        users = features.users
-        features.add(IS_RANDOM_SPLIT, np.full(len(users), is_random))
-        labels = features.look_up(sparse.rows(split.held_out, rows)) > 0
-        sampled = np.random.default_rng(rows[0]).random(len(labels)) < NEGATIVE_SAMPLING_RATE
-        kept = (labels | sampled) & (np.bincount(users, labels, len(rows)) > 0)[users]
-        sizes = np.bincount(users[kept])
-        return features.inputs(self.feature_names).T[kept], labels[kept], sizes[sizes > 0]
-
-    def drain(self) -> TrainingExamples:
-        """Frees each block once it is copied, so that the inputs are never in memory twice."""
-        labels, sizes = (np.concatenate([block[column] for block in self._blocks]) for column in (1, 2))
-        inputs, end = np.empty((len(labels), self._blocks[0][0].shape[1]), np.float32), len(labels)
-        while self._blocks:
-            rows = self._blocks.pop()[0]
-            inputs[end - len(rows) : end], end = rows, end - len(rows)
-        return TrainingExamples(inputs, labels, sizes, np.concatenate(self._weights))
+    examples.add(labelled, len(split.users), 0.5 if is_random else 0.5 ** (len(examples) / EXAMPLE_HALF_LIFE))
 
 
 def _features(people: Neighbourhoods, dated: bool) -> Features:
@@ -131,7 +95,7 @@ def _collect_examples(index: Index) -> ExampleCollector:
     rng = np.random.default_rng(0)
     examples = _temporal_examples(index, rng)
     if examples is None:
-        examples = ExampleCollector(index, dated=False)
+        examples = _collector(index, dated=False)
         count = int(np.clip(len(training_users(index)), MIN_EXAMPLES, MAX_EXAMPLES))
         _add_random_examples(index, examples, count, rng)
     elif len(examples) < MIN_EXAMPLES or "tweets" in index.sources:  # temporal splits have no posts
@@ -140,16 +104,18 @@ def _collect_examples(index: Index) -> ExampleCollector:
     return examples
 
 
-def _max_rounds(index: Index) -> int:
+def max_rounds(index: Index) -> int:
     return min(max(FOLLOWS_IN_ALL_ROUNDS // index.follows.nnz, MIN_ROUNDS), MAX_ROUNDS)
 
 
 def _temporal_examples(index: Index, rng: np.random.Generator) -> ExampleCollector | None:
-    if not (windows := training_splits.time_windows(index, _max_rounds(index))):
+    if not (windows := training_splits.time_windows(index, max_rounds(index))):
         return None
-    examples, per_round = ExampleCollector(index, dated=True), MAX_TEMPORAL_EXAMPLES // min(len(windows), 4)
+    examples, per_round = _collector(index, dated=True), MAX_TEMPORAL_EXAMPLES // min(len(windows), 4)
     for cutoff, end in windows:
-        examples.add(training_splits.temporal_split(index, cutoff, end, per_round, rng), is_random=False)
+        _add_split(
+            examples, training_splits.temporal_split(index, cutoff, end, per_round, rng), is_random=False
+        )
         if len(examples) >= MAX_TEMPORAL_EXAMPLES:
             break
     return examples if len(examples) >= MIN_TEMPORAL_EXAMPLES else None
@@ -162,6 +128,6 @@ def _add_random_examples(
     per_round = min(count, int(len(users) * USER_SHARE_PER_ROUND))
     # Users with more follows have more to hold out, and so are sampled more often.
     chances = np.minimum(index.friend_counts[users], 12.0) * index.trust.credibility[users]
-    for _ in range(min(_max_rounds(index), max(1, round(count / per_round)))):
+    for _ in range(min(max_rounds(index), max(1, round(count / per_round)))):
         sampled = rng.choice(users, per_round, replace=False, p=chances / chances.sum())
-        examples.add(training_splits.random_split(index, sampled, rng), is_random=True)
+        _add_split(examples, training_splits.random_split(index, sampled, rng), is_random=True)

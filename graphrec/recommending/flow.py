@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from graphrec.options import Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
 from graphrec.recommending import reasons, reranking
-from graphrec.recommending.registry import BY_NAME
+from graphrec.recommending.registry import BY_NAME, SEE_NEW_ACCOUNTS
 from graphrec.strategies import diversity, eligibility
 from graphrec.strategies.custom import as_strategy
 from graphrec.strategies.ranking import Ranking, Request
@@ -48,6 +48,7 @@ def _ranked(request: Request) -> Ranking:
         nobody = np.zeros((len(request.people), 0), np.int32)
         return Ranking(nobody, nobody.astype(float), nobody.astype(np.uint8))
     strategy = as_strategy(options.strategy) if callable(options.strategy) else BY_NAME[options.strategy]
+    given = request if options.strategy in SEE_NEW_ACCOUNTS else request.indexed
     if not options.diversity:
-        return strategy(request)
-    return diversity.diversify(request, strategy(request.deeper(options.k * diversity.POOL_FACTOR)))
+        return strategy(given)
+    return diversity.diversify(request, strategy(given.deeper(options.k * diversity.POOL_FACTOR)))

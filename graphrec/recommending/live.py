@@ -51,12 +51,20 @@ def read_texts(store: Store, user: LiveNeighbourhood, ids: list[str]) -> None:
 
 
 def read_finalists(store: Store, user: LiveNeighbourhood, accounts: Array, options: Options) -> None:
-    """The third read. Terms are read only for those of whom a reason could name one."""
-    index, accounts = user.index, user.unread(np.append(accounts, user.users))
+    """The third read."""
+    ids, accounts = user.index.accounts.ids, user.finalists.unread(np.append(accounts, user.users))
     if user.is_as_indexed:  # privacy flags are read even so
-        user.set_finalists(reads.cards(store, index.accounts.ids.at(accounts)))
+        user.set_finalists(reads.cards(store, ids.at(accounts)))
         return
-    read_texts(store, user, index.accounts.ids.at(accounts))
+    indexed = accounts[accounts < user.indexed.index.size]
+    read_texts(store, user.indexed, ids.at(indexed))
+    terms_of = _with_nameable_terms(user.indexed, indexed, options)
+    user.set_finalists(reads.finalists(store, user.live.id, ids.at(accounts), terms_of))
+
+
+def _with_nameable_terms(user: LiveNeighbourhood, accounts: Array, options: Options) -> dict[str, list[str]]:
+    """For each source, the accounts of whom a reason could name a term. Only theirs are read."""
+    index = user.index
     shared_only = options.strategy not in (*_BY_TERM_SETS, "search") and not options.interests
     terms_of = {}
     for source in index.sources if user.live.has_all_terms else ():
@@ -67,12 +75,11 @@ def read_finalists(store: Store, user: LiveNeighbourhood, accounts: Array, optio
         nameable[user.own_terms(source).indices] = True
         has_nameable_term = [nameable[sparse.row(terms, account)].any() for account in accounts.tolist()]
         terms_of[source] = index.accounts.ids.at(accounts[np.array(has_nameable_term, bool)])
-    user.set_finalists(reads.finalists(store, user.live.id, index.accounts.ids.at(accounts), terms_of))
+    return terms_of
 
 
 def shortlist(store: Store, user: LiveNeighbourhood, options: Options, count: int) -> Ranking:
     """At least the first `count`, of the accounts that are eligible in the store now."""
-    read_circle(store, user, options)
     return verified_shortlist(store, user, flow.request_for(user, options, count + EXTRA_FINALISTS))
 
 
@@ -82,8 +89,7 @@ def verified_shortlist(store: Store, user: LiveNeighbourhood, request: Request) 
         ranking = flow.shortlist(request)
         finalists = ranking.row(0)
         read_finalists(store, user, finalists, request.options)
-        if gone := deleted_text.deleted_matches(user, finalists, request.options):
-            user.deleted_passages |= gone
+        if note_deleted_matches(user, finalists, request.options):
             continue
         hidden = eligibility.hidden(user.accounts_now(finalists), request.options)
         if not hidden.any():
@@ -91,3 +97,11 @@ def verified_shortlist(store: Store, user: LiveNeighbourhood, request: Request) 
         if hidden.sum() <= EXTRA_FINALISTS or len(finalists) < request.depth:
             return ranking.take(np.flatnonzero(~hidden)[None])
         request.exclusions.hidden[:, finalists[hidden]] = True
+
+
+def note_deleted_matches(user: LiveNeighbourhood, accounts: Array, options: Options) -> bool:
+    """Whether any of these finalists matched what was typed by text that turns out to be deleted."""
+    indexed = user.indexed
+    gone = deleted_text.deleted_matches(indexed, accounts[accounts < indexed.index.size], options)
+    indexed.deleted_passages |= gone
+    return bool(gone)

@@ -1,5 +1,7 @@
 """The reason for each suggestion: its evidence as columns, and a sentence made from that."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 
@@ -58,8 +60,9 @@ def explain(people: Neighbourhoods, ranking: Ranking, options: Options) -> pa.Ta
     listed = accounts >= 0
     counts, connectors = people.connectors(accounts, NAMED_FRIENDS)
     follows_you = _follows_you(people, accounts)
-    near_a_block = _near_a_block(people, accounts)
-    terms = term_clauses(people, ranking, options, ~near_a_block)
+    indexed = replace(ranking, accounts=people.index.only_indexed(accounts))
+    near_a_block = _near_a_block(people.indexed, indexed.accounts)
+    terms = term_clauses(people.indexed, indexed, options, ~near_a_block)
     interactions = _interaction_clauses(people, accounts)
     friends = np.unique(connectors[connectors >= 0])
     labels, ids = dict(zip(friends.tolist(), people.labels(friends), strict=True)), known.ids.all
@@ -67,7 +70,7 @@ def explain(people: Neighbourhoods, ranking: Ranking, options: Options) -> pa.Ta
         accounts,
         counts,
         connectors,
-        _followed_recently(people, accounts, counts),
+        _followed_recently(people.indexed, indexed.accounts, counts),
         _follows_you_clauses(people, accounts, follows_you),
         _safe_grounds(people, ranking, near_a_block),
     )
@@ -130,7 +133,7 @@ def _follows_you(people: Neighbourhoods, accounts: Array) -> Array:
 
 def _follows_you_clauses(people: Neighbourhoods, accounts: Array, follows_you: Array) -> Array:
     clauses = np.where(follows_you, "follows you", "").astype(object)
-    if follows_you.any() and people.index.recent_follows.nnz:
+    if follows_you.any() and people.index.indexed.recent_follows.nnz:
         clauses[follows_you & (values_for(people.recent_circle("followers"), accounts) > 0)] = (
             "now follows you"
         )

@@ -24,3 +24,5 @@ BY_NAME: dict[str, Strategy] = {
     "pagerank": baselines.pagerank,
     "salsa": baselines.salsa,
 }
+SEE_NEW_ACCOUNTS = ("auto", "fof")
+"""The other strategies are given `Request.indexed`."""

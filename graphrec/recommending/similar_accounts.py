@@ -29,14 +29,12 @@ def similar(store: Store, viewer: LiveNeighbourhood, account: str, options: Opti
     if found.is_unavailable:
         return Suggestions()
     state = found.profile
-    seed, hides = (
-        LiveNeighbourhood(viewer.index, reads.live_user(store, account)),
-        bool(state["hides_follows"]),
-    )
+    indexed = LiveNeighbourhood(viewer.index.indexed, reads.live_user(store, account))
+    seed, hides = indexed.over(viewer.index), bool(state["hides_follows"])
 
     def strategy(request: Request) -> Ranking:
         ranking = similar_to(
-            request.excluding(seed.blocked).deeper(), seed, np.array([hides]), sparse.identity(1)
+            request.excluding(indexed.blocked).deeper(), indexed, np.array([hides]), sparse.identity(1)
         )
         return ranking.first(request.depth)
 
@@ -45,7 +43,7 @@ def similar(store: Store, viewer: LiveNeighbourhood, account: str, options: Opti
     ranking = live.verified_shortlist(store, seed, request)
     rows = flow.page(seed, ranking, options)
     accounts = seed.index.accounts.ids.find(rows["suggestion"].to_pylist())
-    reasons = _reasons(seed, str(state["handle"] or account), hides, accounts, rows) if len(rows) else []
+    reasons = _reasons(indexed, str(state["handle"] or account), hides, accounts, rows) if len(rows) else []
     about_viewer = {
         "via": [[]] * len(rows),
         "friends_following": [0] * len(rows),

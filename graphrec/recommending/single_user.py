@@ -14,7 +14,7 @@ from graphrec.profiles import reads
 from graphrec.profiles.facets import TermSets
 from graphrec.profiles.live import LiveNeighbourhood, counted_row
 from graphrec.profiles.reads import CARD, Counts
-from graphrec.recommending import deleted_text, flow, live, reasons, reranking
+from graphrec.recommending import flow, live, reasons, reranking
 from graphrec.results import Explanation, Profile, Suggestion, Suggestions
 from graphrec.store import Store
 from graphrec.strategies import eligibility, feature_weights
@@ -25,12 +25,12 @@ WHY_DEPTH = 100
 
 
 def recommend(store: Store, user: LiveNeighbourhood, options: Options) -> Suggestions:
-    options, skipped = _without_closed_seeds(store, user.index, options), 0
+    options, skipped = _without_closed_seeds(store, user.index.indexed, options), 0
     if seen := reranking.earlier_pages(user.live, options):
         options, skipped = replace(options, offset=0, exclude=options.exclude + seen), options.offset
     rows = flow.page(user, live.shortlist(store, user, options, options.offset + options.k), options)
     if not len(rows):
-        _refuse_empty_facet(user, options)
+        _refuse_empty_facet(user.indexed, options)
     return as_suggestions(user, reranking.numbered_from(rows, skipped))
 
 
@@ -44,7 +44,7 @@ def as_suggestions(user: LiveNeighbourhood, table: pa.Table) -> Suggestions:
 
 
 def profile(store: Store, user: LiveNeighbourhood, options: Options) -> Profile:
-    read, sources = user.live, user.index.sources
+    user, read, sources = user.indexed, user.live, user.index.sources
     source = options.source or next(iter(sources), SOURCES[0])
     sets = live.read_term_sets(store, user, source)
     facets = _facet_terms(user.own_counts(source), sets["friends"], sets["followers"])
@@ -57,8 +57,8 @@ def profile(store: Store, user: LiveNeighbourhood, options: Options) -> Profile:
 
 def why(store: Store, user: LiveNeighbourhood, other: str, options: Options) -> Explanation:
     account = user.index.accounts.ids.find([other])
-    if account[0] < 0:
-        return Explanation(other, False, None, "this account is newer than the index")
+    if account[0] < 0:  # deleted a moment ago
+        return Explanation(other, False, None, eligibility.UNAVAILABLE)
     live.read_finalists(store, user, account, options)
     causes = [
         cause for cause, tie in eligibility.user_rules(user, options) if account[0] in sparse.row(tie, 0)
@@ -68,13 +68,13 @@ def why(store: Store, user: LiveNeighbourhood, other: str, options: Options) -> 
         causes += [cause for cause, flags in eligibility.account_rules(known, options) if flags[at]]
     if causes:
         return Explanation(other, False, None, eligibility.cause_to_give(causes, now.hides_follows[0]))
-    if options.filter and feature_weights.rejected(user, options)[0, account[0]]:
+    if options.filter and eligibility.rejected_by_filter(user, options)[0, account[0]]:
         return Explanation(other, False, None, "the feature-weight filter turns it down")
     depth = max(options.k, WHY_DEPTH)
     ranking = live.shortlist(store, user, options, depth)
     places = np.flatnonzero(ranking.row(0)[:depth] == account[0])
     if not len(places):
-        user.deleted_passages |= deleted_text.deleted_matches(user, account, options)
+        live.note_deleted_matches(user, account, options)
         alone = reasons.explain(user, Ranking.alone(account), options)
         return Explanation(other, True, None, alone["reason"][0].as_py())
     rank = int(places[0]) + 1

@@ -33,10 +33,12 @@ def diversify(request: Request, ranking: Ranking) -> Ranking:
 
     The pool depends on k alone, so that later pages go on where the first ended.
     """
-    sets, weight = profile_sets(request.index, request.options), request.options.diversity
+    sets, weight = profile_sets(request.index.indexed, request.options), request.options.diversity
     order = np.tile(np.arange(min(request.depth, ranking.accounts.shape[1])), (len(ranking.accounts), 1))
     for at, picks in enumerate(order):
-        pool = sets[ranking.row(at)[: request.options.k * POOL_FACTOR]]
+        pool = sparse.rows(
+            sets, request.index.only_indexed(ranking.row(at)[: request.options.k * POOL_FACTOR])
+        )
         relevance = np.maximum(ranking.scores[at, : pool.shape[0]], 0, dtype=np.float64) ** (1 - weight)
         distance, unpicked = np.zeros(len(relevance)), np.ones(len(relevance), bool)
         for place in range(min(len(picks), len(relevance))):

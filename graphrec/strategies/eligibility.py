@@ -71,10 +71,15 @@ def hidden(accounts: AccountTable, options: Options) -> Array:
     return np.asarray(np.any([flags for _, flags in account_rules(accounts, options)], axis=0))
 
 
+def rejected_by_filter(people: Neighbourhoods, options: Options) -> Array:
+    """The filter cannot judge an account that is newer than the index, and so turns it down."""
+    return sparse.padded(feature_weights.rejected(people.indexed, options), people.index.size, True)
+
+
 def exclusions_for(people: Neighbourhoods, options: Options) -> Exclusions:
     """Applies every rule, and under --filter the feature-weight filter too."""
     first, *rest = (matrix for _, matrix in user_rules(people, options))
     flags = hidden(people.index.accounts, options)[None]
     if options.filter:
-        flags = flags | feature_weights.rejected(people, options)
+        flags = flags | rejected_by_filter(people, options)
     return Exclusions(sparse.compact(sum((matrix for matrix in rest if matrix.nnz), first)), flags)

@@ -115,6 +115,17 @@ class Request:
         return self.people.index
 
     @property
+    def indexed(self) -> "Request":
+        """Without the accounts that are newer than the index, for whatever needs its parts."""
+        if (people := self.people.indexed) is self.people:
+            return self
+        size, exclusions = people.index.size, self.exclusions
+        hidden = np.ascontiguousarray(exclusions.hidden[:, :size])
+        return replace(
+            self, people=people, exclusions=Exclusions(sparse.narrowed(exclusions.barred, size), hidden)
+        )
+
+    @property
     def source(self) -> str:
         return chosen_source(self.index, self.options)
 
@@ -147,6 +158,18 @@ class Request:
         """Reciprocal rank fusion: accounts high in many lists win. Equal scores share a rank."""
         width, weighted = self.index.size, zip(rankings, weights or [1] * len(rankings), strict=True)
         votes = [ranking.matrix(weight * _reciprocal_ranks(ranking), width) for ranking, weight in weighted]
+        return self._summed(rankings, votes)
+
+    def mix(self, rankings: Sequence[Ranking], weights: Sequence[float]) -> Ranking:
+        """The weighted sum of scores that are probabilities."""
+        weighted = zip(rankings, weights, strict=True)
+        return self._summed(
+            rankings, [one.matrix(weight * one.scores, self.index.size) for one, weight in weighted]
+        )
+
+    def _summed(self, rankings: Sequence[Ranking], votes: Sequence[Matrix]) -> Ranking:
+        """Each account keeps the ground from the ranking that gave it the strongest vote."""
+        width = self.index.size
         fused = self.best_of(sum(votes[1:], votes[0]), Ground.NEARBY)
         strongest = np.argmax([fused.values_in(vote) for vote in votes], axis=0)
         grounds = np.array([fused.values_in(ranking.matrix(ranking.grounds, width)) for ranking in rankings])

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from graphrec.index import Index
 from graphrec.index.accounts import AccountTable
+from graphrec.index.updated import UpdatedAccounts
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array
 from graphrec.results import web_link
@@ -45,33 +46,46 @@ def unnamed(accounts: AccountTable) -> Array:
 
 class AccountFinder:
     def __init__(self, store: Store, index: Index) -> None:
-        self._store, self._ids = store, index.accounts.ids
-        listed = np.flatnonzero(~index.accounts.unavailable)
-        # Listed last: an account with no name and no follows has nothing to show on its page.
-        is_stub = unnamed(index.accounts) & (index.friend_counts == 0)
-        self._listed = listed[np.lexsort((-index.follower_counts[listed], is_stub[listed]))]
-        table = index.accounts.table
-        fields = (
-            _normalised(table[column].take(self._listed).to_pylist()) for column in ("handle", "name", "id")
-        )
-        # "\n handle \n name \n id \n", so that a substring search can match the start of a word or a field.
-        self._texts = pc.utf8_trim(pc.binary_join_element_wise("", *fields, "", " \n "), " ")
+        self._store, self._indexed_texts = store, _search_texts(index.accounts.table)
+        self._listing = _Listing(index, self._indexed_texts)
         self.interests = _common_interests(index)
 
-    def find(self, typed: str, count: int, offset: int = 0) -> tuple[list[AccountSummary], int]:
-        """A page of the accounts that match every typed word, and the total number of matches."""
-        found = self._matches(typed) if typed.strip() else self._listed
+    def find(self, index: Index, typed: str, count: int, offset: int = 0) -> tuple[list[AccountSummary], int]:
+        """A page of the accounts that match every typed word, and the total number of matches.
+
+        `index` is the finder's own, or an update of it.
+        """
+        if (listing := self._listing).accounts is not index.accounts:
+            listing = self._listing = _Listing(index, self._indexed_texts)
+        found = listing.matches(typed) if typed.strip() else listing.listed
         # Twice as many, since some may have left or opted out since the index was built.
-        best = self._ids.at(found[offset : offset + 2 * count])
+        best = index.accounts.ids.at(found[offset : offset + 2 * count])
         current = read_accounts(self._store, best)
         places = [at for at in current.ids.find(best).tolist() if at >= 0 and not current.unavailable[at]]
         return summaries(current, places[:count]), len(found) - (len(best) - len(places))
 
-    def _matches(self, typed: str) -> Array:
+
+class _Listing:
+    """The accounts that may be listed, with the most followed first, and their names."""
+
+    def __init__(self, index: Index, indexed_texts: pa.Array) -> None:
+        self.accounts = accounts = index.accounts
+        rows, texts, is_unnamed = np.arange(index.size), indexed_texts, unnamed(accounts)
+        if isinstance(accounts, UpdatedAccounts):
+            rows[accounts.changed_numbers] = len(texts) + np.arange(len(accounts.changed))
+            texts = pa.concat_arrays([texts, _search_texts(accounts.changed.table)])
+            is_unnamed[accounts.changed_numbers] = unnamed(accounts.changed)
+        listed = np.flatnonzero(~accounts.unavailable)
+        # Listed last: an account with no name and no follows has nothing to show on its page.
+        is_stub = is_unnamed & (index.friend_counts == 0)
+        self.listed = listed[np.lexsort((-index.follower_counts[listed], is_stub[listed]))]
+        self._texts = texts.take(rows[self.listed])
+
+    def matches(self, typed: str) -> Array:
         """Whole handles or names first, then their prefixes, then prefixes of words. Ties go by followers."""
         phrase = _normalised([typed])[0].as_py()
         words = set(phrase.split())
-        texts, found = self._texts, self._listed
+        texts, found = self._texts, self.listed
         for word in words:
             has = pc.match_substring(texts, word)
             texts, found = texts.filter(has), found[np.asarray(has)]
@@ -83,6 +97,12 @@ class AccountFinder:
             return found[:0]
         sort_keys = lack(*(f" {word}" for word in words)), lack(f"\n {phrase}"), lack(f"\n {phrase} \n")
         return np.asarray(found[np.lexsort(sort_keys)])
+
+
+def _search_texts(users: pa.Table) -> pa.Array:
+    fields = (_normalised(users[column].to_pylist()) for column in ("handle", "name", "id"))
+    # "\n handle \n name \n id \n", so that a substring search can match the start of a word or a field.
+    return pc.utf8_trim(pc.binary_join_element_wise("", *fields, "", " \n "), " ")
 
 
 def _normalised(texts: Iterable[str | None]) -> pa.Array:

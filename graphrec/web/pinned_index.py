@@ -8,7 +8,7 @@ from graphrec.client import Graph
 from graphrec.errors import NoQueryError, UnknownUserError
 from graphrec.index import Index
 from graphrec.store import Store
-from graphrec.web.finder import AccountFinder
+from graphrec.web.finder import AccountFinder, AccountSummary
 
 
 class ServedGraph(Graph):
@@ -23,6 +23,10 @@ class PinnedIndexGraph(ServedGraph):
 
     def _index_in_use(self, stamp: object = None) -> Index:
         return self.pinned
+
+    def find_people(self, typed: str, count: int, offset: int = 0) -> tuple[list[AccountSummary], int]:
+        index = self._layer_over(self.pinned).updated_index(self.store, self._live_user(None).changes)
+        return self.finder.find(index, typed, count, offset)
 
     def sample_users(self) -> list[str]:
         """The users with the most, the median and the fewest follows, who take different code paths."""
@@ -42,7 +46,7 @@ class PinnedIndexGraph(ServedGraph):
                     self.profile(user, source)
                     with suppress(NoQueryError):
                         self.recommend(user, strategy="facet", source=source)
-        for account in self.finder.find("", 1)[0]:
+        for account in self.find_people("", 1)[0]:
             with suppress(UnknownUserError):
                 self.similar(account.id)
         self.recommend()

@@ -51,7 +51,7 @@ def read_routes(state: ServerState) -> APIRouter:
         query: Annotated[schemas.PeopleQuery, Query()], response: Response
     ) -> list[AccountSummary]:
         """Finds accounts by name, but no private, suspended or opted-out one. `X-Total-Count` counts all."""
-        found, total = await run(lambda: state.reader.finder.find(query.q, query.k, query.offset))
+        found, total = await run(lambda: state.reader.find_people(query.q, query.k, query.offset))
         response.headers["X-Total-Count"] = str(total)
         return found
 

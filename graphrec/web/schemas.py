@@ -57,6 +57,9 @@ class SuggestionsQuery(RankedListQuery):
     facet: str | None = Field(None, description="F1 to F7. Implies the strategy `facet`.")
     region: str | None = Field(None, description=f"One of {', '.join(options.REGIONS)}.")
     niche: bool | None = Field(None, description="Favour small accounts.")
+    horizon: str | None = Field(
+        None, description="Rank for the `next` follow (the default) or the `long` term."
+    )
     interests: str | None = Field(
         None, max_length=MAX_TEXT, description="The interests of a user who has little history."
     )

@@ -35,19 +35,16 @@ class FeatureNames:
     scores: Sequence[str]
 
 
-class Features:
+class FeatureTable:
     """Pair `i` is the user in row `users[i]` and the account `accounts[i]`.
 
     A feature needs a unique name and finite values, and must be added for every block, even an empty one.
     """
 
-    def __init__(self, sources: CandidateSources) -> None:
-        self.sources, self.candidates, self.index = sources, sources.candidates(), sources.index
-        self.users, self.accounts = (
-            sparse.entry_rows(self.candidates),
-            self.candidates.indices.astype(np.intp),
-        )
-        self.raw: dict[str, Array] = {IS_RANDOM_SPLIT: np.zeros(len(self.users), np.float32)}
+    def __init__(self, candidates: Matrix) -> None:
+        self.candidates = candidates
+        self.users, self.accounts = sparse.entry_rows(candidates), candidates.indices.astype(np.intp)
+        self.raw: dict[str, Array] = {}
         self.scores: dict[str, Array] = {}
         self._evidence: dict[Ground, list[Array]] = {ground: [] for ground in _GROUNDS}
 
@@ -109,3 +106,12 @@ class Features:
             for values in evidence:
                 grounds[values > 0] = ground
         return grounds
+
+
+class Features(FeatureTable):
+    """The long-term model's table, with what its signals are computed from."""
+
+    def __init__(self, sources: CandidateSources) -> None:
+        super().__init__(sources.candidates())
+        self.sources, self.index = sources, sources.index
+        self.add(IS_RANDOM_SPLIT, np.zeros(len(self.users), np.float32))

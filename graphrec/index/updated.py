@@ -1,0 +1,105 @@
+"""An index with what has happened since its snapshot laid over it.
+
+New accounts are numbered after the indexed ones, so no part of the index has a column for them. Whatever
+needs a part must use `indexed`: the same accounts under the same numbers, without the new ones.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from graphrec.index.accounts import AccountTable, Vocabulary
+from graphrec.index.core import HUB_BOUND, Index
+from graphrec.index.event_log import EventLog, Events, LogKind
+from graphrec.index.part_cache import CachedPart
+from graphrec.matrices import sparse
+from graphrec.matrices.sparse import Array
+
+_FLAGS = ("closed", "hides_follows", "unavailable", "bot")
+
+
+class UpdatedIndex(Index):
+    def __init__(self, indexed: Index, accounts: AccountTable, events: Mapping[LogKind, Events]) -> None:
+        self._indexed, self.accounts, self.size = indexed, accounts, len(accounts)
+        self.kinds, self.sources, self.timeline = indexed.kinds, indexed.sources, indexed.timeline
+        self.changes, self._logs = None, dict[LogKind, EventLog]()
+        follows = events["follows"]
+        self.friend_counts = self._counted(indexed.friend_counts, follows.users)
+        counts = sparse.padded(indexed.voters, self.size, True) & ~accounts.hides_follows
+        counts &= self.friend_counts <= HUB_BOUND
+        self._events = {kind: each.take(counts[each.users]) for kind, each in events.items()}
+        follows = self._events["follows"]
+        self.follower_counts = self._counted(indexed.follower_counts, follows.others)
+        self.trust = indexed.trust.after(follows.users, follows.others, self.size)
+
+    @property
+    def indexed(self) -> Index:
+        return self._indexed
+
+    def log(self, kind: LogKind) -> EventLog:
+        if kind not in self._logs:
+            self._logs[kind] = self._indexed.log(kind).followed_by(self._events[kind])
+        return self._logs[kind]
+
+    def part(self, name: str, build: Callable[[], CachedPart]) -> CachedPart:
+        raise NotImplementedError(f"The part `{name}` lacks the new accounts. Use `indexed`.")
+
+    def _counted(self, before: Array, accounts: Array) -> Array:
+        return np.asarray(sparse.padded(before, self.size) + np.bincount(accounts, minlength=self.size))
+
+
+class UpdatedAccounts(AccountTable):
+    """Its flags are current. In `table`, indexed accounts keep their indexed rows."""
+
+    def __init__(self, indexed: AccountTable, changed: pa.Table, active: Iterable[str]) -> None:
+        """`changed` has the present rows of new and changed accounts. Those in `active` are not dormant."""
+        self._indexed, self.changed = indexed, AccountTable(changed, indexed.clock)
+        self._new = AccountTable(changed.filter(indexed.ids.find(self.changed.ids.all) < 0), indexed.clock)
+        super().__init__(pa.concat_tables([indexed.table, self._new.table]), indexed.clock)
+        self.ids = _LongerVocabulary(indexed.ids, self._new.ids)
+        self.changed_numbers = self.ids.find(self.changed.ids.all)
+        for name in _FLAGS:
+            flags = np.append(getattr(indexed, name), getattr(self._new, name))
+            flags[self.changed_numbers] = getattr(self.changed, name)
+            setattr(self, name, flags)
+        self.dormant = np.append(indexed.dormant, self._new.dormant)
+        # A stored row lacks the activity that posts show, so it can wake an account but not make one dormant.
+        is_active = np.asarray(changed["last_active"].is_valid()) & ~self.changed.dormant
+        awake = np.append(self.ids.find(active), self.changed_numbers[is_active])
+        self.dormant[awake[awake >= 0]] = False
+
+    @cached_property
+    def labels(self) -> Vocabulary:
+        return _LongerVocabulary(self._indexed.labels, self._new.labels)
+
+    def subset(self, accounts: Array) -> AccountTable:
+        """Arrow would copy the whole of `table` to take rows from its two pieces."""
+        size = len(self._indexed)
+        is_new = accounts >= size
+        pieces = self._indexed.table.take(accounts[~is_new]), self._new.table.take(accounts[is_new] - size)
+        places = np.argsort(np.argsort(is_new, kind="stable"))
+        return AccountTable(pa.concat_tables(pieces).take(places), self.clock)
+
+
+class _LongerVocabulary(Vocabulary):
+    """Shares the first one's lookup table, which is slow to build."""
+
+    def __init__(self, first: Vocabulary, more: Vocabulary) -> None:
+        self._first, self._more = first, more
+
+    def __len__(self) -> int:
+        return len(self._first) + len(self._more)
+
+    @cached_property
+    def all(self) -> list[str]:
+        return self._first.all + self._more.all
+
+    def find(self, names: Iterable[str]) -> Array:
+        names = list(names)
+        found = self._first.find(names)
+        missing = np.flatnonzero(found < 0)
+        more = self._more.find(names[at] for at in missing.tolist())
+        found[missing] = np.where(more >= 0, more + len(self._first), -1)
+        return found
