@@ -72,7 +72,8 @@ def write(
         # A forgotten person may have been removed earlier, while the engine still holds their bytes.
         forgets = bool(before and "forgotten" in summary.tables and summary.tables["forgotten"].added)
         removes = forgets or staging.count("leaving") or withdraws_posts(staging)
-        entry = log_entry.prepare(staging) if before and 0 < summary.changes <= log_entry.MAX_ROWS else None
+        is_logged = before and 0 < summary.changes <= log_entry.MAX_ROWS
+        entry = log_entry.prepare(staging, marker.changes) if is_logged else None
         staging.db.close()  # frees its memory for the engine
         during = replace(
             marker, unfinished=tuple(sorted({*marker.unfinished, *own})), demo=marker.demo or bool(demo)

@@ -23,8 +23,6 @@ Cells = tuple[Any, ...]
 """The first columns of a row. Any others are null."""
 TermCounts = dict[str, dict[str, float]]
 """By account, and then by term."""
-LogEntry = Callable[["Reader", bool], str | None]
-"""Gives a load's text for the change log, once it is written. It is told if a direct write came between."""
 Result = TypeVar("Result")
 
 
@@ -57,7 +55,8 @@ class Change:
     copy: Callable[["Store", "Store"], object] | None = None
     """Copies one store into another. An engine keeps the bytes of deleted rows, so to erase those, the
     embedded store replaces its file with such a copy."""
-    entry: LogEntry | None = None
+    entry: Callable[["Reader"], str | None] | None = None
+    """Gives the text for the change log, when the writes are done."""
 
     @property
     def renews(self) -> bool:

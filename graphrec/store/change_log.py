@@ -66,9 +66,9 @@ def entry(changes: Changes) -> str | None:
     return json.dumps(parts, default=datetime.isoformat, ensure_ascii=False, separators=(",", ":"))
 
 
-def after_load(transaction: Transaction, change: Change, is_overtaken: bool) -> None:
+def after_load(transaction: Transaction, change: Change) -> None:
     """Call it in the transaction that writes the load's last marker."""
     if change.renews:
         transaction.run("change_log/clear")
     elif change.entry:
-        transaction.log(change.entry(transaction, is_overtaken))
+        transaction.log(change.entry(transaction))

@@ -101,7 +101,7 @@ class EmbeddedStore(Store):
                     advance(len(write))
                 working.write_marker(change.after, change.changes, change.renews)
                 working.log_number = working.marker.changes + change.changes
-                change_log.after_load(working, change, is_overtaken)
+                change_log.after_load(working, change)
                 working.finish()
             result = working.file
             if change.copy:

@@ -277,7 +277,7 @@ class Neo4jStore(Store):
                     values = asdict(marker) | {"changes": ends.changes if ends else 0}
                     [(transaction.log_number,)] = transaction.query("marker/write", **values, renews=renews)
                 if ends:
-                    change_log.after_load(transaction, ends, recorded != seen.recorded)
+                    change_log.after_load(transaction, ends)
             except exceptions.TransientError as error:
                 # Classed as transient, so the driver would retry the same oversized batch.
                 if "Memory" in (error.code or ""):

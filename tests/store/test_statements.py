@@ -72,7 +72,7 @@ def use_every_verb(graph, folder):
     graph.record([{"type": "unrequest", "user": user, "other": "asked"}])
     graph.record([{"type": "user", "user": "new@a.example"}])
 
-    graph.progress = Midway(lambda: graph.record([{"type": "mute", "user": user, "other": third}]), rows=0)
+    graph.progress = Midway(lambda: graph.record([{"type": "block", "user": user, "other": third}]), rows=0)
     store(graph, follows=[{"follower": user, "followee": "new@a.example"}])
     change_log.since(graph.store, 0)
 
