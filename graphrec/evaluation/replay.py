@@ -7,7 +7,6 @@ an index that is refreshed by the usual rule, and the events since then. The mod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 
@@ -85,9 +84,9 @@ class _ReplayedNeighbourhoods(EarlierNeighbourhoods):
         self.ties = Neighbourhoods(index.indexed, self.users).ties | follows
 
     @cached_property
-    def indexed(self) -> Self:
+    def indexed(self) -> Neighbourhoods:
         index = self.index.indexed
-        return self if index is self.index else type(self)(index, self._whole, self._probes)
+        return self if index is self.index else _ReplayedNeighbourhoods(index, self._whole, self._probes)
 
     @cached_property
     def fof(self) -> Matrix:

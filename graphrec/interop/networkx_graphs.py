@@ -89,10 +89,10 @@ class NetworkXGraph(Graph):
     def _strategy_on_nodes(self, strategy: Any) -> Any:
         return as_strategy(strategy, self.nodes) if callable(strategy) else strategy
 
-    def _options(self, asked: dict[str, Any]) -> Options:
+    def _options(self, asked: dict[str, Any], horizon: str) -> Options:
         if asked.get("exclude") is not None:
             asked = asked | {"exclude": [self.ids[node] for node in asked["exclude"] if node in self.ids]}
-        return super()._options(asked | {"strategy": self._strategy_on_nodes(asked.get("strategy"))})
+        return super()._options(asked | {"strategy": self._strategy_on_nodes(asked.get("strategy"))}, horizon)
 
 
 def from_networkx(graph: Any, tags: str = "tags", weight: str | None = "weight") -> NetworkXGraph:

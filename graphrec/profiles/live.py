@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 
@@ -43,14 +42,14 @@ class LiveNeighbourhood(Neighbourhoods):
         self._texts: dict[str, CurrentText] = {}
 
     @property
-    def indexed(self) -> Self:
+    def indexed(self) -> "LiveNeighbourhood":
         return self._indexed
 
-    def over(self, updated: Index) -> Self:
+    def over(self, updated: Index) -> "LiveNeighbourhood":
         """The same reads over an index that has more accounts."""
         if updated is self.index or self.is_as_indexed:
             return self
-        people = type(self)(updated, self.live)
+        people = LiveNeighbourhood(updated, self.live)
         people._indexed, people.finalists, people._fof_counts = self, self.finalists, self._fof_counts
         return people
 

@@ -6,7 +6,6 @@ nor followers who hide their follows, and only the newest `HUB_BOUND` on each si
 
 from collections import Counter
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 
@@ -42,7 +41,7 @@ class Neighbourhoods:
         return len(self.users)
 
     @property
-    def indexed(self) -> Self:
+    def indexed(self) -> "Neighbourhoods":
         """The same users over `Index.indexed`."""
         return self
 
