@@ -12,7 +12,7 @@ from graphrec.index import activity
 from graphrec.index.accounts import Vocabulary
 from graphrec.index.corpus import SCHEMA, digest_of, read_corpus, read_fingerprints
 from graphrec.index.dates import DatedMatrix, datetimes, ticks
-from graphrec.index.impressions import days_ignored
+from graphrec.index.impressions import times_ignored
 from graphrec.index.interactions import Interactions
 from graphrec.index.part_cache import CachedPart
 from graphrec.matrices import sparse
@@ -32,7 +32,7 @@ class Snapshot:
     accounts: pa.Table
     """The `users` table, with `posts`, `last_active` and `language` completed from activity."""
     ties: dict[str, Matrix]
-    """`follows`, each of `EXCLUSIONS`, and days `shown`: a row for the user, a column for the other."""
+    """`follows`, each of `EXCLUSIONS`, and times `shown`: a row for the user, a column for the other."""
     terms: dict[str, Matrix]
     """For each source, every account's own terms."""
     vocabulary: dict[str, pa.Array]
@@ -130,7 +130,7 @@ def take_snapshot(store: Store, progress: Progress) -> Snapshot:
             ties[name] = sparse.from_pairs(*pairs, (len(ids), len(ids)))
         rows = store.rows("impressions", ids)
         pairs = positions(rows["user"], ids), positions(rows["target"], ids)
-        ties["shown"] = days_ignored(*pairs, rows, (len(ids), len(ids)))
+        ties["shown"] = times_ignored(*pairs, rows, (len(ids), len(ids)))
         advance(1)
         terms, vocabulary = {}, {}
         for source in SOURCES:

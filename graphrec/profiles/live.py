@@ -8,7 +8,7 @@ import numpy as np
 from graphrec.index import HUB_BOUND, Index
 from graphrec.index.accounts import AccountTable, Vocabulary
 from graphrec.index.dates import DATETIME, DatedMatrix
-from graphrec.index.impressions import days_ignored
+from graphrec.index.impressions import times_ignored
 from graphrec.index.interactions import Interactions
 from graphrec.matrices import products, sparse
 from graphrec.matrices.sparse import Array, Matrix
@@ -103,7 +103,7 @@ class LiveNeighbourhood(Neighbourhoods):
         ties = {side: follows.matrix for side, follows in self._follows.items()}
         ties |= {kind: self._row(self.live.names(kind)) for kind in _PERMANENT}
         ties["unfollows"] = self._row([name for group in unfollows for name in group.names])
-        return ties | {"shown": self._days_ignored()}
+        return ties | {"shown": self._times_ignored()}
 
     def since(self, side: str) -> Array:
         return self._follows[side].since
@@ -203,12 +203,12 @@ class LiveNeighbourhood(Neighbourhoods):
             found[side] = DatedMatrix.of(np.zeros_like(others), others, since, (1, self.index.size))
         return found
 
-    def _days_ignored(self) -> Matrix:
+    def _times_ignored(self) -> Matrix:
         if not self.live.of("shown"):
             return self._nobody
         targets = self.index.accounts.ids.find(self.live.names("shown"))
         rows = self.live.rows("shown", at="at", clicked="flag")
-        return days_ignored(np.zeros(len(rows), np.int32), targets, rows, (1, self.index.size))
+        return times_ignored(np.zeros(len(rows), np.int32), targets, rows, (1, self.index.size))
 
     @cached_property
     def _nobody(self) -> Matrix:

@@ -31,7 +31,7 @@ def shortlist(request: Request) -> Ranking:
     """Scored and re-ranked: in the order in which the accounts are to be shown."""
     ranking = _ranked(request.deeper(reranking.depth_needed(request)))
     ranking = reranking.promote_staff_picks(request, ranking)
-    return reranking.demote_ignored(request, ranking).first(request.depth)
+    return reranking.discount_ignored(request, ranking).first(request.depth)
 
 
 def page(people: Neighbourhoods, listed: Ranking, options: Options) -> pa.Table:

@@ -1,25 +1,28 @@
 """Re-ranking for display: staff picks go first, and accounts that were shown and ignored move down."""
 
 from dataclasses import replace
-from datetime import timedelta
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from graphrec.index.impressions import VISIT
 from graphrec.matrices import products, sparse
+from graphrec.matrices.sparse import Array
 from graphrec.options import Options
 from graphrec.profiles.reads import LiveUser
-from graphrec.strategies.ranking import FUSION_DEPTH, Ground, Ranking, Request
+from graphrec.strategies import diversity
+from graphrec.strategies.ranking import Ground, Ranking, Request
 from graphrec.tables import utc_now
 
-PLACES_PER_DAY = 5
-"""Impression discounting: how far an account moves down for each day on which it was shown and ignored."""
+DISCOUNT = 3
+"""What a score is divided by for each time that the account was shown and ignored."""
+ROTATION_DEPTH = 200
+"""Only this many places rotate, so that a deeper page finds the same order as the first."""
+_MAX_TIMES = 100  # keeps the power finite
 NEWCOMER_FOLLOWS = 5
 """A user who follows fewer accounts is a newcomer."""
 PICKS_BEFORE_PERSONAL = 3
-VISIT = timedelta(minutes=30)
-"""Impressions this recent are taken for earlier pages of the list that is being asked for."""
 
 
 def promote_staff_picks(request: Request, ranking: Ranking) -> Ranking:
@@ -49,22 +52,34 @@ def promote_staff_picks(request: Request, ranking: Ranking) -> Ranking:
 
 
 def depth_needed(request: Request) -> int:
-    """How many accounts to rank, so that one can move up for each that `demote_ignored` moves down."""
-    return min(
-        request.depth + int(sparse.row_sizes(request.people.ties["shown"]).max(initial=0)), FUSION_DEPTH
-    )
+    """How many accounts to rank, so that one can move up for each that `discount_ignored` moves down."""
+    ignored, options = int(sparse.row_sizes(request.people.ties["shown"]).max(initial=0)), request.options
+    depth = min(request.depth + ignored, ROTATION_DEPTH)
+    # The scores of a diversified list are sorted, which gives the same on every page only for the whole pool.
+    return max(depth, options.k * diversity.POOL_FACTOR) if ignored and options.diversity else depth
 
 
-def demote_ignored(request: Request, ranking: Ranking) -> Ranking:
+def discount_ignored(request: Request, ranking: Ranking) -> Ranking:
+    """Impression discounting. Of two equal scores, the account that was ignored less often goes first."""
     shown = request.people.ties["shown"]
     if not shown.nnz or not _discounts_impressions(request.options):
         return ranking
-    days = ranking.values_in(shown)
-    places = np.arange(days.shape[1]) + PLACES_PER_DAY * days + 0.5 * (days > 0)
-    ranking = ranking.take(np.argsort(np.where(ranking.accounts >= 0, places, np.inf), axis=1, kind="stable"))
+    is_listed = ranking.accounts >= 0
+    times = np.minimum(ranking.values_in(shown), _MAX_TIMES).astype(np.float64)
+    # A diversified list is not in order of score, so each place is worth the score of that rank.
+    worth = -np.sort(np.where(is_listed, -ranking.scores, np.inf), axis=1)
+    head = np.s_[:, :ROTATION_DEPTH]
+    order = np.indices(times.shape)[1]
+    order[head] = np.lexsort((times[head], -_discounted(worth, times)[head]), axis=1)
+    ranking = replace(ranking, scores=_discounted(ranking.scores, times)).take(order)
     if request.options.diversity:
         return ranking
-    return replace(ranking, scores=np.minimum.accumulate(ranking.scores, axis=1))  # scores must still descend
+    return replace(ranking, scores=np.minimum.accumulate(ranking.scores, axis=1))  # past the head too
+
+
+def _discounted(scores: Array, times: Array) -> Array:
+    """A custom strategy's score may be negative, and must fall too."""
+    return np.asarray(np.where(scores > 0, scores / DISCOUNT**times, scores * DISCOUNT**times))
 
 
 def earlier_pages(live: LiveUser, options: Options) -> tuple[str, ...]:

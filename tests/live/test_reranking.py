@@ -8,6 +8,7 @@ from live_answers import on_every_read_path
 from networks import batches, follows, ids, random_network, store, tagged
 
 from graphrec.errors import OptionError, UnknownUserError
+from graphrec.recommending.reranking import DISCOUNT
 from graphrec.tables import utc_now
 
 
@@ -50,29 +51,82 @@ def test_pages_neither_repeat_nor_skip(embedded, options):
         assert pages == embedded.recommend(user, 48, **options)
 
 
-def test_an_ignored_account_sinks_five_places_a_day_and_comes_back(ladder):
+def reload(graph, k, user="me", **options):
+    """Asks for a box and reports it, as a site does."""
+    box = graph.recommend(user, k, **options)
+    graph.record({"type": "shown", "user": user, "other": each.id, "position": each.rank} for each in box)
+    return ids(box)
+
+
+@pytest.mark.parametrize("options", [{}, {"diversity": 1}], ids=str)
+def test_each_reload_offers_a_newcomer_new_faces(embedded, options):
+    stars = [f"s{number:02}" for number in range(24)]
+    fans = " ".join(f"f{n}>{','.join(stars[: 20 + n])}" for n in range(5))
+    picks = [{"id": name, "featured": True} for name in stars[16:20]]
+    store(embedded, users=[{"id": "me"}, *picks], follows=follows(fans))
+    boxes = [reload(embedded, 3, **options) for _ in range(6)]
+    assert len({name for box in boxes for name in box}) == 18
+
+
+def test_a_far_better_account_survives_a_reload(embedded):
+    store(embedded, follows=follows(" ".join(f"me>f{n} f{n}>best,c{n:02}" for n in range(DISCOUNT + 1))))
+    assert [reload(embedded, 1, strategy="fof") for _ in range(4)] == [["best"], ["best"], ["c00"], ["c01"]]
+
+
+def test_an_earlier_day_counts_once_and_each_showing_of_the_last_hour(ladder):
+    def score():
+        return {each.id: each.score for each in ladder.recommend("me", 24, strategy="fof")}["c01"]
+
     ladder.index(strategy="fof")
     store(ladder, impressions=[shown("c01", 29), shown("c01", 3, clicked=True)])
-    assert home(ladder).index("c01") == 0
-    store(ladder, impressions=[shown("c01", 2)])
-    assert home(ladder).index("c01") == 5
-    morning = shown("c01", 1)["at"].replace(hour=6)
+    assert score() == 24
+    morning = shown("c01", 2)["at"].replace(hour=6)
     store(ladder, impressions=[shown("c01") | {"at": morning + timedelta(hours=n)} for n in range(3)])
-    answer = ladder.recommend("me", 12, strategy="fof")
-    assert ids(answer).index("c01") == 10
-    assert [each.score for each in answer] == sorted((each.score for each in answer), reverse=True)
+    assert score() == pytest.approx(24 / DISCOUNT, rel=1e-5)
+    store(ladder, impressions=[shown("c01", 0.01), shown("c01", 0.02), shown("c01", 0.03, clicked=True)])
+    assert score() == pytest.approx(24 / DISCOUNT**3, rel=1e-5)
     assert home(ladder, 2) == ["c02", "c03"]
-    assert ladder.why("me", "c01", strategy="fof").rank == 11
+    assert ladder.why("me", "c01", strategy="fof").rank == 24
 
 
 def test_rotation_matches_a_plain_sort_live_and_in_batch(ladder, ranked):
     rng = random.Random(0)
-    days = {name: rng.choice([0, 0, 1, 2, 3]) for name in ranked}
-    store(ladder, impressions=[shown(name, day) for name in ranked for day in range(days[name])])
-    expected = sorted(ranked, key=lambda name: (ranked.index(name) + 5 * days[name], days[name] > 0))
+    days = {name: rng.choice([0, 0, 1, 1, 2]) for name in ranked}
+    store(ladder, impressions=[shown(name, day + 1) for name in ranked for day in range(days[name])])
+    scores = {name: (24 - at) / DISCOUNT ** days[name] for at, name in enumerate(ranked)}
+    expected = sorted(ranked, key=lambda name: (-scores[name], days[name]))
     for k in (1, 7, 24):
         assert home(ladder, k) == expected[:k]
         assert ladder.batch(["me"], k, strategy="fof")["suggestion"].to_pylist() == expected[:k]
+
+
+def test_a_negative_score_is_lowered_too(embedded):
+    store(embedded, follows=follows("me>a b>c"), impressions=[shown("b")])
+    assert ids(embedded.recommend("me", strategy=lambda network, user: {"b": -1, "c": -2})) == ["c", "b"]
+
+
+@pytest.mark.parametrize("options", [{}, {"diversity": 0.5}], ids=str)
+def test_pages_after_a_reload_neither_repeat_nor_skip_and_equal_batch(embedded, options):
+    network = random_network(2, 20, guarded=False)
+    embedded.write(batches(network))
+    user = network["follows"][0]["follower"]
+    everyone = sorted(ids(embedded.recommend(user, 20, **options)))
+    reload(embedded, 4, user, **options)
+    batch = embedded.batch(None, 4, **options).to_pylist()
+    first = [row["suggestion"] for row in batch if row["user"] == user]
+    reported = [
+        name for at in range(0, len(everyone), 4) for name in reload(embedded, 4, user, offset=at, **options)
+    ]
+    assert (reported[:4], sorted(reported)) == (first, everyone)
+
+
+@pytest.mark.parametrize("options", [{}, {"diversity": 0.5}], ids=str)
+def test_unreported_pages_are_stable_past_the_places_that_rotate(embedded, options):
+    stars = [f"s{number:03}" for number in range(230)]
+    store(embedded, follows=follows(" ".join(f"me>f{n} f{n}>{','.join(stars[:: n + 1])}" for n in range(5))))
+    store(embedded, impressions=[shown(name, 2) for name in stars[::3]])
+    pages = [name for at in range(0, 240, 30) for name in home(embedded, 30, offset=at, **options)]
+    assert sorted(pages) == stars
 
 
 def test_the_next_page_follows_the_one_that_was_just_reported(ladder, ranked):
