@@ -39,6 +39,8 @@ MAX_EVENTS = 1_000
 RECENT = timedelta(days=183)
 """An account that is silent for longer is dormant, and an older unfollow no longer excludes anyone."""
 IMPRESSION_DAYS = 90  # how long impressions are kept
+ATTRIBUTION_WINDOW = timedelta(days=7)
+"""How long after an impression a click or a follow can come of it."""
 HORIZONS = ("next", "long")
 QUERIES = ("own", "profile")
 IDS = ("friends", "followers")

@@ -13,6 +13,7 @@ from graphrec.matrices import sparse
 from graphrec.options import SOURCES, Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
 from graphrec.ranker import training
+from graphrec.ranker.next_follow import training as next_follow
 from graphrec.recommending import flow
 from graphrec.tables import TABLES, TEXT
 
@@ -33,6 +34,8 @@ def quick_training():
     with pytest.MonkeyPatch.context() as patch:
         for name, value in quick.items():
             patch.setattr(training, name, value)
+        patch.setattr(next_follow, "MAX_EXAMPLES", 800)
+        patch.setattr(next_follow, "STEPS", (120, 120))
         yield
 
 

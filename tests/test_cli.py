@@ -115,7 +115,7 @@ def test_help_sets_the_papers_options_apart_after_the_everyday_ones(cli, command
     assert "--db" in everyday and "--strategy" in everyday
     for name in ("--facet", "--region", "--profile", "--ids", "--source"):
         assert name in papers and name not in everyday
-    assert not any(name in everyday for name in ("--filter", "--gamma", "--protocol", "--grid", "<bool>"))
+    assert not any(name in everyday for name in ("--filter", "--gamma", "--grid", "<bool>"))
 
 
 def test_help_imports_nothing_heavy():

@@ -13,9 +13,11 @@ import pyarrow.compute as pc
 from graphrec.errors import StoreError
 from graphrec.index import activity
 from graphrec.index.dates import DatedMatrix, ticks
+from graphrec.index.impressions import Impressions
 from graphrec.index.snapshot import EXCLUSIONS, Snapshot, positions, take_snapshot
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array, Matrix
+from graphrec.options import ATTRIBUTION_WINDOW
 from graphrec.progress import SILENT, Progress
 from graphrec.store import Store, open_store
 from graphrec.tables import Rows
@@ -41,6 +43,11 @@ def first_follows(later: DatedMatrix, users: Array, count: int) -> Matrix:
     return sparse.keep_entries(
         later.matrix, (later.places(oldest_first=True) < count) & np.isin(owners, users)
     )
+
+
+def settled_impressions(shown: Impressions, cutoff: datetime) -> Impressions:
+    """Those whose outcome was known by the cutoff. A click has no date of its own, and may come later."""
+    return shown.take(ticks(shown.at + np.timedelta64(ATTRIBUTION_WINDOW)) < ticks(np.array(cutoff)))
 
 
 def snapshot_at(store: Store, snapshot: Snapshot, cutoff: datetime, progress: Progress) -> Snapshot:

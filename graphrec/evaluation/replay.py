@@ -101,9 +101,10 @@ def make_replay(
     store: Store, snapshot: Snapshot, setup: EvaluationOptions, options: Options, progress: Progress
 ) -> Replay:
     after, _ = splits.cut_at_date(snapshot.follows, setup, progress)
-    # Posts, profiles and exclusions stay as they were at the cutoff.
+    # Posts, profiles, exclusions and impressions stay as they were at the cutoff.
+    then, shown = as_of.snapshot_at(store, snapshot, after, progress), snapshot.impressions
     whole = Index(
-        replace(as_of.snapshot_at(store, snapshot, after, progress), interactions=snapshot.interactions)
+        replace(then, interactions=snapshot.interactions, impressions=as_of.settled_impressions(shown, after))
     )
     cutoff = int(ticks(np.array(after)))
     probes, joined = _probes(whole, cutoff, setup.newcomers)
@@ -141,4 +142,5 @@ def _before(snapshot: Snapshot, moment: int) -> Snapshot:
     follows, sent = snapshot.follows, snapshot.interactions
     later = follows.keep(ticks(follows.since) >= moment).matrix
     snapshot = replace(snapshot, interactions=sent.take(ticks(sent.at) < moment))
-    return holdout.hide(snapshot, later, NOBODY, sparse.emptied(later), mutual=False).visible
+    visible = holdout.hide(snapshot, later, NOBODY, sparse.emptied(later), mutual=False).visible
+    return replace(visible, impressions=snapshot.impressions)

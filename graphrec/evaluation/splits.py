@@ -172,6 +172,7 @@ def _by_date(
         as_of.snapshot_at(store, snapshot, after, progress), later.matrix, newcomers, first, False
     )
     visible = replace(held_out.visible, since=np.minimum(held_out.visible.since, np.datetime64(after)))
+    visible = replace(visible, impressions=as_of.settled_impressions(snapshot.impressions, after))
     return replace(setup, after=after), replace(held_out, visible=visible), users
 
 

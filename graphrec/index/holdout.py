@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
+from graphrec.index.impressions import Impressions
 from graphrec.index.snapshot import Snapshot
 from graphrec.matrices import products, sparse
 from graphrec.matrices.sparse import Array, Matrix
@@ -71,7 +72,7 @@ def hide(
 
 
 def keep_follows(snapshot: Snapshot, entries: Array) -> Snapshot:
-    """Keeps only these follows. Edge weights go with their follow, which they would otherwise leak."""
+    """Keeps only these follows. Impressions go, and edge weights with their follow: both would leak it."""
     follows, sent = snapshot.follows.keep(entries), snapshot.interactions
     if (undated := np.isnat(sent.at)).any():
         was_followed, is_followed = (
@@ -79,7 +80,7 @@ def keep_follows(snapshot: Snapshot, entries: Array) -> Snapshot:
         )
         if was_followed[undated].mean() >= EDGE_WEIGHT_SHARE:
             sent = sent.take(is_followed | ~was_followed | ~undated)
-    return replace(snapshot.with_follows(follows), interactions=sent)
+    return replace(snapshot.with_follows(follows), interactions=sent, impressions=Impressions.empty())
 
 
 def blanked(accounts: pa.Table, *columns: str) -> pa.Table:

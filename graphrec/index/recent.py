@@ -59,7 +59,8 @@ class RecentLayer:
 
     def _accounts(self, store: Store, changes: Changes, met: Collection[str]) -> AccountTable:
         held = self._updated.accounts
-        wanted = changes.accounts | {*held.ids.lacking(met)}
+        named = set(met).union(*changes.follows, *((a, b) for a, b, _ in changes.interactions))
+        wanted = changes.accounts | {*held.ids.lacking(named)}
         acts = [user for user, at in changes.acts.items() if at >= held.clock - RECENT]
         woken = {
             user for user, at in zip(acts, held.ids.find(acts), strict=True) if at < 0 or held.dormant[at]

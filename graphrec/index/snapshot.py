@@ -12,7 +12,7 @@ from graphrec.index import activity
 from graphrec.index.accounts import Vocabulary
 from graphrec.index.corpus import SCHEMA, digest_of, read_corpus, read_fingerprints
 from graphrec.index.dates import DatedMatrix, datetimes, ticks
-from graphrec.index.impressions import times_ignored
+from graphrec.index.impressions import Impressions, times_ignored
 from graphrec.index.interactions import Interactions
 from graphrec.index.part_cache import CachedPart
 from graphrec.matrices import sparse
@@ -48,6 +48,7 @@ class Snapshot:
     """Every post and declared tag."""
     fingerprints: Array = field(default_factory=lambda: np.zeros(0, np.uint64))
     """A hash of each account's text. Empty unless the snapshot was read from a store."""
+    impressions: Impressions = field(default_factory=Impressions.empty)
 
     @property
     def follows(self) -> DatedMatrix:
@@ -61,7 +62,11 @@ class Snapshot:
         for matrix in (*self.ties.values(), *self.terms.values()):
             for part in sparse.parts(matrix):
                 digest.update(np.ascontiguousarray(part).data)
-        for values in (ticks(self.since), *vars(self.interactions).values()):
+        for values in (
+            ticks(self.since),
+            *vars(self.interactions).values(),
+            *vars(self.impressions).values(),
+        ):
             digest.update(values.tobytes())
         for column in (*self.accounts.columns, *self.vocabulary.values(), self.kinds):
             if column.null_count < len(column):
@@ -80,6 +85,7 @@ def packed(snapshot: Snapshot) -> CachedPart:
         "kinds": pa.table({"kind": snapshot.kinds}),
         **{f"ties-{name}": matrix for name, matrix in snapshot.ties.items()},
         **{f"interactions-{name}": values for name, values in vars(snapshot.interactions).items()},
+        **{f"impressions-{name}": values for name, values in vars(snapshot.impressions).items()},
         **{f"terms-{source}": matrix for source, matrix in snapshot.terms.items()},
         **{f"names-{source}": pa.table({"term": names}) for source, names in snapshot.vocabulary.items()},
     }
@@ -100,6 +106,7 @@ def unpacked(part: CachedPart) -> Snapshot:
         part["kinds"]["kind"].combine_chunks(),
         part["corpus"],
         part["fingerprints"],
+        Impressions(**named("impressions-")),
     )
 
 
@@ -131,6 +138,7 @@ def take_snapshot(store: Store, progress: Progress) -> Snapshot:
         rows = store.rows("impressions", ids)
         pairs = positions(rows["user"], ids), positions(rows["target"], ids)
         ties["shown"] = times_ignored(*pairs, rows, (len(ids), len(ids)))
+        shown = Impressions.of(*pairs, rows)
         advance(1)
         terms, vocabulary = {}, {}
         for source in SOURCES:
@@ -140,7 +148,17 @@ def take_snapshot(store: Store, progress: Progress) -> Snapshot:
             advance(1)
         corpus = read_corpus(store, accounts)
     return Snapshot(
-        accounts, ties, terms, vocabulary, clock, follows.since, interactions, kinds, corpus, fingerprints
+        accounts,
+        ties,
+        terms,
+        vocabulary,
+        clock,
+        follows.since,
+        interactions,
+        kinds,
+        corpus,
+        fingerprints,
+        shown,
     )
 
 

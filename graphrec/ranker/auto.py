@@ -1,4 +1,4 @@
-"""The default strategy: the learned ranker, fused with stated interests, re-weighted and backfilled."""
+"""The default strategy: the learned models, fused with stated interests, re-weighted and backfilled."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,7 +8,7 @@ import numpy as np
 
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array
-from graphrec.ranker import interaction_fallback, new_accounts, scoring, training
+from graphrec.ranker import click_model, interaction_fallback, new_accounts, scoring, training
 from graphrec.ranker.next_follow import training as next_follow
 from graphrec.ranker.next_follow.signals import NextFollowFeatures
 from graphrec.strategies import baselines, blend, content, similar
@@ -26,8 +26,8 @@ REORDER_DEPTH = 500  # more than a user has candidates, so that the first page i
 
 def auto(request: Request) -> Ranking:
     options = request.options
-    reorders = options.interests or options.like or options.niche or _has_languages(request)
-    deep = request.deeper(REORDER_DEPTH) if reorders else request
+    reweighs = options.niche or _has_languages(request) or _click_lift(request) is not None
+    deep = request.deeper(REORDER_DEPTH) if reweighs or options.interests or options.like else request
     ranking = _from_history(deep)
     stated = [content.search(deep.indexed.using(text=options.interests))] if options.interests else []
     stated += [similar.like(deep.indexed)] if options.like else []
@@ -67,12 +67,20 @@ def _has_languages(request: Request) -> bool:
     return bool(request.index.accounts.language.max(initial=-1) > 0)
 
 
+def _click_lift(request: Request) -> Array | None:
+    """None under --interests and --like: fused scores are so close that any lift would overrule them."""
+    if request.options.interests or request.options.like:
+        return None
+    lift = click_model.lift(request.index.indexed)
+    return None if lift is None else sparse.padded(lift, request.index.size, 1)
+
+
 def _apply_preferences(request: Request, ranking: Ranking) -> Ranking:
-    """Lowers the scores of accounts in other languages, and under --niche those of big accounts."""
-    index = request.index
-    if not request.options.niche and not _has_languages(request):
-        return ranking
-    factors = np.where(_is_other_language(request, ranking.accounts), OTHER_LANGUAGE_FACTOR, 1)
+    """Weighs scores by clicks. Lowers those in other languages, and under --niche those of big accounts."""
+    index, lift = request.index, _click_lift(request)
+    factors = np.ones(ranking.accounts.shape) if lift is None else lift[ranking.accounts]
+    if _has_languages(request):
+        factors = factors * np.where(_is_other_language(request, ranking.accounts), OTHER_LANGUAGE_FACTOR, 1)
     if request.options.niche:
         followers = np.fmax(index.accounts.count("followers"), index.follower_counts)
         factors = factors * NICHE_FOLLOWERS / (NICHE_FOLLOWERS + followers[ranking.accounts])

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from graphrec.recording.outcomes import ATTRIBUTION_WINDOW
+from graphrec.options import ATTRIBUTION_WINDOW
 
 SAME_VISIT = timedelta(minutes=30)
 

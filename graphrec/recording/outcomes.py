@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphrec.errors import OptionError
-from graphrec.options import IMPRESSION_DAYS
+from graphrec.options import ATTRIBUTION_WINDOW, IMPRESSION_DAYS
 from graphrec.recording import confidence_intervals
 from graphrec.recording.event_fields import CLOCK_LEAD
 from graphrec.recording.expiry import midnight
@@ -15,8 +15,6 @@ from graphrec.results import Comparison, LabelSeries, OutcomeCounts, Outcomes
 from graphrec.store import Store
 from graphrec.tables import COUNT, TEXT, TIME
 
-ATTRIBUTION_WINDOW = timedelta(days=7)
-"""How long after an impression a click or a follow can come of it."""
 PLOTTED_LABELS = 6
 _PLACE = {"user": TEXT, "day": TEXT, "position": COUNT, "label": TEXT}
 _COUNTS = {"impressions": COUNT, "clicks": COUNT, "follows": COUNT}

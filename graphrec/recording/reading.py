@@ -4,11 +4,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from graphrec.options import IMPRESSION_DAYS
+from graphrec.options import ATTRIBUTION_WINDOW, IMPRESSION_DAYS
 from graphrec.recording.events import ENGAGEMENT, Event
 from graphrec.recording.expiry import midnight
 from graphrec.recording.impressions import SAME_VISIT, Placement
-from graphrec.recording.outcomes import ATTRIBUTION_WINDOW
 from graphrec.recording.unit_of_work import Interaction, StoredRows, UnitOfWork
 from graphrec.store.accounts import AccountChanges
 from graphrec.store.base import EventKeys, Transaction

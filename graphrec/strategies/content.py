@@ -55,7 +55,8 @@ def search(request: Request) -> Ranking:
     """Typed interests against all that everyone wrote, or against one source."""
     index, options = request.index, request.options
     found = find(index, options.text, options.source and request.source, request.people.deleted_passages)
-    accounts, scores = found.ranked(eligibility.hidden(index.accounts, options))
+    hidden = request.exclusions.still_hidden(eligibility.hidden(index.accounts, options))
+    accounts, scores = found.ranked(hidden)
     return request.best_of(sparse.one_row(accounts, index.size, scores), Ground.TYPED_TERMS)
 
 

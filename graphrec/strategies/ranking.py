@@ -101,6 +101,10 @@ class Exclusions:
     hidden: Array
     """A flag for each account: one row for all users, or a row for each."""
 
+    def still_hidden(self, flags: Array) -> Array:
+        """Clears the index's flags of the accounts that have been let back in since."""
+        return np.asarray(flags & self.hidden.all(axis=0))
+
 
 @dataclass(frozen=True)
 class Request:

@@ -15,7 +15,8 @@ def like(request: Request) -> Ranking:
     """For `--like`. A seed account that is unavailable or blocked is ignored."""
     index, people = request.index, request.people
     liked = sparse.keep_columns(
-        eligibility.in_every_row(people, request.options.like), ~index.accounts.unavailable
+        eligibility.in_every_row(people, request.options.like),
+        ~request.exclusions.still_hidden(index.accounts.unavailable),
     )
     seeds = Neighbourhoods(index, sparse.row(liked, 0))
     user_seeds = sparse.compact(sparse.without(liked, people.blocked)[:, seeds.users])

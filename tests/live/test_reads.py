@@ -6,6 +6,7 @@ import pytest
 from networks import batches, follows, ids, random_network, store, tagged
 
 from graphrec.errors import UnknownUserError
+from graphrec.loading import log_entry
 
 
 @pytest.mark.parametrize("db", ["embedded_all_reads", "neo4j"], indirect=True)
@@ -52,7 +53,8 @@ def test_a_current_index_spares_the_embedded_store_reads_but_changes_no_answer(g
 @pytest.mark.parametrize(("leavers", "reads"), [(2, 1), (7, 2)])
 def test_the_list_stays_full_when_finalists_opt_out(ladder, ranked, statements, leavers, reads):
     index = ladder.index(strategy="fof")
-    store(ladder, users=[{"id": name, "discoverable": False} for name in ranked[:leavers]])
+    with mock.patch.object(log_entry, "MAX_ROWS", 0):  # as in a bulk load, which is not logged
+        store(ladder, users=[{"id": name, "discoverable": False} for name in ranked[:leavers]])
     assert ids(ladder.recommend("me", 4, strategy="fof")) == ranked[leavers : leavers + 4]
     assert statements.count("finalists") == reads
     assert ladder.index_directory.held is index

@@ -43,10 +43,10 @@ def test_a_newcomer_is_answered_from_the_old_index_in_any_process(ladder, db, cl
 def test_index_gives_the_fresh_result_to_every_client(ladder, db):
     ladder.index()
     store(ladder, follows=follows("f1>fresh"))
-    assert "fresh" not in ids(ladder.recommend("me", 50))
+    assert "fresh" not in ids(ladder.recommend("me", 50, strategy="popular"))
     with graphrec.connect(db) as other:
         other.index()
-    assert "fresh" in ids(ladder.recommend("me", 50))
+    assert "fresh" in ids(ladder.recommend("me", 50, strategy="popular"))
 
 
 def test_matrices_are_refreshed_sooner_than_the_model(ladder, trainings):
@@ -60,6 +60,16 @@ def test_matrices_are_refreshed_sooner_than_the_model(ladder, trainings):
     store(ladder, follows=joiners(30, "later"))
     ladder.recommend("me")
     assert (ladder.index_directory.held.size, len(trainings)) == (89, 2)
+
+
+def test_an_index_that_the_change_log_may_not_reach_is_refreshed_at_the_first_change(ladder, monkeypatch):
+    index = ladder.index()
+    monkeypatch.setattr(ladder.index_directory, "age", lambda: 7 * 86_400)
+    ladder.recommend("me")
+    assert ladder.index_directory.held is index
+    ladder.follow("f1", "c24")
+    ladder.recommend("me")
+    assert ladder.index_directory.held is not index
 
 
 def test_index_trains_again_after_a_refresh(ladder, trainings):
@@ -104,7 +114,7 @@ def test_an_account_that_is_let_back_in_needs_no_new_index(ladder, statements):
     assert ids(ladder.recommend("me", 4, strategy="fof")) == list(flags)
     assert ladder.why("me", "c02", strategy="fof").rank == 2
     assert "c01" in ids(ladder.search("jazz"))
-    assert statements.count("readmitted") == 1
+    assert statements.count("change_log/since") == 1
     send(barred=True)
     assert (ids(ladder.recommend("me", 1, strategy="fof")), ladder.index_directory.held) == (["c05"], index)
 

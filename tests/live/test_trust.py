@@ -116,12 +116,12 @@ def test_a_friend_who_has_just_gone_private_is_no_longer_named(graph):
     assert graph.index_directory.held is index
 
 
-def test_an_account_newer_than_the_index_counts_as_a_user_and_a_friend_and_is_suggested_later(graph):
+def test_an_account_newer_than_the_index_counts_as_a_user_a_friend_and_a_suggestion(graph):
     store(graph, users=[{"id": "y"}], follows=follows("me>ana ana>x") + BYSTANDERS)
     index = graph.index()
     behind_the_index(graph, follows=follows("ana>new late>ana,new new>y"))
     assert ids(graph.recommend("late", strategy="fof")) == ["x", "y"]
-    assert ids(graph.recommend("me", strategy="fof")) == ["x"]
+    assert ids(graph.recommend("me", strategy="fof")) == ["x", "new"]
     assert graph.index_directory.held is index
     graph.index()
     assert ids(graph.recommend("me", strategy="fof")) == ["new", "x"]

@@ -97,14 +97,21 @@ def test_the_learned_answer_is_the_same_live_in_batch_for_any_k_and_on_either_st
         | {"at": rng.choice([None, day(n % 99)]), "count": rng.randint(1, 3)}
         for n, tie in enumerate(rng.choices(network["follows"], k=900))
     ]
+    by_horizon = {}
     with graphrec.connect(neo4j_db) as server:
         for graph in (embedded, server):
             graph.write(batches(network))
             assert training.trained(graph.index()).dated
-        rows = [row for row in embedded.batch(k=150).to_pylist() if row["user"] in users and row["rank"] <= 5]
-        expected = [(row["user"], row["suggestion"], row["score"], row["reason"]) for row in rows]
-        for graph in (embedded, server):
-            assert [(u, s.id, s.score, s.reason) for u in users for s in graph.recommend(u, 5)] == expected
+        for horizon, of_batch, of_live in (("long", None, "long"), ("next", "next", None)):
+            rows = embedded.batch(k=150, horizon=of_batch).to_pylist()
+            rows = [row for row in rows if row["user"] in users and row["rank"] <= 5]
+            by_horizon[horizon] = [
+                (row["user"], row["suggestion"], row["score"], row["reason"]) for row in rows
+            ]
+            for graph in (embedded, server):
+                live = [(u, s) for u in users for s in graph.recommend(u, 5, horizon=of_live)]
+                assert [(u, s.id, s.score, s.reason) for u, s in live] == by_horizon[horizon]
+    assert by_horizon["long"] != by_horizon["next"]
 
 
 def test_strangers_keep_their_order_when_followers_are_left_out():

@@ -52,9 +52,10 @@ def test_it_answers_while_another_clients_load_is_indexed(db):
         assert api.get("/api/suggestions?user=ann&strategy=fof").json()[0]["id"] == "cy"
         assert api.get("/api/suggestions?user=newcomer").is_success
         assert api.post("/api/feedback", json={"user": "ann", "other": "cy", "action": "dismiss"}).is_success
-        assert (during["status"], listed(api, "newcomer")) == ("ok", False)
+        assert (during["status"], listed(api, "newcomer")) == ("ok", True)
+        before = api.get("/api/network").json()["follows"]
         progress.free.set()
-        eventually(lambda: listed(api, "newcomer"))
+        eventually(lambda: api.get("/api/network").json()["follows"] == before + 1)
 
 
 def test_refresh_on_request_renews_the_index(embedded):
