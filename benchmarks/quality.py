@@ -32,7 +32,9 @@ def followers_first(request: Request) -> Ranking:
 
 def partners_first(request: Request) -> Ranking:
     """Those whom the user has interacted with first, and then friends of friends."""
-    return request.best_of(request.people.fof + 1e3 * request.people.talk("sent").log1p(), Ground.CUSTOM)
+    return request.best_of(
+        request.people.fof + 1e3 * request.people.interaction_counts("sent").log1p(), Ground.CUSTOM
+    )
 
 
 BASELINES = ["popular", "fof", "adamic-adar", "trending", "recent-peers", followers_first, partners_first]

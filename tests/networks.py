@@ -117,6 +117,23 @@ def random_network(seed, size=30, guarded=True, follows_each=4, as_backup=False)
     return network | {"forgotten": []} if as_backup else without_follows_across_blocks(network)
 
 
+def parties(count=45, size=8, seed=0):
+    """Generated follows in order of time. Parties join one after another, and their members follow each
+    other, mostly back, and some earlier members. Those come back now and then to follow a new one."""
+    rng, made, start = random.Random(seed), {}, datetime(2020, 1, 1)
+    for party in range(count):
+        members = [f"p{party}-{n}" for n in range(size)]
+        for step in range(4 * size):
+            a, b = rng.sample(members, 2)
+            earlier = f"p{rng.randrange(party + 1)}-{rng.randrange(size)}"
+            a, b = rng.choices([(a, b), (a, earlier), (earlier, a)], [6, 2, 2])[0]
+            at = start + timedelta(days=party, minutes=10 * step)
+            made.setdefault((a, b), at)
+            if rng.random() < 0.7:
+                made.setdefault((b, a), at + timedelta(minutes=5))
+    return [{"follower": a, "followee": b, "since": at} for (a, b), at in made.items() if a != b]
+
+
 def without_follows_across_blocks(network):
     blocks = {frozenset((row["user"], row["target"])) for row in network.get("blocks", ())}
     kept = [row for row in network["follows"] if {row["follower"], row["followee"]} not in blocks]

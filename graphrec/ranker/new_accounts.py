@@ -9,12 +9,13 @@ from graphrec.strategies.ranking import Ground, Ranking, Request
 
 FIRST_PLACE, SPACING = 2, 4
 """New accounts get no more than every fourth place from the third on, however many have joined."""
+_NUDGE = 1 - 1e-5
 
 
 def placed_in(ranking: Ranking, request: Request) -> Ranking:
     """A new account gets the place that it has among friends of friends, or the best if it has a tie.
 
-    It gets the score of the account above it. The result is the same for any depth.
+    It gets about the score of the account above it. The result is the same for any depth.
     """
     people, indexed = request.people, request.index.indexed.size
     if request.index.size == indexed:
@@ -23,8 +24,8 @@ def placed_in(ranking: Ranking, request: Request) -> Ranking:
     new_ties = sparse.binary(sparse.keep_entries(ties, ties.indices >= indexed))
     nearest = request.best_of(products.added(people.fof, new_ties * (people.friends.nnz + 1)), Ground.NEARBY)
     is_new = nearest.accounts >= indexed
-    # Equal counts share the last of their places, which `nearest` gives to new accounts by their numbers.
     order = np.cumsum(is_new, axis=1) - 1
+    # For each new account, how many of the ranking's accounts stay ahead of it.
     ahead = np.maximum(np.arange(is_new.shape[1]) - order, FIRST_PLACE + (SPACING - 1) * order)
     listed = np.where(ranking.accounts >= 0, np.arange(ranking.accounts.shape[1]), np.inf)
     places = np.hstack([listed, np.where(is_new, ahead - 0.5, np.inf)])
@@ -33,4 +34,9 @@ def placed_in(ranking: Ranking, request: Request) -> Ranking:
         np.hstack([ranking.scores, np.ones_like(nearest.scores)]),
         np.hstack([ranking.grounds, nearest.grounds]),
     ).take(np.argsort(places, axis=1, kind="stable"))
-    return replace(both, scores=np.minimum.accumulate(both.scores, axis=1)).first(request.depth)
+    # Scores fall a little at a new account and after it, so that sorting again keeps this order.
+    is_placed = both.accounts >= indexed
+    scores = np.minimum.accumulate(both.scores, axis=1) * _NUDGE ** (
+        2 * np.cumsum(is_placed, axis=1) - is_placed
+    )
+    return replace(both, scores=scores.astype(np.float32)).first(request.depth)

@@ -68,6 +68,17 @@ def test_what_the_site_just_wrote_to_neo4j_counts_with_the_old_index(site, neo4j
     assert graph.index_directory.held is index
 
 
+def test_a_new_account_is_suggested_once_a_live_read_reaches_it(site, neo4j_server):
+    graph = site()
+    index = graph.index()
+    neo4j_server.query("UNWIND [1000, 1001, 1002] AS n CREATE (:Person {uid: n, is_public: n < 1002})")
+    for a, b in ((1000, 1), (2, 1001), (2, 1002)):
+        link(neo4j_server, a, "KNOWS", b)
+    assert suggested(graph) == ["4", "5", "6", "7", "1001"]
+    assert (graph.why("1", "1000").rank, graph.why("1", "1002").eligible) == (3, False)
+    assert graph.index_directory.held is index
+
+
 def test_the_index_follows_neo4js_counts_up_and_down_across_processes(site, neo4j_server):
     first = site()
     suggested(first)

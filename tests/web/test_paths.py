@@ -6,6 +6,7 @@ from web.serving import get, ids, served
 from web.town import TAG, settle
 
 from graphrec import loading
+from graphrec.index import versions
 from graphrec.progress import SILENT
 
 KINDS = ("friends", "followers", "both_follow", "follow_both")
@@ -80,3 +81,19 @@ def test_bare_ids_stand_after_people_on_the_start_page_and_in_paths(embedded):
         listed = ids(get(api, "people"))
         assert (listed[0], listed[-1]) == ("star", "9")
         assert between(api, "star")[0] == {"friends": ["zoe", "1", "2"]}
+
+
+def test_the_finder_knows_a_new_account_and_a_new_name_at_the_next_request(graph, monkeypatch):
+    monkeypatch.setattr(versions, "TINY_GRAPH", 0)  # or the index would be rebuilt
+    with served(settle(graph)) as api:
+        events = [
+            {"type": "user", "user": "901", "handle": "zq_new", "name": "Zoë Quill"},
+            {"type": "user", "user": "902", "name": "Zoe Quiet", "discoverable": False},
+            {"type": "user", "user": "ann", "name": "Ann Quillon"},
+            {"type": "follow", "user": "901", "other": "ann"},
+        ]
+        assert api.post("/api/events", json=events).is_success
+        found = api.get("/api/people", params={"q": "qui"})
+        assert [each["id"] for each in found.json()] == ["ann", "901"]
+        assert found.headers["X-Total-Count"] == "2"
+        assert api.get("/api/paths", params={"user": "ann", "other": "zq_new"}).json()["follows_you"]
