@@ -10,12 +10,13 @@ from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array
 from graphrec.ranker import click_model, interaction_fallback, new_accounts, scoring, training
 from graphrec.ranker.next_follow import training as next_follow
+from graphrec.ranker.next_follow import walks
 from graphrec.ranker.next_follow.signals import NextFollowFeatures
 from graphrec.strategies import baselines, blend, content, similar
 from graphrec.strategies.ranking import Ranking, Request
 
 LONG_TERM_SHARE = 0.2
-"""Of the score for the next follow. It brings in terms and old follows, which the next-follow model lacks."""
+"""Of the score for the next follow, where the long-term model has data that the next-follow model lacks."""
 HISTORY_WEIGHT = 0.5  # in the fusion, where --interests and --like each weigh 1
 LANGUAGE_SHARE = 0.2
 """A user reads their own language, and any that this share of their friends write."""
@@ -46,9 +47,13 @@ def _from_history(request: Request) -> Ranking:
     model = next_follow.trained(request.index.indexed) if request.options.horizon == "next" else None
     if model is None:
         return new_accounts.placed_in(_long_term(request.indexed), request)
-    deep = request.deeper(REORDER_DEPTH)
+    # The next-follow model reads no terms, and only a user's newest friends.
+    knows_more = bool(request.index.sources) | (sparse.row_sizes(request.people.friends) > walks.ORIGINS)
+    if not knows_more.any():
+        return scoring.by_probability(request, model, NextFollowFeatures(request))
+    deep, share = request.deeper(REORDER_DEPTH), np.float32(LONG_TERM_SHARE) * knows_more[:, None]
     rankings = scoring.by_probability(deep, model, NextFollowFeatures(deep)), _long_term(deep.indexed)
-    return request.mix(rankings, (1 - LONG_TERM_SHARE, LONG_TERM_SHARE))
+    return request.mix(rankings, (1 - share, share))
 
 
 def _long_term(request: Request) -> Ranking:

@@ -164,8 +164,8 @@ class Request:
         votes = [ranking.matrix(weight * _reciprocal_ranks(ranking), width) for ranking, weight in weighted]
         return self._summed(rankings, votes)
 
-    def mix(self, rankings: Sequence[Ranking], weights: Sequence[float]) -> Ranking:
-        """The weighted sum of scores that are probabilities."""
+    def mix(self, rankings: Sequence[Ranking], weights: Sequence[Array]) -> Ranking:
+        """The weighted sum of scores that are probabilities. Each weight has a row for each user."""
         weighted = zip(rankings, weights, strict=True)
         return self._summed(
             rankings, [one.matrix(weight * one.scores, self.index.size) for one, weight in weighted]

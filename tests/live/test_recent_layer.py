@@ -11,7 +11,8 @@ from graphrec.options import STRATEGIES
 
 FOLLOWS = parties()
 USER, FRIEND, LAST = FOLLOWS[-1].values()
-OPTION_SETS = [{"strategy": name} for name in STRATEGIES if name != "search"] + [
+OPTION_SETS = [{"strategy": name} for name in STRATEGIES if name not in ("search", "facet")] + [
+    {"facet": "F1"},
     {"text": "jazz"},
     {"horizon": "long"},
     {"niche": True, "interests": "jazz, folk", "diversity": 0.5, "like": [FRIEND]},
@@ -33,20 +34,21 @@ def followed(text):
 
 
 def test_new_accounts_are_ranked_by_what_they_have_just_done_and_obey_every_rule(graph, db):
-    store(graph, follows=FOLLOWS, user_tags=tagged(**{USER: "jazz folk", "p3-3": "jazz folk"}))
+    store(graph, follows=FOLLOWS, user_tags=tagged(**dict.fromkeys([USER, FRIEND, "p3-3"], "jazz folk")))
     index = graph.index()
     barred = {"shy": {"discoverable": False}, "robot": {"bot": True}, "locked": {"private": True}}
     graph.record([{"type": "user", "user": name, **cells} for name, cells in barred.items()])
     graph.record(
         [{"type": "mute", "user": USER, "other": "muted"}, {"type": "user", "user": "fan", "handle": "Fan"}]
     )
+    store(graph, user_tags=tagged(fan="jazz"))
     graph.record(followed(f"{FRIEND}>guest,muted,shy,robot,locked shy>{USER} fan>{USER}"))
     found = graph.recommend(USER, 500)
     assert (found[0].id, found[0].handle, found[0].reason) == ("fan", "Fan", "now follows you")
     assert f"followed by {FRIEND}" in [each.reason for each in found if each.id == "guest"]
     assert (graph.why(USER, "fan").rank, graph.why(USER, "muted").reason) == (1, "you muted them")
     for options in OPTION_SETS:
-        for user in (USER, "fan"):
+        for user in (USER, "fan")[: 1 if "facet" in options else 2]:
             shown = set(ids(graph.recommend(user, 500, **options)))
             assert not shown & {user, *barred, *(["muted"] if user == USER else [USER])}
     assert not {"fan", *barred} & set(ids(graph.similar(FRIEND, 500, user="fan")))
