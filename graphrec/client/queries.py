@@ -37,9 +37,13 @@ class Queries(Administration):
         from graphrec.recommending import flow
 
         chosen = self._options(options, "next")
-        return self.index_directory.fresh(
-            lambda index: flow.suggest(Neighbourhoods(index, np.arange(index.size)[:1]), chosen)
-        )
+
+        def prepare(index: "Index") -> None:
+            # Some answers for the next follow need the long-term model too.
+            for each in (replace(chosen, horizon="long"), chosen):
+                flow.suggest(Neighbourhoods(index, np.arange(index.size)[:1]), each)
+
+        return self.index_directory.fresh(prepare)
 
     def recommend(self, user: str | None = None, k: int = 10, **options: Any) -> Suggestions:
         """With no user, for a visitor, who has only `interests` or `like` to go on."""

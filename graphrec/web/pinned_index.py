@@ -7,6 +7,7 @@ import numpy as np
 from graphrec.client import Graph
 from graphrec.errors import NoQueryError, UnknownUserError
 from graphrec.index import Index
+from graphrec.options import HORIZONS
 from graphrec.store import Store
 from graphrec.web.finder import AccountFinder, AccountSummary
 
@@ -49,7 +50,8 @@ class PinnedIndexGraph(ServedGraph):
         for account in self.find_people("", 1)[0]:
             with suppress(UnknownUserError):
                 self.similar(account.id)
-        self.recommend()
+        for horizon in HORIZONS:
+            self.recommend(horizon=horizon)
         if self.pinned.sources:
             with suppress(NoQueryError):
                 self.search(words)

@@ -7,6 +7,7 @@ from networks import follows, ids, parties, store, tagged
 from snapshots import quick_training  # noqa: F401
 
 import graphrec
+from graphrec.index import MODEL_PARTS
 from graphrec.options import STRATEGIES
 
 FOLLOWS = parties()
@@ -36,6 +37,7 @@ def followed(text):
 def test_new_accounts_are_ranked_by_what_they_have_just_done_and_obey_every_rule(graph, db):
     store(graph, follows=FOLLOWS, user_tags=tagged(**dict.fromkeys([USER, FRIEND, "p3-3"], "jazz folk")))
     index = graph.index()
+    assert index.models.keys() == set(MODEL_PARTS.values())
     barred = {"shy": {"discoverable": False}, "robot": {"bot": True}, "locked": {"private": True}}
     graph.record([{"type": "user", "user": name, **cells} for name, cells in barred.items()])
     graph.record(
