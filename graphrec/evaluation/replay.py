@@ -1,7 +1,8 @@
 """The `next` protocol: the history is replayed, and each follow is looked for in the box just before it.
 
-Every strategy sees what it would in a live answer: the user's own ties and friends of friends as they were,
-an index that is refreshed by the usual rule, and the events since then. The models are trained at the cutoff.
+As in a live answer, a strategy has the user's own ties and friends of friends as they were, an index that is
+refreshed by the usual rule, and the events since. The models are trained at the cutoff. Unlike in a live
+answer, every index has a column for each account that will join.
 """
 
 from collections.abc import Iterator

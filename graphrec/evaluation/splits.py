@@ -180,8 +180,9 @@ def cut_at_date(
     follows: DatedMatrix, setup: EvaluationOptions, progress: Progress
 ) -> tuple[datetime, DatedMatrix]:
     dates, default = follows.since[~np.isnat(follows.since)], as_of.default_cutoff(follows)
+    instead = "--protocol holdout" if setup.protocol == "next" else "--split random"
     if default is None:
-        raise NoQueryError("No follow has a date. Load follows with a `since` column, or use --split random.")
+        raise NoQueryError(f"No follow has a date. Load follows with a `since` column, or use {instead}.")
     if undated := len(follows.since) - len(dates):
         progress.notice(f"Follows without a date count as old, and stay visible: {undated:,}.")
     after = setup.after or default
@@ -189,7 +190,7 @@ def cut_at_date(
     if not later.matrix.nnz:
         raise NoQueryError(
             f"No follow was made after {after}: they run from {dates.min().item()} to {dates.max().item()}. "
-            "Choose an earlier date with --after, or use --split random."
+            f"Choose an earlier date with --after, or use {instead}."
         )
     return after, later
 

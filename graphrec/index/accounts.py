@@ -49,6 +49,7 @@ class AccountTable:
     def __init__(self, table: pa.Table, clock: datetime) -> None:
         self.table, self.clock = table, clock
         self.ids = Vocabulary(table["id"])
+        self._languages = {"": -1}
 
     def __len__(self) -> int:
         return len(self.table)
@@ -92,16 +93,20 @@ class AccountTable:
     @cached_property
     def language(self) -> Array:
         """A number for each language, with `en-GB` as `en`; -1 where it is unknown."""
-        return _numbered(self.table["language"], language_code)
+        return _numbered(self.table["language"], language_code, self._languages)
+
+    def number_languages(self, texts: pa.ChunkedArray) -> Array:
+        """Other accounts' languages, numbered as in `language`, which must have been read."""
+        return _numbered(texts, language_code, dict(self._languages))
 
     @cached_property
     def location(self) -> Array:
-        return _numbered(self.table["location"], lambda place: " ".join(fold(place).split()))
+        return _numbered(self.table["location"], lambda place: " ".join(fold(place).split()), {"": -1})
 
 
-def _numbered(texts: pa.ChunkedArray, normalise: Callable[[str], str]) -> Array:
-    """The same number for texts that normalise alike, and -1 for an empty one."""
-    coded, numbers = texts.fill_null("").combine_chunks().dictionary_encode(), {"": -1}
+def _numbered(texts: pa.ChunkedArray, normalise: Callable[[str], str], numbers: dict[str, int]) -> Array:
+    """The same number for texts that normalise alike. Those that `numbers` lacks are added to it."""
+    coded = texts.fill_null("").combine_chunks().dictionary_encode()
     distinct = [
         numbers.setdefault(normalise(text), len(numbers) - 1) for text in coded.dictionary.to_pylist()
     ]

@@ -13,7 +13,7 @@ from graphrec.index.event_log import EventLog, Events, LogKind, Segment
 from graphrec.index.interactions import Interactions
 from graphrec.index.part_cache import CachedPart, PartCache
 from graphrec.index.snapshot import Snapshot
-from graphrec.index.trust import Trust, measure_trust
+from graphrec.index.trust import Trust, measure_trust, vouched
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array, Matrix
 from graphrec.options import SOURCES
@@ -152,6 +152,19 @@ class Index:
     @cached_property
     def trust(self) -> Trust:
         return Trust(**self.part("trust", lambda: dict(vars(measure_trust(self.outward)))))
+
+    @property
+    def vouched(self) -> Array:
+        """Accounts that no group of fakes can make by itself."""
+        flags: Array = self.part("vouched", lambda: {"flags": vouched(self.outward, self.trust)})["flags"]
+        return flags
+
+    @cached_property
+    def has_vouched_follower(self) -> Array:
+        flags: Array = self.part("vouched-followers", lambda: {"flags": self.vouched @ self.outward > 0})[
+            "flags"
+        ]
+        return flags
 
     @cached_property
     def timeline(self) -> Timeline:

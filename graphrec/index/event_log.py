@@ -12,6 +12,7 @@ from graphrec.index.dates import UNDATED, ticks, tomorrow
 from graphrec.matrices import sparse
 from graphrec.matrices.kernels import compiled
 from graphrec.matrices.sparse import Array, Matrix, Parts
+from graphrec.tables import utc_now
 
 LogKind = Literal["follows", "interactions"]
 LOG_KINDS: tuple[LogKind, ...] = ("follows", "interactions")
@@ -53,12 +54,19 @@ class Segment:
 
     @classmethod
     def of(cls, events: Events, first: int = 0) -> "Segment":
-        """`first` is the number of its first event. An event with an impossible date counts as undated."""
+        """`first` is the number of its first event.
+
+        A time from a clock that runs ahead becomes now, and an impossible date counts as none.
+        """
         at = np.where(events.at < tomorrow(), events.at, ticks(UNDATED))
         order = np.argsort(at, kind="stable")
         users, others = events.users[order].astype(np.int32), events.others[order].astype(np.int32)
         return cls(
-            users, others, at[order], *_by_account(users, others, first), *_by_account(others, users, first)
+            users,
+            others,
+            np.minimum(at[order], ticks(np.datetime64(utc_now()))),
+            *_by_account(users, others, first),
+            *_by_account(others, users, first),
         )
 
     def rows(self, side: Side) -> Parts:

@@ -20,6 +20,7 @@ FULL_CREDIBILITY = 0.25
 FULL_VOTE = 0.2
 """With this much trust, an account's follow counts as a whole vote."""
 MIN_VOTE = 0.01
+MIN_VOUCHED_VOTE = 0.25
 MIN_FOLLOWER_VOTE = 0.2
 """For `has_trusted_followers`: their mean vote weight, as a share of the mean over all follows."""
 
@@ -70,6 +71,15 @@ def measure_trust(follows: Matrix) -> Trust:
     selectivity = credibility * np.minimum((median_size + votes) / np.maximum(sizes, 1), 1)
     fields = trust, credibility, vote_weight, selectivity, votes, followers
     return Trust(*(each.astype(np.float32) for each in fields))
+
+
+def vouched(follows: Matrix, trust: Trust) -> Array:
+    """The trusted accounts of the largest strongly connected component. A closed ring is outside it."""
+    from scipy.sparse.csgraph import connected_components  # slow to import
+
+    _, components = connected_components(follows, connection="strong")
+    in_core = components == np.bincount(components).argmax()
+    return np.asarray(in_core & (trust.vote_weight >= MIN_VOUCHED_VOTE))
 
 
 def _propagate(follows: Matrix, active: Array) -> Array:

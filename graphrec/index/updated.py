@@ -38,6 +38,12 @@ class UpdatedIndex(Index):
     def indexed(self) -> Index:
         return self._indexed
 
+    @cached_property
+    def has_vouched_follower(self) -> Array:
+        follows, flags = self._events["follows"], np.zeros(self.size, bool)
+        flags[follows.others[sparse.padded(self._indexed.vouched, self.size)[follows.users]]] = True
+        return np.asarray(flags | sparse.padded(self._indexed.has_vouched_follower, self.size))
+
     def log(self, kind: LogKind) -> EventLog:
         if kind not in self._logs:
             self._logs[kind] = self._indexed.log(kind).followed_by(self._events[kind])
@@ -71,6 +77,10 @@ class UpdatedAccounts(AccountTable):
         self.dormant[awake[awake >= 0]] = False
 
     @cached_property
+    def language(self) -> Array:
+        return np.append(self._indexed.language, self._indexed.number_languages(self._new.table["language"]))
+
+    @cached_property
     def labels(self) -> Vocabulary:
         return _LongerVocabulary(self._indexed.labels, self._new.labels)
 
@@ -95,6 +105,10 @@ class _LongerVocabulary(Vocabulary):
     @cached_property
     def all(self) -> list[str]:
         return self._first.all + self._more.all
+
+    def at(self, positions: Array) -> list[str]:
+        first, more = self._first.all, self._more.all
+        return [first[at] if at < len(first) else more[at - len(first)] for at in positions.tolist()]
 
     def find(self, names: Iterable[str]) -> Array:
         names = list(names)

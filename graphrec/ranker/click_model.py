@@ -7,7 +7,6 @@ shrunk towards 1 by an empirical Bayes gamma prior.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from graphrec.index import Index
 from graphrec.index.dates import DatedMatrix
@@ -28,7 +27,6 @@ GUESS_PRIOR = 4
 """What each guessed success adds to the prior. Clicks without impressions may only mirror what was shown."""
 MAX_SUCCESSES = 20  # a user with more shares this weight among them
 MAX_POSITION, MAX_REPEAT = 50, 10  # later ones share a rate
-MIN_VOTE_WEIGHT = 0.25
 UNVOUCHED_SHARE = 0.4
 """The most that all unvouched users together add to the prior and the others' evidence, as a share of it."""
 
@@ -68,7 +66,7 @@ def _combined_evidence(index: Index) -> _Evidence:
     """
     shown = index.snapshot.impressions
     shown = shown.take(~index.accounts.hides_follows[shown.users])
-    is_vouched = _vouched(index)[shown.users]
+    is_vouched = index.vouched[shown.users]
     vouched, others = (_evidence(index, shown.take(group)) for group in (is_vouched, ~is_vouched))
     cap = UNVOUCHED_SHARE * (MIN_PRIOR + vouched.expected)
     scale = cap / np.maximum(np.maximum(others.observed, others.expected), cap)
@@ -78,13 +76,6 @@ def _combined_evidence(index: Index) -> _Evidence:
         vouched.guessed,  # or fakes could swell the prior, and so erase a lift
         vouched.noise + scale**2 * others.noise,
     )
-
-
-def _vouched(index: Index) -> Array:
-    """Trusted users in the largest strongly connected component. A closed ring has trust, but is outside."""
-    _, components = connected_components(index.outward, connection="strong")
-    in_core = components == np.bincount(components).argmax()
-    return np.asarray(in_core & (index.trust.vote_weight >= MIN_VOTE_WEIGHT))
 
 
 def _evidence(index: Index, shown: Impressions) -> _Evidence:

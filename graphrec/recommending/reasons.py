@@ -41,6 +41,7 @@ _GROUND_WORDINGS = {
     Ground.LIKED_ACCOUNTS: "in the same circles as the accounts you like",
     Ground.OTHER: "a looser match for your follows and interests",
     Ground.TRENDING: "gained followers recently",
+    Ground.ACTIVE: "made a new connection recently",
     Ground.INTERACTIONS: "close to the people you interact with",
     Ground.CUSTOM: "chosen by a custom strategy",
 }
@@ -65,7 +66,9 @@ def explain(people: Neighbourhoods, ranking: Ranking, options: Options) -> pa.Ta
     terms = term_clauses(people.indexed, indexed, options, ~near_a_block)
     interactions = _interaction_clauses(people, accounts)
     friends = np.unique(connectors[connectors >= 0])
-    labels, ids = dict(zip(friends.tolist(), people.labels(friends), strict=True)), known.ids.all
+    labels = dict(zip(friends.tolist(), people.labels(friends), strict=True))
+    named = np.append(friends, people.users[people.users >= 0])
+    ids = dict(zip(named.tolist(), known.ids.at(named), strict=True))
     columns = (
         accounts,
         counts,
@@ -91,7 +94,7 @@ def explain(people: Neighbourhoods, ranking: Ranking, options: Options) -> pa.Ta
         via.append([ids[friend] for friend in first])
         shared.append(names)
     users, places = np.nonzero(listed)
-    asking = [ids[user] if user >= 0 else None for user in people.users[users].tolist()]
+    asking = [ids.get(user) for user in people.users[users].tolist()]
     scores = [float(f"{score:.6g}") for score in ranking.scores[listed].tolist()]
     values = {
         "user": asking,

@@ -11,7 +11,7 @@ from datetime import datetime
 import pyarrow as pa
 
 from graphrec.store.base import Change, Reader, Transaction
-from graphrec.tables import COUNT, TEXTS
+from graphrec.tables import COUNT, TEXTS, utc_now
 
 KEPT_DAYS = 7
 
@@ -58,12 +58,18 @@ def since(reader: Reader, changes: int) -> Changes:
 
 
 def entry(changes: Changes) -> str | None:
-    """The text for one write's changes, or None if it has none."""
+    """The text for one write's changes, or None if it has none.
+
+    A time in the future becomes now, or its event would stay the newest until then.
+    """
+    now = utc_now()
     follows = [(*pair, at) for pair, at in changes.follows.items()]
     parts = [*changes.accounts], changes.acts, follows, [*changes.ended], [*changes.interactions]
     if not any(parts):
         return None
-    return json.dumps(parts, default=datetime.isoformat, ensure_ascii=False, separators=(",", ":"))
+    return json.dumps(
+        parts, default=lambda at: min(at, now).isoformat(), ensure_ascii=False, separators=(",", ":")
+    )
 
 
 def after_load(transaction: Transaction, change: Change) -> None:

@@ -38,6 +38,7 @@ class Ground(IntEnum):
     TRENDING = auto()
     INTERACTIONS = auto()
     FEATURED = auto()
+    ACTIVE = auto()
 
 
 @dataclass(frozen=True)

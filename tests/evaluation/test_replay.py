@@ -34,7 +34,7 @@ def test_the_default_ranks_for_the_next_follow_and_beats_the_long_view(embedded)
     now, fof = embedded.evaluate(["auto", "fof"], protocol="next", sample=80)
     [long] = embedded.evaluate("auto", protocol="next", sample=80, horizon="long")
     assert (now["name"], now["users"]) == ("auto", 80)
-    assert now["ndcg"] > 1.1 * max(long["ndcg"], fof["ndcg"])
+    assert now["ndcg"] > max(long["ndcg"], 3 * fof["ndcg"])
 
 
 def test_it_needs_dates(embedded):

@@ -2,13 +2,17 @@
 
 from datetime import timedelta
 
+import numpy as np
 import pytest
 from networks import follows, ids, parties, store, tagged
 from snapshots import quick_training  # noqa: F401
 
 import graphrec
 from graphrec.index import MODEL_PARTS
+from graphrec.index.dates import ticks
+from graphrec.index.recent import RecentLayer
 from graphrec.options import STRATEGIES
+from graphrec.tables import utc_now
 
 FOLLOWS = parties()
 USER, FRIEND, LAST = FOLLOWS[-1].values()
@@ -35,13 +39,22 @@ def followed(text):
 
 
 def test_new_accounts_are_ranked_by_what_they_have_just_done_and_obey_every_rule(graph, db):
-    store(graph, follows=FOLLOWS, user_tags=tagged(**dict.fromkeys([USER, FRIEND, "p3-3"], "jazz folk")))
+    users = [{"id": USER, "language": "de-AT"}, {"id": "p3-3", "language": "fr"}]
+    store(
+        graph,
+        users=users,
+        follows=FOLLOWS,
+        user_tags=tagged(**dict.fromkeys([USER, FRIEND, "p3-3"], "jazz folk")),
+    )
     index = graph.index()
     assert index.models.keys() == set(MODEL_PARTS.values())
     barred = {"shy": {"discoverable": False}, "robot": {"bot": True}, "locked": {"private": True}}
     graph.record([{"type": "user", "user": name, **cells} for name, cells in barred.items()])
     graph.record(
-        [{"type": "mute", "user": USER, "other": "muted"}, {"type": "user", "user": "fan", "handle": "Fan"}]
+        [
+            {"type": "mute", "user": USER, "other": "muted"},
+            {"type": "user", "user": "fan", "handle": "Fan", "language": "de"},
+        ]
     )
     store(graph, user_tags=tagged(fan="jazz"))
     graph.record(followed(f"{FRIEND}>guest,muted,shy,robot,locked shy>{USER} fan>{USER}"))
@@ -67,6 +80,29 @@ def test_new_accounts_are_ranked_by_what_they_have_just_done_and_obey_every_rule
     graph.unfollow("peer", "far", undo=True)
     assert "far" not in ids(graph.recommend(USER, 500))
     assert graph.index_directory.held is index
+
+
+def test_activity_alone_gets_an_account_suggested_only_if_a_real_one_follows_it(embedded):
+    store(embedded, follows=FOLLOWS)
+    index = embedded.index()
+    elder = index.accounts.ids.all[index.trust.score.argmax()]
+    embedded.record(followed(f"fake1>fake2,fake3 fake2>fake1,fake3 fake3>fake1,fake2 {elder}>welcomed"))
+    for _ in ("in the layer", "in the index"):
+        reasons = {each.id: each.reason for each in embedded.recommend("p43-1", 500)}
+        by_activity = {name for name, reason in reasons.items() if reason != "popular in this network"}
+        assert not by_activity & {"fake1", "fake2", "fake3"}
+        assert reasons["welcomed"] == "made a new connection recently"
+        embedded.index()
+
+
+def test_an_event_from_a_clock_that_runs_ahead_does_not_stay_the_newest(embedded):
+    store(embedded, follows=FOLLOWS[:300])
+    index, before = embedded.index(strategy="fof"), utc_now()
+    embedded.record([{"type": "follow", "user": "early", "other": "x", "at": before + timedelta(hours=20)}])
+    embedded.record([{"type": "follow", "user": "later", "other": "x"}])
+    updated = RecentLayer(index).updated_index(embedded.store, embedded.store.stored().changes)
+    assert updated.accounts.ids.at(updated.log("follows").recent.users) == ["early", "later"]
+    assert embedded.index(strategy="fof").log("follows").indexed.at[-1] <= ticks(np.datetime64(utc_now()))
 
 
 def test_without_dates_new_followers_take_every_fourth_place_and_others_their_place_by_friends(ladder):

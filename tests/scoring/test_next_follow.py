@@ -42,7 +42,7 @@ def probes(index, follows):
 
 
 def features(people):
-    return NextFollowFeatures(flow.request_for(people, Options(), 10))
+    return NextFollowFeatures(flow.request_for(people, Options(), 10), is_training=True)
 
 
 def test_an_example_is_the_same_without_anything_that_came_later(whole):

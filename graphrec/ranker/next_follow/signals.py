@@ -28,9 +28,9 @@ _AGE_SMOOTHING = 1e-5
 class NextFollowFeatures(FeatureTable):
     """Ages are shares of all events, which suit any pace. Gaps are in minutes, which show one sitting."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: Request, is_training: bool = False) -> None:
         self.walks = walks = Walks(request)
-        super().__init__(walks.candidates())
+        super().__init__(walks.candidates(is_training))
         self._now = np.max([view.now for view in walks.views.values()], axis=0)
         self._last_follow = walks.own["friends"].of_last(walks.own["friends"].times, 0)
         self.add(FOLLOWS_THE_USER, self.look_up(walks.people.followers))
@@ -95,6 +95,8 @@ class NextFollowFeatures(FeatureTable):
         self.add(f"{label}, gap to the user's last follow", _gap(self._last_follow[self.users], at))
         for half_life, rates in zip(RATE_HALF_LIVES, found.rates, strict=True):
             self.add_score(f"{label}, rate {half_life:g}", rates)
+        if kind == "follows":
+            self.add_evidence(Ground.ACTIVE, (found.last >= 0) & self.walks.index.timeline.is_recent(at))
         if (kind, side) == ("follows", "in"):
             self.add_evidence(Ground.POPULAR, found.count >= POPULAR_FOLLOWERS)
             before_last = view.log.column("at", found.second_last, np.iinfo(np.int64).min)

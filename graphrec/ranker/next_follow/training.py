@@ -38,7 +38,9 @@ def _train(index: Index) -> Model | None:
     def labelled(rows: Array) -> tuple[NextFollowFeatures, Matrix]:
         people, options = EarlierNeighbourhoods(index, users[rows], times[rows]), Options()
         request = Request(people, options, eligibility.exclusions_for(people, options), options.k)
-        return NextFollowFeatures(request), index.snapshot.follows.made_at(people.users, people.moments)
+        return NextFollowFeatures(request, is_training=True), index.snapshot.follows.made_at(
+            people.users, people.moments
+        )
 
     with index.progress.step("Training the next-follow model"):
         examples = ExampleCollector(labelled(np.arange(1))[0].names, NEGATIVE_SAMPLING_RATE, dated=True)

@@ -138,13 +138,17 @@ class Walks:
     def follows(self) -> LogView:
         return self.views["follows"]
 
-    def candidates(self) -> Matrix:
+    def candidates(self, is_training: bool) -> Matrix:
         """About a hundred for each user, and none for one who has no ties."""
         people, identity = self.people, sparse.identity(len(self.people))
         has_ties = sum(sparse.row_sizes(own.pairs) for own in self.own.values()) > 0
         tied = sparse.keep_rows(identity, np.asarray(has_ties))
         found = [(*self.steps[walk].factors(weighting, decay), n) for walk, weighting, decay, n in _SOURCES]
-        found += [(tied, self.follows.last_events(end), 35) for end in ("users", "others")]
+        active = [self.follows.last_events(end) for end in ("users", "others")]
+        # Or any two new accounts could reach everyone. In training, today's followers would be a leak.
+        if not is_training:
+            active = [sparse.keep_columns(each, self.index.has_vouched_follower) for each in active]
+        found += [(tied, each, 35) for each in active]
         found += [(identity, self.own[side].latest, 30) for side in ("sent", "received") if side in self.own]
         barred = products.added(self.exclusions.barred, people.followers)
         sources = [(*source, barred) for source in found]

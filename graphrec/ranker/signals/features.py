@@ -16,6 +16,7 @@ IS_RANDOM_SPLIT = "the labels were held out at random"
 """Lets the networks tell random from temporal training examples. It is 0 when ranking."""
 # From the least specific to the most. A candidate gets the last one that it has evidence for.
 _GROUNDS = (
+    Ground.ACTIVE,
     Ground.POPULAR,
     Ground.TRENDING,
     Ground.NEARBY,
