@@ -11,7 +11,6 @@ CREATE CONSTRAINT graphrec_handle IF NOT EXISTS FOR (n:GraphrecHandle) REQUIRE n
 CREATE CONSTRAINT graphrec_event IF NOT EXISTS FOR (n:GraphrecEvent) REQUIRE n.id IS UNIQUE;
 CREATE INDEX graphrec_event_at IF NOT EXISTS FOR (n:GraphrecEvent) ON (n.at);
 CREATE INDEX graphrec_change IF NOT EXISTS FOR (n:GraphrecChange) ON (n.number);
-CREATE INDEX graphrec_change_at IF NOT EXISTS FOR (n:GraphrecChange) ON (n.at);
 CREATE INDEX graphrec_featured IF NOT EXISTS FOR (n:User) ON (n.featured);
 CREATE INDEX graphrec_departed IF NOT EXISTS FOR (n:User) ON (n.departed);
 CREATE INDEX graphrec_shown_at IF NOT EXISTS FOR ()-[r:SHOWN]-() ON (r.at);

@@ -44,9 +44,8 @@ class RecentLayer:
 
     def _apply(self, store: Store, changes: Changes, met: Collection[str]) -> None:
         accounts = self._accounts(store, changes, met)
-        if accounts is self._updated.accounts and not (
-            changes.follows or changes.ended or changes.interactions
-        ):
+        has_events = changes.follows or changes.ended or changes.interactions
+        if accounts is self._updated.accounts and not has_events:
             return
         follows = _numbered(accounts, [(*pair, at) for pair, at in changes.follows.items()])
         replaced = _numbered(accounts, [(*pair, None) for pair in changes.ended]).plus(follows)
@@ -62,15 +61,14 @@ class RecentLayer:
         named = set(met).union(*changes.follows, *((a, b) for a, b, _ in changes.interactions))
         wanted = changes.accounts | {*held.ids.lacking(named)}
         acts = [user for user, at in changes.acts.items() if at >= held.clock - RECENT]
-        woken = {
-            user for user, at in zip(acts, held.ids.find(acts), strict=True) if at < 0 or held.dormant[at]
-        }
+        # An account that is not numbered yet may turn out to have an old `last_active`.
+        numbers = held.ids.find(acts).tolist()
+        woken = {user for user, at in zip(acts, numbers, strict=True) if at < 0 or held.dormant[at]}
         if not wanted and not woken:
             return held
         if wanted:
-            self._rows = _upserted(
-                self._rows, store.rows("users", pa.array(sorted(wanted), TEXT)).sort_by("id")
-            )
+            newer = store.rows("users", pa.array(sorted(wanted), TEXT))
+            self._rows = _upserted(self._rows, newer.sort_by("id"))
         self._active |= woken
         return UpdatedAccounts(self.indexed.accounts, self._rows, self._active)
 

@@ -27,9 +27,9 @@ class UpdatedIndex(Index):
         self.changes, self._logs = None, dict[LogKind, EventLog]()
         follows = events["follows"]
         self.friend_counts = self._counted(indexed.friend_counts, follows.users)
-        counts = sparse.padded(indexed.voters, self.size, True) & ~accounts.hides_follows
-        counts &= self.friend_counts <= HUB_BOUND
-        self._events = {kind: each.take(counts[each.users]) for kind, each in events.items()}
+        voters = sparse.padded(indexed.voters, self.size, True) & ~accounts.hides_follows
+        voters &= self.friend_counts <= HUB_BOUND
+        self._events = {kind: each.take(voters[each.users]) for kind, each in events.items()}
         follows = self._events["follows"]
         self.follower_counts = self._counted(indexed.follower_counts, follows.others)
         self.trust = indexed.trust.after(follows.users, follows.others, self.size)
@@ -62,15 +62,17 @@ class UpdatedAccounts(AccountTable):
     def __init__(self, indexed: AccountTable, changed: pa.Table, active: Iterable[str]) -> None:
         """`changed` has the present rows of new and changed accounts. Those in `active` are not dormant."""
         self._indexed, self.changed = indexed, AccountTable(changed, indexed.clock)
-        self._new = AccountTable(changed.filter(indexed.ids.find(self.changed.ids.all) < 0), indexed.clock)
+        self.changed_numbers = indexed.ids.find(self.changed.ids.all)
+        is_new = self.changed_numbers < 0
+        self.changed_numbers[is_new] = len(indexed) + np.arange(is_new.sum())
+        self._new = AccountTable(changed.filter(is_new), indexed.clock)
         super().__init__(pa.concat_tables([indexed.table, self._new.table]), indexed.clock)
         self.ids = _LongerVocabulary(indexed.ids, self._new.ids)
-        self.changed_numbers = self.ids.find(self.changed.ids.all)
         for name in _FLAGS:
-            flags = np.append(getattr(indexed, name), getattr(self._new, name))
+            flags = np.append(getattr(indexed, name), np.zeros(len(self._new), bool))
             flags[self.changed_numbers] = getattr(self.changed, name)
             setattr(self, name, flags)
-        self.dormant = np.append(indexed.dormant, self._new.dormant)
+        self.dormant = np.append(indexed.dormant, self.changed.dormant[is_new])
         # A stored row lacks the activity that posts show, so it can wake an account but not make one dormant.
         is_active = np.asarray(changed["last_active"].is_valid()) & ~self.changed.dormant
         awake = np.append(self.ids.find(active), self.changed_numbers[is_active])
@@ -88,6 +90,8 @@ class UpdatedAccounts(AccountTable):
         """Arrow would copy the whole of `table` to take rows from its two pieces."""
         size = len(self._indexed)
         is_new = accounts >= size
+        if not is_new.any():
+            return self._indexed.subset(accounts)
         pieces = self._indexed.table.take(accounts[~is_new]), self._new.table.take(accounts[is_new] - size)
         places = np.argsort(np.argsort(is_new, kind="stable"))
         return AccountTable(pa.concat_tables(pieces).take(places), self.clock)

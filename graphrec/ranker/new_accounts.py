@@ -13,7 +13,7 @@ _NUDGE = 1 - 1e-5
 
 
 def placed_in(ranking: Ranking, request: Request) -> Ranking:
-    """A new account gets the place that it has among friends of friends, or the best if it has a tie.
+    """A new account gets the place that it has among friends of friends, or the first if it has a tie.
 
     It gets about the score of the account above it. The result is the same for any depth.
     """
@@ -36,7 +36,6 @@ def placed_in(ranking: Ranking, request: Request) -> Ranking:
     ).take(np.argsort(places, axis=1, kind="stable"))
     # Scores fall a little at a new account and after it, so that sorting again keeps this order.
     is_placed = both.accounts >= indexed
-    scores = np.minimum.accumulate(both.scores, axis=1) * _NUDGE ** (
-        2 * np.cumsum(is_placed, axis=1) - is_placed
-    )
+    falls = 2 * np.cumsum(is_placed, axis=1) - is_placed
+    scores = np.minimum.accumulate(both.scores, axis=1) * _NUDGE**falls
     return replace(both, scores=scores.astype(np.float32)).first(request.depth)

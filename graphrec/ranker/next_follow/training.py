@@ -38,9 +38,8 @@ def _train(index: Index) -> Model | None:
     def labelled(rows: Array) -> tuple[NextFollowFeatures, Matrix]:
         people, options = EarlierNeighbourhoods(index, users[rows], times[rows]), Options()
         request = Request(people, options, eligibility.exclusions_for(people, options), options.k)
-        return NextFollowFeatures(request, is_training=True), index.snapshot.follows.made_at(
-            people.users, people.moments
-        )
+        made = index.snapshot.follows.made_at(people.users, people.moments)
+        return NextFollowFeatures(request, is_training=True), made
 
     with index.progress.step("Training the next-follow model"):
         examples = ExampleCollector(labelled(np.arange(1))[0].names, NEGATIVE_SAMPLING_RATE, dated=True)
@@ -58,10 +57,8 @@ def _sampled_follows(index: Index) -> tuple[Array, Array]:
     follows = index.log("follows").indexed
     counts = np.unique(follows.at, return_counts=True)[1]
     is_ordered = np.repeat(counts <= MAX_SIMULTANEOUS_SHARE * len(follows.at), counts)
-    in_window = np.any(
-        [(follows.at > ticks(cutoff)) & (follows.at <= ticks(end)) for cutoff, end in windows], 0
-    )
-    if not len(usable := np.flatnonzero(is_ordered & in_window)):
+    in_windows = [(follows.at > ticks(cutoff)) & (follows.at <= ticks(end)) for cutoff, end in windows]
+    if not len(usable := np.flatnonzero(is_ordered & np.any(in_windows, axis=0))):
         return usable, usable
     chances, count = np.exp2(usable / len(follows.at) / EXAMPLE_HALF_LIFE), min(len(usable), MAX_EXAMPLES)
     sampled = np.random.default_rng(0).choice(usable, count, replace=False, p=chances / chances.sum())
