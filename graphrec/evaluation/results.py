@@ -49,7 +49,8 @@ class Evaluation(list[ResultRow]):
             conditions += [f"diversity {first['diversity']:g}"] * bool(first["diversity"])
             conditions.append(f"k = {first['k']}")
         listed = ", ".join([*conditions, f"seed {setup.seed}"])
-        return f"The {setup.protocol} protocol measures {PROTOCOLS[setup.protocol]} ({listed})."
+        name = "next-follow" if setup.protocol == "next" else setup.protocol
+        return f"The {name} protocol measures {PROTOCOLS[setup.protocol]} ({listed})."
 
     @property
     def parts(self) -> list[list[str]]:

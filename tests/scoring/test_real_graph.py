@@ -24,3 +24,11 @@ def test_auto_beats_the_best_baseline_by_a_clear_margin(embedded):
         ratios.append(ndcg.pop("auto") / max(ndcg.values()))
     # Seeds 0 to 5 each give between 1.12 and 1.16.
     assert mean(ratios) > 1.10
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not os.environ.get("GRAPHREC_DATA"), reason="GRAPHREC_DATA is not set")
+def test_the_next_follow_model_beats_the_long_term_one_at_the_next_follow(embedded):
+    embedded.load(Path(os.environ["GRAPHREC_DATA"], "dated", "github-284"))
+    [now], [long] = (embedded.evaluate("auto", protocol="next", horizon=each) for each in ("next", "long"))
+    assert now["ndcg"] > 1.3 * long["ndcg"]  # it is about 1.5
