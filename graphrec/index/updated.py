@@ -14,6 +14,7 @@ from graphrec.index.accounts import AccountTable, Vocabulary
 from graphrec.index.core import HUB_BOUND, Index
 from graphrec.index.event_log import EventLog, Events, LogKind
 from graphrec.index.part_cache import CachedPart
+from graphrec.index.trust import Trust
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array
 
@@ -25,18 +26,29 @@ class UpdatedIndex(Index):
         self._indexed, self.accounts, self.size = indexed, accounts, len(accounts)
         self.kinds, self.sources, self.timeline = indexed.kinds, indexed.sources, indexed.timeline
         self.changes, self._logs = None, dict[LogKind, EventLog]()
-        follows = events["follows"]
-        self.friend_counts = self._counted(indexed.friend_counts, follows.users)
-        voters = sparse.padded(indexed.voters, self.size, True) & ~accounts.hides_follows
-        voters &= self.friend_counts <= HUB_BOUND
-        self._events = {kind: each.take(voters[each.users]) for kind, each in events.items()}
-        follows = self._events["follows"]
-        self.follower_counts = self._counted(indexed.follower_counts, follows.others)
-        self.trust = indexed.trust.after(follows.users, follows.others, self.size)
+        self._all_events = events
 
     @property
     def indexed(self) -> Index:
         return self._indexed
+
+    @cached_property
+    def friend_counts(self) -> Array:
+        return self._counted(self._indexed.friend_counts, self._all_events["follows"].users)
+
+    @cached_property
+    def follower_counts(self) -> Array:
+        return self._counted(self._indexed.follower_counts, self._events["follows"].others)
+
+    @cached_property
+    def voters(self) -> Array:
+        is_open = ~self.accounts.hides_follows & (self.friend_counts <= HUB_BOUND)
+        return np.asarray(is_open & sparse.padded(self._indexed.voters, self.size, True))
+
+    @cached_property
+    def trust(self) -> Trust:
+        follows = self._events["follows"]
+        return self._indexed.trust.after(follows.users, follows.others, self.size)
 
     @cached_property
     def has_vouched_follower(self) -> Array:
@@ -51,6 +63,10 @@ class UpdatedIndex(Index):
 
     def part(self, name: str, build: Callable[[], CachedPart]) -> CachedPart:
         raise NotImplementedError(f"The part `{name}` lacks the new accounts. Use `indexed`.")
+
+    @cached_property
+    def _events(self) -> dict[LogKind, Events]:
+        return {kind: each.take(self.voters[each.users]) for kind, each in self._all_events.items()}
 
     def _counted(self, before: Array, accounts: Array) -> Array:
         return np.asarray(sparse.padded(before, self.size) + np.bincount(accounts, minlength=self.size))
