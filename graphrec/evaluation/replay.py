@@ -59,8 +59,10 @@ class Replay(Split):
         times = np.sort(np.concatenate([events.at for events in self._later.values()]))
         index, read_at, waiting = self.index, int(times[0]), list[int]()
         for probe, at in zip(self.users.tolist(), self.probes.at[self.users].tolist(), strict=True):
-            if versions.needs_refresh(int(np.diff(np.searchsorted(times, [read_at, at]))[0]), index, 0):
-                yield from [(index, read_at, np.array(waiting))] * bool(waiting)
+            start, end = np.searchsorted(times, [read_at, at]).tolist()
+            if versions.needs_refresh(end - start, index, age=0):
+                if waiting:
+                    yield index, read_at, np.array(waiting)
                 models, index = index.models, Index(_before(self.whole.snapshot, at))
                 index.adopt(models)
                 read_at, waiting = at, []
@@ -103,10 +105,9 @@ def make_replay(
 ) -> Replay:
     after, _ = splits.cut_at_date(snapshot.follows, setup, progress)
     # Posts, profiles, exclusions and impressions stay as they were at the cutoff.
-    then, shown = as_of.snapshot_at(store, snapshot, after, progress), snapshot.impressions
-    whole = Index(
-        replace(then, interactions=snapshot.interactions, impressions=as_of.settled_impressions(shown, after))
-    )
+    then = as_of.snapshot_at(store, snapshot, after, progress)
+    shown = as_of.settled_impressions(snapshot.impressions, after)
+    whole = Index(replace(then, interactions=snapshot.interactions, impressions=shown))
     cutoff = int(ticks(np.array(after)))
     probes, joined = _probes(whole, cutoff, setup.newcomers)
 

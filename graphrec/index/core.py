@@ -4,12 +4,12 @@ import threading
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from graphrec.index.accounts import AccountTable, Vocabulary
 from graphrec.index.dates import DatedMatrix, Timeline, ticks
-from graphrec.index.event_log import EventLog, Events, LogKind, Segment
 from graphrec.index.interactions import Interactions
 from graphrec.index.part_cache import CachedPart, PartCache
 from graphrec.index.snapshot import Snapshot
@@ -18,6 +18,10 @@ from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array, Matrix
 from graphrec.options import SOURCES
 from graphrec.progress import SILENT, Progress
+
+# The event log needs Numba, which is slow to import, and recording imports this module.
+if TYPE_CHECKING:
+    from graphrec.index.event_log import EventLog, Events, LogKind
 
 HUB_BOUND = 5_000
 """Walks take only this many of an account's friends and followers, the newest, and never pass through an
@@ -192,14 +196,18 @@ class Index:
         voters: Array = self.walkable & (self.trust.credibility >= MIN_CREDIBILITY)
         return voters
 
-    def events(self, kind: LogKind) -> Events:
+    def events(self, kind: "LogKind") -> "Events":
         """All of them, whoever made them."""
+        from graphrec.index.event_log import Events
+
         follows, sent = self.snapshot.follows, self.snapshot.interactions
         if kind == "follows":
             return Events(sparse.entry_rows(follows.matrix), follows.matrix.indices, ticks(follows.since))
         return Events(sent.users, sent.others, ticks(sent.at))
 
-    def log(self, kind: LogKind) -> EventLog:
+    def log(self, kind: "LogKind") -> "EventLog":
+        from graphrec.index.event_log import EventLog, Segment
+
         def build() -> CachedPart:
             events = self.events(kind)
             return dict(vars(Segment.of(events.take(self.voters[events.users]))))
