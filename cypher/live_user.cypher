@@ -61,3 +61,8 @@ RETURN 'lists' AS kind, '' AS detail, $undated AS at, n, false AS flag, collect(
 UNION ALL
 MATCH (t:Term)<-[r:USES]-(:User {id: $id})
 RETURN 'tweets' AS kind, '' AS detail, $undated AS at, 1.0 * r.count AS n, false AS flag, collect(t.name) AS names
+<% if has_tag_lists %>
+UNION ALL
+MATCH (u:User {id: $id})
+RETURN 'tags' AS kind, '' AS detail, $undated AS at, 1.0 AS n, false AS flag, u.tags AS names
+<% endif %>

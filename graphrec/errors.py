@@ -35,6 +35,14 @@ class StoreError(GraphrecError):
     """The store is unreachable, busy, not graphrec's, or of a newer format."""
 
 
+class CypherError(StoreError):
+    """Neo4j could not run a statement, for a fault in the statement."""
+
+    def __init__(self, message: str, said: str) -> None:
+        super().__init__(message)
+        self.said = said
+
+
 class ReadOnlyError(GraphrecError):
     """The mapping file does not allow this change to an attached graph."""
 

@@ -23,3 +23,10 @@ WHERE NOT EXISTS { MATCH (l)<-[:OWNS]-(o:User) WHERE o.private OR o.suspended }
 OPTIONAL MATCH (l)-[:TAGGED]->(t:Tag)
 RETURN u.id AS id, 5 AS kind, count(*) AS n,
     sum(size(coalesce(l.name, '') + coalesce(l.description, '') + coalesce(t.name, ''))) AS length, null AS newest
+<% for holder in ["", "-[:POSTS]->(x:Tweet)", "-[:MEMBER_OF]->(x:List)"] if has_tag_lists %>
+UNION ALL
+<<unwind("$ids", "wanted", "u:User")>>
+MATCH (u:User {id: wanted})<<holder>>
+UNWIND <<"x" if holder else "u">>.tags AS tag
+RETURN u.id AS id, <<5 + loop.index>> AS kind, count(*) AS n, sum(size(tag)) AS length, null AS newest
+<% endfor %>

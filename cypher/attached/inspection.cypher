@@ -10,7 +10,7 @@ RETURN m.counts AS counts;
 // One value of something that the mapping names, if there is any.
 MATCH <<pattern>>
 WITH <<value>> AS value WHERE value IS NOT NULL
-RETURN valueType(value) AS kind, toStringOrNull(value) AS text LIMIT 1;
+RETURN replace(valueType(value), ' NOT NULL', '') AS kind, toStringOrNull(value) AS text LIMIT 1;
 
 // name: unmarked
 // Whether a relationship type that graphrec is to write is in use by someone else.
@@ -26,45 +26,61 @@ RETURN labelsOrTypes[0] AS label, properties[0] AS property, owningConstraint IS
 
 // name: names
 // Every label, relationship type and property key.
-CALL db.labels() YIELD label RETURN 'label' AS kind, label AS name
-UNION ALL
-CALL db.relationshipTypes() YIELD relationshipType RETURN 'type' AS kind, relationshipType AS name
-UNION ALL
-CALL db.propertyKeys() YIELD propertyKey RETURN 'property' AS kind, propertyKey AS name;
+RETURN COLLECT { CALL db.labels() YIELD label RETURN label ORDER BY label } AS label,
+    COLLECT { CALL db.relationshipTypes() YIELD relationshipType AS name RETURN name ORDER BY name } AS type,
+    COLLECT { CALL db.propertyKeys() YIELD propertyKey AS name RETURN name ORDER BY name } AS property;
 
-// name: ends
-// The labels that a relationship type runs between. No sample would do: one type can join several pairs.
-MATCH (a)-[:<<type>>]->(b)
-WITH labels(a) AS starts, labels(b) AS ends, count(*) AS n
-UNWIND starts AS start
-UNWIND ends AS end
-RETURN start, end, sum(n) AS total;
+// name: shapes
+// Each kind of node and relationship, once without a key and once for each of its properties.
+// No sample would do: one block among a million follows must be found.
+CALL {
+    MATCH (x)
+    RETURN labels(x) AS start, '' AS type, [] AS end, keys(x) AS keys, count(*) AS n, min(x) AS one
+    UNION ALL
+    MATCH (a)-[x]->(b)
+    RETURN labels(a) AS start, type(x) AS type, labels(b) AS end, keys(x) AS keys, count(*) AS n, min(x) AS one
+}
+UNWIND [''] + keys AS key
+RETURN start, type, end, key, replace(valueType(one[key]), ' NOT NULL', '') AS kind, sum(n) AS total
+ORDER BY total, start, type, end, key, kind;
+
+// name: count
+// How many of `this` pass a test.
+MATCH <<pattern>>
+WITH this WHERE <<test>>
+RETURN count(DISTINCT this) AS total;
 
 // name: returned
 // How often a relationship is stored both ways, by a sample.
 MATCH (a:<<label>>)-[:<<type>>]->(b:<<label>>) WHERE a <> b
-WITH a, b LIMIT $sample
+WITH a, b LIMIT 10000
 RETURN coalesce(avg(toInteger(EXISTS { MATCH (b)-[:<<type>>]->(a) })), 0.0) AS share;
 
-// name: properties
-// The properties of the `x` in a pattern, each with its type and the range of its values as text.
-MATCH <<pattern>>
-UNWIND keys(x) AS name
-WITH name, x[name] AS value
-RETURN name, valueType(value) AS kind, count(*) AS total, min(toStringOrNull(value)) AS least,
-    max(toStringOrNull(value)) AS most
-ORDER BY total DESC, name;
-
 // name: values
-// The commonest values of a property.
+// Some different values of a property, each as a list of text. The commonest of a sample come first.
 MATCH <<pattern>>
-WITH toStringOrNull(x[$name]) AS value WHERE value IS NOT NULL
-RETURN value, count(*) AS total ORDER BY total DESC, value LIMIT $limit;
+WITH <<value>> AS value WHERE value IS NOT NULL
+WITH value LIMIT 10000
+WITH value, count(*) AS total ORDER BY total DESC, value LIMIT 6
+RETURN [each IN toStringList([] + value)[..3] | left(coalesce(each, '?'), 20)] AS texts;
+
+// name: properties
+// The properties of some nodes, as text.
+MATCH <<pattern>>
+WITH DISTINCT this LIMIT 3
+RETURN [key IN keys(this)[..6] | key + ': ' + left(coalesce(toStringOrNull(this[key]), '?'), 20)] AS texts;
+
+// name: commonest
+// The commonest value of a property, how many have that value, how many have any, and how many could.
+MATCH <<pattern>>
+WITH toStringOrNull(<<value>>) AS text, count(*) AS n ORDER BY text IS NULL, n DESC, text
+RETURN head(collect(text)) AS commonest, coalesce(head(collect(n)), 0) AS most,
+    sum(CASE WHEN text IS NOT NULL THEN n END) AS having, sum(n) AS total;
 
 // name: identifying
 // How many nodes there are, and how many different values of a property they have.
 MATCH (x:<<label>>)
-RETURN count(x) AS total, count(x[$name]) AS filled, count(DISTINCT x[$name]) AS different;
+RETURN count(x) AS total, count(x.<<key>>) AS filled, count(DISTINCT x.<<key>>) AS different;
 
 // name: example
 // One follow, in graphrec's names.

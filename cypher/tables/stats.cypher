@@ -25,3 +25,7 @@ MATCH (a:User)<<step("a", table.type, "b:User")>>
 <% endif %>
 WITH count(*) AS total RETURN '<<table.name>>' AS kind, total
 <% endfor %>
+<% if has_tag_lists %>
+UNION ALL
+MATCH (a:User) WITH sum(size(a.tags)) AS total RETURN 'user_tags' AS kind, total
+<% endif %>

@@ -3,4 +3,4 @@
 MATCH (t:Tweet {id: wanted})<-[:POSTS]-(u:User)
 OPTIONAL MATCH (t)-[r:TAGS]->(tag:Tag) WHERE coalesce(r.listed, true)
 RETURN t.id AS id, u.id AS author, t.text AS text, t.created_at AS created_at, t.language AS language,
-    collect(tag.name) AS tags
+    collect(tag.name)<% if has_tag_lists %> + head(collect(t.tags))<% endif %> AS tags

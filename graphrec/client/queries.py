@@ -30,6 +30,8 @@ Answer = TypeVar("Answer")
 
 class Queries(Administration):
     _layer: "RecentLayer | None" = None
+    _holds_back = False
+    """As in `Store.check_schema`."""
 
     def index(self, **options: Any) -> "Index":
         """Brings the index up to date, with the parts that these options need."""
@@ -169,6 +171,7 @@ class Queries(Administration):
     def _live_user(self, user: str | None) -> reads.LiveUser:
         """The first read. A name that the index knows as an id needs no looking up."""
         self._check_store()
+        self.store.check_schema(self._holds_back)
         if user is None:
             return reads.live_user(self.store, reads.VISITOR)
         held = self.index_directory.held

@@ -242,6 +242,12 @@ class Store(Reader):
     def catch_up(self) -> None:
         """Called at each refresh of the index, to clean up after changes that other clients have made."""
 
+    def check_schema(self, holds_back: bool = False) -> None:
+        """Raises an error if an attached graph has something undecided, which could be a block or a flag.
+
+        With `holds_back`, reads leave out what it is on instead, where that is enough.
+        """
+
     def verify(self) -> None:
         """Raises an error if the store's files are damaged. A Neo4j server checks its own."""
 

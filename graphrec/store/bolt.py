@@ -16,7 +16,7 @@ import platformdirs
 import pyarrow as pa
 from neo4j import exceptions
 
-from graphrec.errors import StoreError
+from graphrec.errors import CypherError, StoreError
 from graphrec.store.base import Cells, Columns, Transaction
 from graphrec.store.limits import busy
 from graphrec.store.statements import statement
@@ -102,9 +102,10 @@ class Bolt:
             if any(cause in (error.code or "") for cause in ("LockClientStopped", "TimedOutClient")):
                 raise busy(self.name) from None
             said = " ".join(str(error.message).split()).rstrip(".")
-            raise StoreError(
-                f"Neo4j at {self.name} says: {said}. See to that, then run this again."
-            ) from error
+            message = f"Neo4j at {self.name} says: {said}. See to that, then run this again."
+            if ".Statement." in (error.code or ""):
+                raise CypherError(message, said.partition(" (line ")[0]) from error
+            raise StoreError(message) from error
         except exceptions.DriverError as error:
             if isinstance(error, exceptions.ConfigurationError):  # it lacks a setting of `session`
                 raise StoreError(

@@ -118,6 +118,7 @@ _ENVIRONMENT.globals |= {
     "TIES": TIES,
     "LASTING": LASTING,
     "CASCADING": CASCADING,
+    "has_tag_lists": False,
     "unwind": unwind,
     "step": step,
     "each": _each,

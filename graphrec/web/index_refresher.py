@@ -69,6 +69,7 @@ class IndexRefresher:
         """Has its own thread, to go on during a rebuild. If the store hangs, `_reachable_until` passes."""
         while not self._stopping.wait(min(POLL_SECONDS, self.every)):
             try:
+                self.graph.store.check_schema(holds_back=True)
                 is_reachable = self.graph.store.marker() is not None
             except Exception:
                 is_reachable = False

@@ -14,6 +14,7 @@ from graphrec.web.finder import AccountFinder, AccountSummary
 
 class ServedGraph(Graph):
     _hints = False  # "did you mean" reads every handle, and the API never shows it
+    _holds_back = True
 
 
 class PinnedIndexGraph(ServedGraph):

@@ -1,8 +1,13 @@
 """Networks as a site might keep them: under other names, and with none of graphrec's derived links."""
 
+from contextlib import closing
 from datetime import UTC, datetime
 
 import neo4j
+import tomlkit
+
+from graphrec.store.attached.mapping import read_site
+from graphrec.store.attached.store import AttachedStore
 
 NAMES = """
 [names]
@@ -98,8 +103,12 @@ def set_indexes(server, indexes):
 
 
 def mapping(folder, server, text):
+    """A file that ignores whatever it does not map."""
     file = folder / "site.toml"
-    file.write_text(f'uri = "{server.uri}"\n{text}', "utf-8")
+    file.write_text(text := f'uri = "{server.uri}"\n{text}', "utf-8")
+    with closing(AttachedStore.of(read_site(file), (server.username, server.password))) as store:
+        rest = dict.fromkeys(map(str, store.account().undecided), "ignored")
+    file.write_text(f"{text}\n{tomlkit.dumps({'schema': rest})}", "utf-8")
     return file
 
 

@@ -70,10 +70,10 @@ def _in_a_folder(tmp_path, monkeypatch):
 def test_neo4js_twitter_v2_attaches_unedited(neo4j_db, neo4j_server, cli):
     neo4j_server.query(TWITTER_V2)
     before = everything(neo4j_server)
-    printed = cli("attach", neo4j_db).out
+    printed = cli("attach", neo4j_db, "--ignore-rest").out
     assert re.search(r"follows +5\n", printed)
     assert re.search(r"reads it: (Hub follows (ana|bo)|ana follows (Hub|cy)|bo follows cy)\.", printed)
-    assert "CREATE INDEX FOR (n:`User`) ON (n.`screen_name`)" in printed
+    assert "CREATE INDEX FOR (n:User) ON (n.screen_name)" in printed
     assert neo4j_server.password not in Path("site.toml").read_text()
 
     with graphrec.connect("site.toml") as graph:
@@ -97,16 +97,21 @@ def test_the_proposal_for_a_neo4j_graph_that_shares_no_name(neo4j_db, neo4j_serv
     set_indexes(neo4j_server, {"Member": "memberId"})
     printed = cli("attach", neo4j_db, "--out", "club.toml").out
     assert re.search(r"\w+ and \w+ follow each other, since 2020-09-14", printed)
-    assert re.findall(r"CREATE INDEX .*n\.`(\w+)", printed) == ["nickname"]
-    assert "Not used: verified, [:FOLLOW_REQUEST], [:SHUNS]." in printed
-    assert tomllib.loads(Path("club.toml").read_text()) == {
+    assert re.findall(r"CREATE INDEX .*n\.(\w+)", printed) == ["nickname"]
+    written = tomllib.loads(Path("club.toml").read_text())
+    assert [item for item, state in written.pop("schema").items() if state == "undecided"] == [
+        "(:Member)-[:FOLLOW_REQUEST]->(:Member)",
+        "(:Member)-[:SHUNS]->(:Member)",
+        *("Member.posts", "Member.status", "Member.verified"),
+    ]
+    assert written == {
         "uri": neo4j_db,
         "mutual": ["FRIENDS_WITH"],
         "reversed": ["BLOCKED_BY", "WRITTEN_BY"],
         "names": {
             **{"User": "Member", "User.id": "memberId", "User.handle": "nickname", "User.posts": False},
             **{"User.private": "isPrivate", "User.discoverable": "not optedOut"},
-            "User.suspended": [":Banned", "not status = ok"],
+            "User.suspended": ":Banned",
             **{"FOLLOWS": "FRIENDS_WITH", "FOLLOWS.since": "createdAt", "BLOCKS": "BLOCKED_BY"},
             **{"Tweet": "Article", "Tweet.text": "body", "POSTS": "WRITTEN_BY"},
             **{"Tag": "Topic", "Tag.name": "title", "TAGS": "ABOUT", "TAGGED": "INTERESTED_IN"},
@@ -115,8 +120,8 @@ def test_the_proposal_for_a_neo4j_graph_that_shares_no_name(neo4j_db, neo4j_serv
         "interactions": {
             "liked": {"path": "(:Member)-[r:LIKED]->(:Article)-[:WRITTEN_BY]->(:Member)", "at": "r.at"}
         },
-        "write": {},
     }
+    cli("attach", "club.toml", "--ignore-rest")
     with graphrec.connect("club.toml") as graph:
         assert [each.id for each in graph.recommend("ana", strategy="fof")] == ["5"]
         assert graph.profile("5", "lists").facets["F6"] == ["choir"]
@@ -128,7 +133,15 @@ def test_the_proposal_for_neo4j_keeps_out_what_is_closed_pending_or_private(neo4
     neo4j_server.query(GUARDED)
     printed = cli("attach", neo4j_db).out
     assert "Read against its arrow: HAS_SUBSCRIBER" in printed
-    assert re.search(r"Not used: .*ghost.*blocked_domains", printed)
+    told = [
+        *("User.private=visibility != public", "User.suspended=status != active"),
+        *("FOLLOWS.skip=status = pending", "Tweet.skip=visibility != public"),
+    ]
+    printed = cli("attach", "site.toml", *(f"--map={each}" for each in told), "--ignore-rest").out
+    assert "User.private hides 2 of 11 accounts." in printed
+    assert "User.discoverable hides 1 of 11 accounts." in printed
+    assert "FOLLOWS.skip leaves out 2 of 12." in printed
+    assert "Tweet.skip leaves out 2 of 3." in printed
     with graphrec.connect("site.toml") as graph:
 
         def suggested():
@@ -151,7 +164,8 @@ def test_a_block_that_neo4j_keeps_as_the_state_of_a_friendship(neo4j_db, neo4j_s
         (b)-[:FRIEND {state: 'accepted'}]->(c:User {id: 3}), (c)-[:FRIEND {state: 'blocked'}]->(a),
         (b)<-[:FRIEND {state: 'accepted'}]-(:User {id: 4})"""
     )
-    cli("attach", neo4j_db)
+    told = "BLOCKS=FRIEND", "BLOCKS.skip=state != blocked", "FOLLOWS.skip=state != accepted"
+    cli("attach", neo4j_db, *(f"--map={each}" for each in told))
     with graphrec.connect("site.toml") as graph:
         assert [each.id for each in graph.recommend("1", strategy="fof")] == ["4"]
         assert (graph.stats()["follows"], graph.stats()["blocks"]) == (6, 2)
@@ -165,7 +179,9 @@ def test_blocks_in_neo4j_are_never_proposed_as_follows(neo4j_db, neo4j_server, c
 @pytest.mark.parametrize("text", ["not s = a|b", "NOT s=='a' | 'b'", " s != a|b", "`s` <> a | b"])
 def test_a_condition_as_people_type_it(text):
     Path("site.toml").write_text(f'[names]\n"User.private" = "{text}"')
-    assert read_site(Path("site.toml")).flags["User.private"] == (Condition("s", ("a", "b"), False, True),)
+    assert read_site(Path("site.toml")).flags["User.private"] == (
+        Condition("s", ("a", "b"), is_negated=True),
+    )
 
 
 def test_an_empty_neo4j_gets_no_file(neo4j_db, cli):
@@ -192,10 +208,14 @@ def test_an_empty_neo4j_gets_no_file(neo4j_db, cli):
         ('[interactions]\nlike = "(:User)-[:LIKED]->(:Post)"', "a path from one `User` to another"),
         ('[interactions]\nlike = "(:User)-[:A]->(:User) DELETE x"', "a path from one `User` to another"),
         ('[interactions]\nlike = { path = "()-[:A]->()", at = "r.t" }', "needs a variable of its path"),
+        ('[names]\nFOLLOWS = "()-[:A]->(:B)-[:C]->()"', "must be a relationship type"),
+        ('[names]\nBLOCKS = "()-[:A]->() WHERE true) DELETE (x"', "a path from one `User` to another"),
+        ('[names]\nTAGGED = "(:User)-[:A]->(:Post)"', "a path from one `User` to a `Tag`"),
+        ('[schema]\n"User.mood" = "ignore"', "Did you mean `ignored`?"),
         ('[write]\nFOLLOWS = "X"', "nothing that graphrec writes"),
         ('[write]\nSHOWN = "BLOCKS"', "is taken"),
         ("", "names no server"),
-        ("#" * 70_000, "over the limit"),
+        ("#" * 600_000, "over the limit"),
     ],
     ids=lambda value: value[:30],
 )
@@ -212,6 +232,7 @@ def test_a_missing_file_makes_no_store(cli):
 
 def test_the_manuals_file_is_valid():
     page = (Path(__file__).parents[2] / "docs" / "attach.md").read_text("utf-8")
-    Path("site.toml").write_text("".join(re.findall(r"```toml\n(.*?)```", page, re.DOTALL)), "utf-8-sig")
+    blocks = re.findall(r"```toml\n(.*?)```", page, re.DOTALL)
+    Path("site.toml").write_text("".join(sorted(blocks, reverse=True)), "utf-8-sig")
     site = read_site(Path("site.toml"))
-    assert (site.labels["User"], len(site.own), site.routes[1].at) == ("Person", 3, (1, "created"))
+    assert (site.labels["User"], len(site.own), len(site.routes["INTERACTED"])) == ("Person", 3, 3)

@@ -171,7 +171,7 @@ def test_a_name_that_matches_nothing_in_neo4j_is_an_error(site):
         ('"Person"', '"person"', "Did you mean `Person`"),
         ('"User.id" = "uid"', "", "`User.id` matches nothing"),
         ('FOLLOWS = "KNOWS"', "", "`FOLLOWS` matches nothing"),
-        ("[names]", 'reversed = ["INTO"]\n[names]', "`INTO` points the other way"),
+        ("[names]", 'reversed = ["INTO"]\n[names]', "has `INTO` the other way"),
         ("[names]", '[names]\n"User.last_active" = "state"', "needs a date"),
         ("[names]", '[interactions]\nlike = "()-[:LIKED]->()"\n[names]', "no such path"),
         ("[names]", '[write]\nSHOWN = "INTO2"\nSUGGESTED = "INTO"\n[names]', "`INTO` under .write. is taken"),

@@ -5,8 +5,7 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from graphrec.errors import OutputError
-from graphrec.files.output import atomic_write
+from graphrec.store.attached.survey import keep
 
 
 class ChangeCounter:
@@ -28,8 +27,5 @@ class ChangeCounter:
             before = self._counts or [0] * len(counts)
             self._changes += sum(abs(now - then) for now, then in zip(counts, before, strict=True))
             self._counts = counts
-            with suppress(OSError, OutputError):  # the next process then starts from the counts themselves
-                self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                with atomic_write(self._file) as draft:
-                    draft.write_text(json.dumps([self._epoch, self._changes, counts]))
+            keep(self._file, [self._epoch, self._changes, counts])
         return self._changes

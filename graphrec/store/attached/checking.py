@@ -3,58 +3,47 @@
 import difflib
 from dataclasses import replace
 
-from graphrec.errors import InputError
+from graphrec.errors import CypherError, InputError
 from graphrec.store.attached import patterns, values
-from graphrec.store.attached.schema import Schema, is_time
-from graphrec.store.attached.site import (
-    ENDS,
-    LABELS,
-    PROPERTIES,
-    SKIPS,
-    Condition,
-    InteractionPath,
-    MappedType,
-    Site,
-    escaped,
-)
+from graphrec.store.attached.schema import Sample, Schema
+from graphrec.store.attached.site import NAMES, PROPERTIES, Condition, Route, Site, escaped
+from graphrec.store.attached.user_cypher import types_read
 from graphrec.tables import COUNT, NUMBER, TIME
 
+MOST_JOINED = 2_000
+"""Users for whom a path with a comma may compare each with every other, for want of an index."""
 _NEEDED = ("User", "User.id", "FOLLOWS")
 _IMPLIED = {"Tweet": "POSTS", "List": "MEMBER_OF", "TAGS": "Tag.name", "TAGGED": "Tag.name"}
-_SEARCHED = ("User.handle", "User.featured")
 
 
 def checked(site: Site, schema: Schema) -> Site:
     """The mapping, completed with the database's indexes and type of id. Raises if a name matches nothing."""
-    check = _Check(site, schema)
-    names = {*_NEEDED, *site.stated, *(_IMPLIED[name] for name in site.stated if name in _IMPLIED)}
-    for name in (*LABELS, *ENDS, *PROPERTIES, *SKIPS):
-        if name in names:
-            check.name(name)
-    for route in site.routes:
-        if f"interactions.{route.kind}" in site.stated:
-            check.route(route)
+    site = replace(site, has_id_index=(site.labels["User"], site.properties["User.id"]) in schema.indexes)
+    names = {*_NEEDED, *site.stated, *(_IMPLIED.get(name) for name in site.stated - site.may_be_empty)}
+    interactions = sorted(name for name in site.stated if name.startswith("interactions."))
+    for name in filter(names.__contains__, (*NAMES, *interactions)):
+        _Check(site, schema, name).run()
     for name, theirs in site.own.items():
-        if schema.ask("unmarked", {"total": COUNT}, {"type": escaped(theirs)})[0]["total"]:
+        if schema.ask("unmarked", {"total": COUNT}, type=escaped(theirs))[0]["total"]:
             raise InputError(
                 f"{site.file}: the site has `{theirs}` relationships of its own, which graphrec must not "
                 f"change. Choose another type for {name} under [write]."
             )
     # Each answer would search all users for these, so they are left out if nobody has them.
-    absent = {name for name in _SEARCHED if not check.is_in_use(name)}
-    kind, _ = schema.first(check.users, values.stored(site, "x", "User.id")) or ("", None)
+    users, unstated = patterns.places(site, "User"), {"User.handle", "User.featured"} - site.stated
+    absent = {name for name in unstated if not schema.first(users, name.replace("User", "this"))}
+    an_id = schema.first(users, values.stored(site, "this", "User.id"))
     return replace(
         site,
         properties={name: each for name, each in site.properties.items() if name not in absent},
         flags={name: each for name, each in site.flags.items() if name not in absent},
-        has_id_index=(site.labels["User"], site.properties["User.id"]) in schema.indexes,
-        has_float_ids=kind == "FLOAT",
+        has_float_ids=bool(an_id and an_id.kind == "FLOAT"),
     )
 
 
 def missing_indexes(site: Site, schema: Schema) -> dict[str, str]:
     """The statement that creates each, and what it is for."""
-    featured = (each.name for each in site.flags.get("User.featured", ()) if not each.is_label)
+    featured = (each.property for each in site.flags.get("User.featured", ()))
     wanted = {
         **dict.fromkeys(featured, "every answer, to find the staff picks"),
         site.properties.get("User.handle", ""): "finding a user by handle",
@@ -68,116 +57,95 @@ def missing_indexes(site: Site, schema: Schema) -> dict[str, str]:
 
 
 class _Check:
-    def __init__(self, site: Site, schema: Schema) -> None:
-        self._site, self._schema = site, schema
-        self.users = self._nodes("User")
+    """Of one name in the file."""
 
-    def name(self, name: str) -> None:
-        site, owner = self._site, name.partition(".")[0]
-        if name in LABELS:
-            if not self._schema.first(self._nodes(name)):
-                raise self._unmatched(
-                    name, f"no node has the label `{site.labels[name]}`", site.labels[name], "label"
+    def __init__(self, site: Site, schema: Schema, name: str) -> None:
+        self._site, self._schema, self._name = site, schema, name
+        self._places = patterns.places(site, name.partition(".")[0])
+        self._among = f"no `{'|'.join(site.theirs(name.partition('.')[0]))}` has"
+
+    def run(self) -> None:
+        site, name = self._site, self._name
+        if name in site.labels:
+            self._need(
+                self._places, "true", f"no node has the label `{site.labels[name]}`", site.labels[name]
+            )
+        for link in site.links.get(name, ()):
+            ways = link, replace(link, direction=link.direction.opposite)
+            forward, backward = (patterns.places(replace(site, links={name: (e,)}), name) for e in ways)
+            cause = f"there is no {forward[0].replace('`', '').replace('[this:', '[:')}"
+            if not self._schema.first(forward) and self._schema.first(backward):
+                raise self._error(
+                    f"has `{link.type}` the other way: {cause}. Add it to `reversed`, or take it out."
                 )
-        elif name in ENDS:
-            for link in site.links.get(name, ()):
-                self._link(name, link)
-        elif name in site.flags:
-            for condition in site.flags[name]:
-                self._condition(name, condition)
-        elif name in site.properties:
-            stored = values.stored(site, "x", name)
-            self._property(name, self._places(owner), stored, site.properties[name], PROPERTIES[name])
+            self._need(forward, "true", cause, link.type)
+        for route in (each for listed in site.routes.values() for each in listed if each.name == name):
+            self._route(route)
+        for condition in site.flags.get(name, ()):
+            self._condition(condition)
+        for each in site.tag_lists.get(name, ()):
+            self._need(self._places, each, f"{self._among} `{each}`", each)
+        if name in site.properties:
+            self._property(self._places, values.stored(site, "this", name), PROPERTIES[name])
 
-    def route(self, route: InteractionPath) -> None:
-        name, user = f"interactions.{route.kind}", patterns.label(self._site, "User")
-        unskipped = replace(self._site, flags={})  # a private post shows as well that the names are right
-        path = f"(a:{user}){patterns.path(unskipped, route)}(b:{user})"
-        if not self._schema.first(path):
-            unknown = (link.type for link in route.links if link.type not in self._schema.names["type"])
-            raise self._unmatched(name, "no such path is there", next(unknown, ""), "type")
-        for place, kind in ((route.at, TIME), (route.count, COUNT)):
-            if place:
-                self._property(name, [path], patterns.on_path(route, place, "a", "b"), place[1], kind)
+    def _route(self, route: Route) -> None:
+        site, users = self._site, patterns.places(self._site, "User")
+        if "),(" in route.pattern and not site.has_id_index and self._schema.count(users) > MOST_JOINED:
+            raise self._error(f"needs an index. Run: {next(iter(missing_indexes(site, self._schema)))}")
+        ends = "".join(f"({end}:{escaped(route.labels[end])}), " for end in ("this", "that"))
+        path, unknown = [ends + route.text], types_read({"": (route,)}) - {*self._schema.names()["type"]}
+        self._need(path, "true", "no such path is there", min(unknown, default=""))
+        for key, kind in (("at", TIME), ("count", COUNT)):
+            if key in route.properties and route.name != "INTERACTED":
+                self._property(path, route.properties[key], kind)
 
-    def is_in_use(self, name: str) -> bool:
-        conditions, theirs = self._site.flags.get(name, ()), name.removeprefix("User.")
-        if conditions != (Condition(theirs),) and self._site.properties.get(name) != theirs:
-            return True
-        return theirs in self._schema.names["property"] and bool(
-            self._schema.first(self.users, f"x.{theirs}")
-        )
-
-    def _nodes(self, name: str) -> str:
-        return f"(x:{patterns.label(self._site, name)})"
-
-    def _places(self, owner: str) -> list[str]:
-        links = self._site.links.get(owner, ())
-        return [each for link in links for each in self._between(owner, link)] or [self._nodes(owner)]
-
-    def _first(self, places: list[str], value: str) -> tuple[str, str | None] | None:
-        return next(filter(None, (self._schema.first(each, value) for each in places)), None)
-
-    def _between(self, name: str, link: MappedType) -> list[str]:
-        site, step = self._site, patterns.relationship("x", [link], "")
-        return [f"(:{patterns.label(site, a)}){step}(:{patterns.label(site, b)})" for a, b in ENDS[name]]
-
-    def _link(self, name: str, link: MappedType) -> None:
-        if any(map(self._schema.first, self._between(name, link))):
-            return
-        cause = f"there is no {self._between(name, link)[0].replace('`', '').replace('[x:', '[:')}"
-        if any(
-            map(self._schema.first, self._between(name, replace(link, direction=link.direction.opposite)))
-        ):
-            raise InputError(
-                f"{self._site.file}: `{link.type}` points the other way than {name}: {cause}. "
-                "Add it to `reversed`, or take it out of there."
-            )
-        raise self._unmatched(name, cause, link.type, "type")
-
-    def _condition(self, name: str, condition: Condition) -> None:
-        theirs, owner = condition.name, name.partition(".")[0]
-        places, among = self._places(owner), self._site.labels.get(owner, owner)
-        if condition.is_label or condition.values:
+    def _condition(self, condition: Condition) -> None:
+        theirs, permits = condition.property, values.is_permission(self._name)
+        if condition.cypher or condition.values:
             # A value that is missing from those that leave an account open hides no less.
-            opens = condition.is_negated != values.is_permission(name)
-            apart = [] if opens else [replace(condition, values=(each,)) for each in condition.values]
+            is_open = condition.is_negated != permits
+            apart = [] if is_open else [replace(condition, values=(each,)) for each in condition.values]
             for each in apart or [condition]:
-                if self._first(places, f"CASE WHEN {values.holds(each, 'x')} THEN true END"):
-                    continue
-                if each.is_label:
-                    raise self._unmatched(name, f"no `{among}` has the label `{theirs}`", theirs, "label")
-                cause = f"no `{among}` has `{theirs}` = `{'|'.join(each.values)}`"
-                raise self._unmatched(name, cause, theirs, "property")
+                test = values.met(self._site, self._name, replace(each, is_negated=False))
+                what = each.cypher.replace("this:", "the label ") or f"`{theirs}` = `{'|'.join(each.values)}`"
+                self._need(
+                    self._places, f"CASE WHEN {test} THEN true END", f"{self._among} {what}", theirs or what
+                )
             return
-        if not (found := self._first(places, f"x.{escaped(theirs)}")):
-            raise self._unmatched(name, f"no `{among}` has the property `{theirs}`", theirs, "property")
-        if not is_time(*found) and (found[1] or "?").lower() not in (*values.YES, *values.NO):
-            raise InputError(
-                f"{self._site.file}: `{name}` needs true or false, but `{theirs}` holds "
-                f'`{found[1] or found[0]}`. Name the value that sets it: "{theirs} = VALUE".'
+        cause = f"{self._among} the property `{theirs}`" + " (in Cypher, write `this.NAME`)" * (" " in theirs)
+        found = self._need(self._places, f"this.{escaped(theirs)}", cause, theirs)
+        if found and not (found.is_time or found.is_yes_or_no):
+            raise self._error(
+                f"needs true or false, but `{theirs}` holds `{found.text or found.kind}`. "
+                f'Name the value that sets it: "{theirs} = VALUE".'
             )
 
-    def _property(self, name: str, places: list[str], stored: str, theirs: str, wanted: object) -> None:
-        if not (found := self._first(places, stored)):
-            raise self._unmatched(name, f"none of them has the property `{theirs}`", theirs, "property")
-        kind, text = found
-        if wanted == TIME and not is_time(kind, text):
-            needs = "a date, an epoch number or ISO text"
-        elif wanted in (COUNT, NUMBER) and not (text or "").replace(".", "", 1).lstrip("-")[:1].isdigit():
-            needs = "a number"
-        elif text is None:
-            needs = "text"
-        else:
+    def _property(self, places: list[str], stored: str, wanted: object) -> None:
+        theirs = stored.rpartition(".")[2].strip("`")
+        if not (found := self._need(places, stored, f"none of them has the property `{theirs}`", theirs)):
             return
-        raise InputError(f"{self._site.file}: `{name}` needs {needs}, but `{theirs}` holds `{text or kind}`.")
+        if wanted == TIME and not found.is_time:
+            needs = "a date, an epoch number or ISO text"
+        elif wanted in (COUNT, NUMBER) and not (found.text or "").lstrip("-.")[:1].isdigit():
+            needs = "a number"
+        else:
+            needs = "text" if found.text is None else ""
+        if needs:
+            raise self._error(f"needs {needs}, but `{theirs}` holds `{found.text or found.kind}`.")
 
-    def _unmatched(self, name: str, cause: str, theirs: str, kind: str) -> InputError:
-        known = {each.lower(): each for each in self._schema.names[kind]}
-        near = [known[each] for each in difflib.get_close_matches(theirs.lower(), known, 1)]
-        advice = f"Did you mean `{near[0]}`?" if near and near != [theirs] else "Correct it."
-        if name in self._site.stated and name not in _NEEDED:
-            advice += f' If the site has none yet, add may_be_empty = ["{name}"].'
-        return InputError(
-            f"{self._site.file}: `{name}` matches nothing in {self._schema.bolt.name}: {cause}. {advice}"
-        )
+    def _need(self, places: list[str], value: str, cause: str, typed: str) -> Sample | None:
+        try:
+            found = self._schema.first(places, value)
+        except CypherError as error:
+            raise self._error(f"is no Cypher that Neo4j can run: {error.said}.") from None
+        if found or self._name in self._site.may_be_empty:
+            return found
+        known = {each.lower(): each for listed in self._schema.names().values() for each in listed}
+        near = [known[each] for each in difflib.get_close_matches(typed.lower(), known, 1)]
+        advice = f"Did you mean `{near[0]}`?" if near and near != [typed] else "Correct it."
+        if self._name in self._site.stated and self._name not in _NEEDED:
+            advice += f' If the site has none yet, add may_be_empty = ["{self._name}"].'
+        raise self._error(f"matches nothing in {self._schema.bolt.name}: {cause}. {advice}")
+
+    def _error(self, words: str) -> InputError:
+        return InputError(f"{self._site.file}: `{self._name}` {words}")

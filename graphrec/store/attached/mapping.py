@@ -2,38 +2,41 @@
 
 import difflib
 import re
-import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
 from graphrec.errors import InputError
+from graphrec.store.attached import user_cypher
 from graphrec.store.attached.site import (
     ENDS,
+    EXCLUSIONS,
     FLAGS,
     LABELS,
+    NAMES,
     PROPERTIES,
     SKIPS,
+    TAG_LISTS,
     WRITABLE,
     Condition,
     Direction,
-    InteractionPath,
     MappedType,
-    PathProperty,
+    Route,
     Site,
+    escaped,
     is_usable,
+    literal,
 )
 
-MAX_BYTES = 60_000
+MAX_BYTES = 500_000
 _SERVER = ("uri", "username", "database")
 _LISTS = ("mutual", "reversed", "may_be_empty")
-_SECTIONS = ("names", "interactions", "write")
-_NAMES = (*LABELS, *ENDS, *PROPERTIES)
-_INSIDE = r"\s*(\w*)\s*(?::\s*(\w+|`(?:[^`]|``)+`))?\s*"
-_NODE = re.compile(rf"\s*\({_INSIDE}\)\s*")
-_RELATIONSHIP = re.compile(rf"(<?)-\[{_INSIDE}\]-(>?)")
+_SECTIONS = ("names", "interactions", "write", "schema")
 _CONDITION = re.compile(r"^\s*(not )?\s*(:?)(.*?)(?:(==?|!=|<>)(.*))?$", re.IGNORECASE)
-_EXAMPLE = '"(:Person)-[:LIKED]->(:Post)<-[:WROTE]-(:Person)"'
 
 
 class _MistakeError(Exception):
@@ -41,19 +44,22 @@ class _MistakeError(Exception):
 
 
 def read_site(file: Path) -> Site:
+    return site_of(read_document(file).unwrap(), file)
+
+
+def read_document(file: Path) -> tomlkit.TOMLDocument:
     try:
         with file.open("rb") as stream:
             content = stream.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise InputError(f"{file} is over the limit of {MAX_BYTES:,} bytes for a mapping file.")
-        settings = tomllib.loads(content.decode("utf-8-sig"))
+        return tomlkit.parse(content.decode("utf-8-sig"))
     except OSError as error:
         raise InputError(f"Cannot read {file}: {error.strerror}. `graphrec attach` writes one.") from None
-    except (ValueError, RecursionError) as error:
+    except (ValueError, RecursionError, TOMLKitError) as error:
         raise InputError(
             f'{file} is not valid TOML: {error}. A name with a dot needs quotes: "User.id" = "uid".'
         ) from None
-    return site_of(settings, file)
 
 
 def site_of(settings: dict[str, Any], file: Path) -> Site:
@@ -65,39 +71,38 @@ def site_of(settings: dict[str, Any], file: Path) -> Site:
 
 def _site(settings: dict[str, Any], file: Path) -> Site:
     _check_settings(settings)
-    given = _names(settings.get("names", {}))
-    names: dict[str, Any] = {name: name.rpartition(".")[2] for name in _NAMES} | given
-    names = {name: theirs for name, theirs in names.items() if theirs is not False}
-    for needed in ("User", "User.id", "FOLLOWS"):
-        if needed not in names:
-            raise _MistakeError(f"`{needed}` cannot be false. graphrec needs it.")
-    types = {name: _several(name, names[name]) for name in ENDS if name in names}
-    directions = _directions(settings, {each for listed in types.values() for each in listed})
-    links = {
-        name: tuple(MappedType(t, directions.get(t, Direction.FORWARD)) for t in listed)
-        for name, listed in types.items()
-    }
+    given = _flattened(settings.get("names", {}))
+    for name in given:
+        _check_known(name, NAMES, "under [names] is not one of graphrec's names")
+    wanted = {name: name.rpartition(".")[2] for name in (*LABELS, *ENDS, *PROPERTIES)} | given
+    names = {name: theirs for name, theirs in wanted.items() if theirs is not False}
+    for needed in {"User", "User.id", "FOLLOWS"} - names.keys():
+        raise _MistakeError(f"`{needed}` cannot be false. graphrec needs it.")
     labels = {name: _one(name, names[name]) for name in LABELS if name in names}
     properties = {name: _one(name, names[name]) for name in PROPERTIES if name in names and name not in FLAGS}
-    flags = {
-        name: tuple(_condition(name, each) for each in _several(name, names[name]))
-        for name in (*FLAGS, *SKIPS)
-        if name in names
-    }
-    paths = settings.get("interactions", {})
-    routes = [_route(kind, path, labels["User"]) for kind, path in paths.items()]
-    for link in links.get("INTERACTED", ()):
-        found = (properties.get(f"INTERACTED.{name}") for name in ("kind", "at", "count"))
-        routes.append(InteractionPath((link,), (), *((1, name) if name else None for name in found)))
-    stated = {*given.keys() & names.keys(), *(f"interactions.{kind}" for kind in paths)}
-    optional = _strings(settings, "may_be_empty")
-    for name in optional:
+    listed = {name: _several(name, names[name]) for name in names if name not in (*labels, *properties)}
+    links = _links(settings, {name: listed[name] for name in ENDS if name in listed})
+    routes = _routes(listed, labels)
+    routes["INTERACTED"] = tuple(_interactions(settings.get("interactions", {}), links, properties, labels))
+    flags = {n: tuple(_condition(n, each) for each in listed[n]) for n in (*FLAGS, *SKIPS) if n in listed}
+    tag_lists = {n: tuple(map(_tag_list, listed[n])) for n in TAG_LISTS if n in listed}
+    stated = {*given.keys() & names.keys(), *(f"interactions.{k}" for k in settings.get("interactions", {}))}
+    for name in (optional := _strings(settings, "may_be_empty")):
         _check_known(name, stated, "in `may_be_empty` is not mapped in this file")
-    own = _own(settings.get("write", {}), links, routes)
-    server = {name: settings[name] for name in _SERVER if name in settings}
-    return Site(
-        labels, links, properties, flags, tuple(routes), own, frozenset(stated - {*optional}), file, **server
+    for item, state in (states := _flattened(settings.get("schema", {}))).items():
+        _check_known(str(state), ("mapped", "ignored", "undecided"), f"is no state for `{item}` in [schema]")
+    ignored = frozenset(item for item, state in states.items() if state == "ignored")
+    meaning = (
+        labels,
+        links,
+        properties,
+        flags,
+        routes,
+        tag_lists,
+        _own(settings.get("write", {}), links, routes),
     )
+    server = {name: settings[name] for name in _SERVER if name in settings}
+    return Site(*meaning, frozenset(stated), frozenset(optional), ignored, file, **server)
 
 
 def _check_settings(settings: dict[str, Any]) -> None:
@@ -129,19 +134,18 @@ def _check_known(name: str, known: Iterable[str], complaint: str) -> None:
     raise _MistakeError(f"`{name}` {complaint}. {advice}")
 
 
-def _names(section: dict[str, Any]) -> dict[str, Any]:
+def _flattened(section: dict[str, Any]) -> dict[str, Any]:
+    """TOML nests a dotted name that has no quotes."""
     names: dict[str, Any] = {}
-    for key, value in section.items():  # TOML nests a dotted name that has no quotes
+    for key, value in section.items():
         names |= {f"{key}.{k}": v for k, v in value.items()} if isinstance(value, dict) else {key: value}
-    for name in names:
-        _check_known(name, (*_NAMES, *SKIPS), "under [names] is not one of graphrec's names")
     return names
 
 
 def _one(name: str, value: Any) -> str:
-    if not is_usable(value):
+    if not (isinstance(value, str) and is_usable(text := re.sub(r"\s*\n\s*", " ", value))):
         raise _MistakeError(f"`{name}` needs a name in quotes, with no backslash or control character.")
-    return str(value)
+    return text
 
 
 def _several(name: str, value: Any) -> list[str]:
@@ -154,68 +158,96 @@ def _strings(settings: dict[str, Any], key: str) -> list[str]:
     return [] if settings.get(key, []) == [] else _several(key, settings[key])
 
 
-def _directions(settings: dict[str, Any], types: set[str]) -> dict[str, Direction]:
-    directions = {}
+def _is_path(text: str) -> bool:
+    return text.lstrip().startswith("(")
+
+
+def _links(settings: dict[str, Any], listed: dict[str, list[str]]) -> dict[str, tuple[MappedType, ...]]:
+    types = {name: [each for each in given if not _is_path(each)] for name, given in listed.items()}
+    known, directions = sorted({each for given in types.values() for each in given}), {}
     for key, direction in (("reversed", Direction.BACKWARD), ("mutual", Direction.BOTH)):
         for name in _strings(settings, key):
-            _check_known(name, sorted(types), f"in `{key}` is no relationship type that [names] maps to")
+            _check_known(name, known, f"in `{key}` is no relationship type that [names] maps to")
             directions[name] = direction
-    return directions
+    return {n: tuple(MappedType(t, directions.get(t, Direction.FORWARD)) for t in types[n]) for n in types}
+
+
+def _routes(listed: dict[str, list[str]], labels: dict[str, str]) -> dict[str, tuple[Route, ...]]:
+    paths = {name: list(filter(_is_path, listed.get(name, ()))) for name in ENDS}
+    for name in ENDS.keys() - {*EXCLUSIONS, "TAGS", "TAGGED"}:
+        if paths[name]:
+            raise _MistakeError(
+                f"`{name}` must be a relationship type. Copy a graph of another shape by queries."
+            )
+    return {n: tuple(_route(n, each, ENDS[n], labels) for each in paths[n]) for n in ENDS if paths[n]}
+
+
+def _interactions(
+    section: dict[str, Any],
+    links: dict[str, tuple[MappedType, ...]],
+    properties: dict[str, str],
+    labels: dict[str, str],
+) -> Iterator[Route]:
+    for kind, given in section.items():
+        name = f"interactions.{_one('[interactions]', kind)}"
+        fields = given if isinstance(given, dict) else {"path": given}
+        for key in fields:
+            _check_known(key, ("path", "at", "count"), f"in `{name}` is not a setting")
+        more = {key: _one(f"{name}.{key}", fields[key]) for key in ("at", "count") if key in fields}
+        yield _route(
+            name, _one(name, fields.get("path")), ENDS["INTERACTED"], labels, kind=literal(kind), **more
+        )
+    for link in links.get("INTERACTED", ()):
+        found = ((key, properties.get(f"INTERACTED.{key}")) for key in ("kind", "at", "count"))
+        path = f"(){link.direction.value.format(f'[r:{escaped(link.type)}]')}()"
+        yield _route(
+            "INTERACTED", path, ENDS["INTERACTED"], labels, **{k: f"r.{escaped(v)}" for k, v in found if v}
+        )
+
+
+def _route(
+    name: str, text: str, ends: Iterable[tuple[str, str]], labels: dict[str, str], **more: str
+) -> Route:
+    pairs = [(labels.get(start, start), labels.get(end, end)) for start, end in ends]
+    if route := user_cypher.route(text, more):
+        for key in {"at", "count"} & more.keys():
+            if route.properties[key] == more[key] and not more[key].startswith(("this.", "that.")):
+                raise _MistakeError(f'`{key}` in `{name}` needs a variable of its path, such as "r.created".')
+        for start, end in pairs:
+            if route.labels["this"] in (start, "") and route.labels.get("that") in (end, ""):
+                return replace(route, labels=route.labels | {"this": start, "that": end}, name=name)
+    start, end = pairs[0]
+    other = "another" if start == end else f"a `{end}`"
+    raise _MistakeError(
+        f"`{name}` must be a path from one `{start}` to {other}, such as "
+        f'"(:{start})-[:MADE]->(x:Thing)-[:ABOUT]->(:{end}) WHERE x.kind = 1".'
+    )
 
 
 def _condition(flag: str, text: str) -> Condition:
     [(negation, colon, name, sign, wanted)] = _CONDITION.findall(text)
+    path = text.strip()[len(negation) :]
+    if cypher := user_cypher.expression(path if user_cypher.route(path) else text):
+        return Condition(cypher=cypher, is_negated=bool(negation and user_cypher.route(path)))
+    name = _one(flag, user_cypher.unescaped(name.strip()))
+    if colon and not sign:
+        return Condition(cypher=f"this:{escaped(name)}", is_negated=bool(negation))
     values = tuple(each.strip().strip("'\"") for each in wanted.split("|")) if sign else ()
-    is_negated = bool(negation) != (sign in ("!=", "<>"))
-    return Condition(_one(flag, _unescaped(name.strip())), values, bool(colon) and not sign, is_negated)
+    return Condition(name, values, is_negated=bool(negation) != (sign in ("!=", "<>")))
 
 
-def _route(kind: str, given: Any, user: str) -> InteractionPath:
-    name = f"interactions.{_one('[interactions]', kind)}"
-    fields = given if isinstance(given, dict) else {"path": given}
-    for key in fields:
-        _check_known(key, ("path", "at", "count"), f"in `{name}` is not a setting")
-    text = _one(name, fields.get("path"))
-    unclear = _MistakeError(f"`{name}` must be a path from one `{user}` to another, such as {_EXAMPLE}.")
-    variables, labels, links, at = [], [], [], 0
-    while True:
-        if not (node := _NODE.match(text, at)):
-            raise unclear
-        variables.append(node[1])
-        labels.append(_unescaped(node[2] or ""))
-        if node.end() == len(text):
-            break
-        if not (step := _RELATIONSHIP.match(text, node.end())) or not step[3] or (step[1] and step[4]):
-            raise unclear
-        variables.append(step[2])
-        links.append(MappedType(_unescaped(step[3]), Direction(f"{step[1]}-{{}}-{step[4]}")))
-        at = step.end()
-    if not links or {labels[0], labels[-1]} - {user, ""} or not all(labels[1:-1]):
-        raise unclear
-
-    def place(key: str) -> PathProperty | None:
-        if key not in fields:
-            return None
-        variable, _, of = _one(f"{name}.{key}", fields[key]).partition(".")
-        if not variable or not of or variable not in variables:
-            raise _MistakeError(f'`{key}` in `{name}` needs a variable of its path, such as "r.created".')
-        return variables.index(variable), _unescaped(of)
-
-    return InteractionPath(tuple(links), tuple(labels[1:-1]), kind, place("at"), place("count"))
-
-
-def _unescaped(name: str) -> str:
-    return name[1:-1].replace("``", "`") if name.startswith("`") else name
+def _tag_list(text: str) -> str:
+    return user_cypher.expression(text) or f"this.{escaped(user_cypher.unescaped(text))}"
 
 
 def _own(
-    section: dict[str, Any], links: dict[str, tuple[MappedType, ...]], routes: list[InteractionPath]
+    section: dict[str, Any], links: dict[str, tuple[MappedType, ...]], routes: dict[str, tuple[Route, ...]]
 ) -> dict[str, str]:
     own: dict[str, str] = {}
     for name, value in section.items():
         _check_known(name, WRITABLE, "under [write] is nothing that graphrec writes")
-        taken = [*(listed for of, listed in links.items() if of != name), *(route.links for route in routes)]
-        if _one(name, value) in {*own.values(), *(link.type for listed in taken for link in listed)}:
+        taken = {link.type for of, listed in links.items() if of != name for link in listed}
+        if _one(name, value) in {*own.values(), *taken, *user_cypher.types_read(routes)}:
             raise _MistakeError(f"`{value}` under [write] is taken. Choose a type for this purpose alone.")
         own[name] = value
     return own

@@ -3,20 +3,14 @@
 from collections.abc import Sequence
 
 from graphrec.store.attached import values
-from graphrec.store.attached.site import (
-    Direction,
-    InteractionPath,
-    MappedType,
-    PathProperty,
-    Site,
-    escaped,
-    literal,
-)
+from graphrec.store.attached.site import ENDS, Direction, MappedType, Route, Site, escaped
+from graphrec.store.attached.user_cypher import bound, types_read
 from graphrec.tables import COUNT, TEXT, TIME
 
 ABSENT = "GraphrecAbsent"
 """A label or type that matches nothing, for one that the site lacks."""
 COUNTED = ("FOLLOWS", "BLOCKS", "MUTES", "UNFOLLOWED", "POSTS", "TAGS", "TAGGED", "MEMBER_OF", "OWNS")
+"""What an index is built from. Neo4j keeps their counts, so they cost no scan."""
 
 
 def label(site: Site, name: str) -> str:
@@ -57,53 +51,50 @@ def where(conditions: Sequence[str]) -> str:
     return f" WHERE {' AND '.join(conditions)}" if conditions else ""
 
 
-def path(site: Site, route: InteractionPath) -> str:
-    """The pattern between the path's two users. Its variables are `_1`, `_2` and so on."""
-    steps = [relationship(f"_{2 * at + 1}", [link], "") for at, link in enumerate(route.links)]
-    ours = {theirs: name for name, theirs in site.labels.items()}
-    parts = ((f"_{2 * at + 2}", name) for at, name in enumerate(route.between))
-    nodes = [
-        f"({x}:{escaped(name)}{where(values.not_skipped(site, x, ours.get(name, '')))})" for x, name in parts
-    ]
-    return "".join(step + node for step, node in zip(steps, [*nodes, ""], strict=True))
+def places(site: Site, name: str) -> list[str]:
+    """Patterns that find, as `this`, the site's nodes or relationships for one of graphrec's names."""
+    if name not in ENDS:
+        return [f"(this:{label(site, name)})"]
+    steps = (relationship("this", [link], "") for link in site.links.get(name, ()))
+    return [f"(:{label(site, a)}){step}(:{label(site, b)})" for step in steps for a, b in ENDS[name]]
 
 
-def on_path(route: InteractionPath, place: PathProperty, user: str, other: str) -> str:
-    part, name = place
-    variable = {0: user, 2 * len(route.links): other}.get(part, f"_{part}")
-    return f"{variable}.{escaped(name)}"
+def conditions(site: Site, route: Route, obeys_skips: bool) -> list[str]:
+    ours = {theirs: name for name, theirs in site.labels.items() if obeys_skips}
+    skips = (values.not_skipped(site, node, ours.get(label, "")) for node, label in route.labels.items())
+    return [f"({route.where.strip()})"] * bool(route.where) + [each for listed in skips for each in listed]
 
 
-def as_interaction(route: InteractionPath, user: str, other: str, variable: str) -> str:
+def as_interaction(route: Route, variable: str) -> str:
     """Follows a match of the path, and makes `variable` what graphrec's own relationship would be."""
     kind, at, count = (
-        literal(place)
-        if isinstance(place, str)
-        else values.cast(on_path(route, place, user, other), of)
-        if place
-        else "null"
-        for place, of in ((route.kind, TEXT), (route.at, TIME), (route.count, COUNT))
+        values.cast(f"({route.properties[name]})", of) if name in route.properties else "null"
+        for name, of in (("kind", TEXT), ("at", TIME), ("count", COUNT))
     )
-    between = "".join(f", _{2 * at + 2}" for at in range(len(route.between)))
+    nodes = ", ".join(route.labels)
     return (
-        f" WHERE {user} <> {other}\n"
-        f"WITH {user}, {other}{between}, {kind} AS _kind, {at} AS _at, max(coalesce({count}, 1)) AS _count\n"
-        f"WITH {user}, {other}, _kind, _at, sum(_count) AS _count\n"
-        f"WITH {user}, {other}, {{kind: _kind, at: _at, count: _count}} AS {variable}"
+        f"\nWITH {nodes}, {kind} AS _kind, {at} AS _at, max(coalesce({count}, 1)) AS _count\n"
+        "WITH this, that, _kind, _at, sum(_count) AS _count\n"
+        f"WITH this, that, {{kind: _kind, at: _at, count: _count}} AS {variable}"
     )
 
 
-def counted(site: Site) -> list[str]:
-    """Patterns for what an index is built from. Neo4j keeps their counts, so they cost no scan."""
-    links = [link for name in COUNTED for link in site.links.get(name, ())]
-    links += (link for route in site.routes for link in route.links)
-    types = sorted({link.type for link in links})
-    return [f"(:{label(site, 'User')})", *(f"()-[:{escaped(name)}]->()" for name in types)]
+def tag_list(site: Site, variable: str, name: str) -> str:
+    """The names of a node's tags that are no plain relationships: from lists, and at the end of paths."""
+    lists = [f"coalesce({each}, [])" for each in site.tag_lists.get(f"{name}.tags", ())]
+    for route in site.routes.get("TAGS" if name == "Tweet" else "TAGGED", ()):
+        if route.labels["this"] == site.labels.get(name):
+            met = where(conditions(site, route, obeys_skips=True))
+            lists.append(
+                f"COLLECT {{ MATCH {route.pattern}{met} RETURN {values.stored(site, 'that', 'Tag.name')} }}"
+            )
+    return bound(f"toStringList({' + '.join(['[]', *lists])})", {"this": variable})
 
 
 def marker(site: Site, variable: str) -> str:
     """Replaces graphrec's marker node: `counts`, a `revision` that changes with them, and no `changes`."""
-    found = counted(site)
+    types = types_read(site.routes) | {each for name in COUNTED for each in site.theirs(name)}
+    found = [f"(:{label(site, 'User')})", *(f"()-[:{escaped(name)}]->()" for name in sorted(types))]
     calls = "".join(f"CALL {{ MATCH {each} RETURN count(*) AS _{at} }}\n" for at, each in enumerate(found))
     counts = "[" + ", ".join(f"_{at}" for at in range(len(found))) + "]"
     revision = f"reduce(_all = '', _each IN {counts} | _all + ' ' + toString(_each))"

@@ -2,47 +2,70 @@
 
 import re
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
-from graphrec.store.attached.values import ISO_DAY
+from graphrec.store.attached.values import ISO_DAY, NO, YES
 from graphrec.store.base import Columns
 from graphrec.store.bolt import Bolt
 from graphrec.store.statements import render
-from graphrec.tables import FLAG, TEXT
+from graphrec.tables import COUNT, FLAG, TEXT, TEXTS
+
+_SHAPE = {"start": TEXTS, "type": TEXT, "end": TEXTS, "key": TEXT, "kind": TEXT, "total": COUNT}
+
+
+class Shape(NamedTuple):
+    """Nodes with the labels `start`, or relationships of a `type`. With a `key`, those with that property."""
+
+    start: list[str]
+    type: str
+    end: list[str]
+    key: str
+    kind: str
+    total: int
+
+
+class Sample(NamedTuple):
+    kind: str
+    text: str | None
+
+    @property
+    def is_yes_or_no(self) -> bool:
+        return self.text is not None and self.text.lower() in (*YES, *NO)
+
+    @property
+    def is_time(self) -> bool:
+        if self.kind == "STRING":
+            return bool(re.fullmatch(rf"{ISO_DAY}([T ]\d[\d:.]*(Z|[+-][\d:]+)?)?|\d*", self.text or ""))
+        return self.kind in ("INTEGER", "FLOAT", "DATE", "LOCAL DATETIME", "ZONED DATETIME")
 
 
 class Schema:
     def __init__(self, bolt: Bolt) -> None:
         self.bolt = bolt
 
-    def ask(self, name: str, columns: Columns, parts: dict[str, str], /, **parameters: object) -> list[Any]:
-        """`parts` fill the slots of a statement of `inspection.cypher`. Their names must be escaped."""
-        text = render(f"attached/inspection/{name}", **parts)
-        return list(self.bolt.read(text, columns, parameters).to_pylist())
+    def ask(self, name: str, columns: Columns, /, **slots: str) -> list[Any]:
+        """Runs a statement of `inspection.cypher`. The names in `slots` must be escaped."""
+        return list(self.bolt.read(render(f"attached/inspection/{name}", **slots), columns, {}).to_pylist())
 
-    def first(self, pattern: str, value: str = "true") -> tuple[str, str | None] | None:
-        """The type and text of a value that is not null, if there is one."""
-        rows = self.ask("first", {"kind": TEXT, "text": TEXT}, {"pattern": pattern, "value": value})
-        return (plain_type(rows[0]["kind"]), rows[0]["text"]) if rows else None
+    def first(self, patterns: list[str], value: str = "true") -> Sample | None:
+        """A value that is not null, if there is one."""
+        columns = {"kind": TEXT, "text": TEXT}
+        rows = (row for each in patterns for row in self.ask("first", columns, pattern=each, value=value))
+        return next((Sample(**row) for row in rows), None)
 
-    @cached_property
+    def count(self, patterns: list[str], test: str = "true") -> int:
+        return sum(self.ask("count", {"total": COUNT}, pattern=e, test=test)[0]["total"] for e in patterns)
+
     def names(self) -> dict[str, list[str]]:
-        """Each `label`, `type` and `property`."""
-        rows = self.ask("names", {"kind": TEXT, "name": TEXT}, {})
-        return {k: sorted(r["name"] for r in rows if r["kind"] == k) for k in ("label", "type", "property")}
+        """Each `label`, `type` and `property`. It takes no scan."""
+        return dict(self.ask("names", dict.fromkeys(("label", "type", "property"), TEXTS))[0])
+
+    def shapes(self) -> list[Shape]:
+        """It reads the whole graph."""
+        return [Shape(**row) for row in self.ask("shapes", _SHAPE)]
 
     @cached_property
     def indexes(self) -> dict[tuple[str, str], bool]:
         """For each label and property that has an index, whether it is unique."""
-        rows = self.ask("indexes", {"label": TEXT, "property": TEXT, "is_unique": FLAG}, {})
+        rows = self.ask("indexes", {"label": TEXT, "property": TEXT, "is_unique": FLAG})
         return {(row["label"], row["property"]): row["is_unique"] for row in rows}
-
-
-def plain_type(kind: str) -> str:
-    return kind.replace(" NOT NULL", "")
-
-
-def is_time(kind: str, text: str | None) -> bool:
-    if kind == "STRING":
-        return bool(re.fullmatch(rf"{ISO_DAY}([T ]\d[\d:.]*(Z|[+-][\d:]+)?)?|\d*", text or ""))
-    return kind in ("INTEGER", "FLOAT", "DATE", "LOCAL DATETIME", "ZONED DATETIME")

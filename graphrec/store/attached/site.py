@@ -1,16 +1,18 @@
 """What a site calls the things that graphrec reads."""
 
 import hashlib
+import re
 from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
+from typing import NamedTuple
 
-from graphrec.tables import FLAG, LASTING, TABLES, TEXT, TIME
+from graphrec.tables import FLAG, TABLES, TEXT, TIES, TIME
 
 LABELS = ("User", "Tweet", "Tag", "List")
-_EXCLUSIONS = tuple(TABLES[name].type for name in (*LASTING, "unfollows"))
+EXCLUSIONS = tuple(TABLES[name].type for name in TIES if name != "follows")
 ENDS = {
-    **dict.fromkeys(("FOLLOWS", *_EXCLUSIONS, "INTERACTED"), (("User", "User"),)),
+    **dict.fromkeys(("FOLLOWS", *EXCLUSIONS, "INTERACTED"), (("User", "User"),)),
     "POSTS": (("User", "Tweet"),),
     "TAGS": (("Tweet", "Tag"),),
     "TAGGED": (("User", "Tag"), ("List", "Tag")),
@@ -30,12 +32,14 @@ _COLUMNS = {
 }
 PROPERTIES = {
     **{f"{of}.{c}": TABLES[table].columns[c] for of, (table, columns) in _COLUMNS.items() for c in columns},
-    **{f"{of}.at": TIME for of in _EXCLUSIONS},
+    **{f"{of}.at": TIME for of in EXCLUSIONS},
     "Tag.name": TEXT,
 }
 FLAGS = tuple(name for name, kind in PROPERTIES.items() if kind == FLAG)
-SKIPS = tuple(f"{of}.skip" for of in ("FOLLOWS", "BLOCKS", "MEMBER_OF", "Tweet", "List"))
+SKIPS = tuple(f"{of}.skip" for of in (*LABELS, *ENDS) if of not in ("User", "INTERACTED"))
 """Flags for what is stored and does not count, such as a pending follow or a private post."""
+TAG_LISTS = ("User.tags", "Tweet.tags", "List.tags")
+NAMES = (*LABELS, *ENDS, *PROPERTIES, *SKIPS, *TAG_LISTS)
 
 
 class Direction(Enum):
@@ -56,28 +60,42 @@ class MappedType:
 
 @dataclass(frozen=True)
 class Condition:
-    """One way in which a site sets a flag: a property that is true or has one of some values, or a label."""
+    """One way in which a site sets a flag: a property that is true or has one of some values, or Cypher."""
 
-    name: str
+    property: str = ""
     values: tuple[str, ...] = ()
-    is_label: bool = False
+    cypher: str = ""
     is_negated: bool = False
 
 
-PathProperty = tuple[int, str]
-"""A property on a route: of which part, counting nodes and relationships from 0, and its name."""
-
-
 @dataclass(frozen=True)
-class InteractionPath:
-    """A path from one user to another that stands for an interaction."""
+class Route:
+    """A path from `this` to `that`, which stands for one of graphrec's relationships."""
 
-    links: tuple[MappedType, ...]
-    between: tuple[str, ...]
-    """The labels of the nodes on the way."""
-    kind: str | PathProperty | None
-    at: PathProperty | None = None
-    count: PathProperty | None = None
+    pattern: str
+    where: str
+    labels: dict[str, str]
+    """Of each node's variable, in order."""
+    properties: dict[str, str]
+    """Cypher for an interaction's `kind`, `at` and `count`."""
+    name: str = ""
+    """Its key in the file."""
+
+    @property
+    def text(self) -> str:
+        return f"{self.pattern} WHERE {self.where.strip()}" if self.where else self.pattern
+
+
+class Item(NamedTuple):
+    """Something to account for: a type between two labels, or the `.property` or `:Label` of an owner."""
+
+    owner: str
+    key: str = ""
+    start: str = ""
+    end: str = ""
+
+    def __str__(self) -> str:
+        return self.owner + self.key if self.key else f"(:{self.start})-[:{self.owner}]->(:{self.end})"
 
 
 @dataclass(frozen=True)
@@ -88,11 +106,13 @@ class Site:
     links: dict[str, tuple[MappedType, ...]]
     properties: dict[str, str]
     flags: dict[str, tuple[Condition, ...]]
-    routes: tuple[InteractionPath, ...]
+    routes: dict[str, tuple[Route, ...]]
+    tag_lists: dict[str, tuple[str, ...]]
     own: dict[str, str]
     """The relationship types that graphrec may write."""
     stated: frozenset[str] = field(repr=False)
-    """The names that the file gives, and that must therefore match something."""
+    may_be_empty: frozenset[str] = field(repr=False)
+    ignored: frozenset[str] = field(repr=False)
     file: Path = field(repr=False)
     uri: str | None = field(default=None, repr=False)
     username: str | None = field(default=None, repr=False)
@@ -100,6 +120,12 @@ class Site:
     has_id_index: bool = field(default=True, repr=False)
     has_float_ids: bool = field(default=False, repr=False)
     """JavaScript's driver stores every number as a float."""
+    uncast: frozenset[tuple[str, object]] = field(default=frozenset(), repr=False)
+    """The properties that are read as they are stored, each with the type that it is read as."""
+
+    def theirs(self, name: str) -> list[str]:
+        """The label or the types for one of graphrec's."""
+        return [self.labels[name]] if name in self.labels else [e.type for e in self.links.get(name, ())]
 
     def digest(self) -> str:
         """A hash of the fields that decide the content of an index."""
@@ -108,7 +134,7 @@ class Site:
 
 def escaped(name: str) -> str:
     """Cypher reads a backslash as an escape even here, so `is_usable` refuses names with one."""
-    return "`" + name.replace("`", "``") + "`"
+    return name if re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII) else "`" + name.replace("`", "``") + "`"
 
 
 def literal(text: str) -> str:

@@ -1,6 +1,7 @@
 """The store behind `--db site.toml`."""
 
 import hashlib
+import math
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -16,11 +17,14 @@ import pyarrow.compute as pc
 from graphrec.errors import InputError, StoreError
 from graphrec.progress import Advance
 from graphrec.store import stale_suggestions
+from graphrec.store.attached.accounting import Account
 from graphrec.store.attached.change_counter import ChangeCounter
 from graphrec.store.attached.checking import checked
+from graphrec.store.attached.mapping import read_site
 from graphrec.store.attached.rows import normalised
 from graphrec.store.attached.schema import Schema
 from graphrec.store.attached.site import WRITABLE, Site
+from graphrec.store.attached.survey import Survey
 from graphrec.store.attached.terms import everyones_terms, terms_of
 from graphrec.store.attached.translation import read_statement, write_statement
 from graphrec.store.base import (
@@ -81,7 +85,10 @@ class AttachedStore(_SiteReader, Store):
     def __init__(self, site: Site, bolt: Bolt) -> None:
         self.name = str(site.file)
         self.schema, self._given, self._bolt = Schema(bolt), site, bolt
-        self._reads = cache(lambda name: read_statement(name, self.site))
+        self._reads: dict[str, str] = {}
+        self._read_as: Site | None = None
+        """The mapping that `_reads` follow, if it is not `site`."""
+        self._account = Account(site, [])
         self.write_statement = cache(lambda name: write_statement(name, self.site))
 
     @classmethod
@@ -104,8 +111,41 @@ class AttachedStore(_SiteReader, Store):
         """One for each database and mapping file, so that an edit of the file replaces the old index."""
         return cache_folder(f"{self._identity} {self._given.file.resolve()}")
 
+    @cached_property
+    def survey(self) -> Survey:
+        return Survey(self.schema, self.index_home / "survey.json")
+
+    def account(self, max_age: float = math.inf) -> Account:
+        shapes, site = self.survey.shapes(max_age), self._account.site
+        if self._account.undecided and site.file.is_file():  # so that a server needs no restart
+            site = replace(site, ignored=read_site(site.file).ignored)
+        if (shapes, site) != (self._account.shapes, self._account.site):
+            self._account = Account(site, shapes)
+        return self._account
+
+    def check_schema(self, holds_back: bool = False, max_age: float = math.inf) -> None:
+        site, account = self.site, self.account(max_age)
+        cautious = account.holding_back(site, self.schema) if account.undecided and holds_back else None
+        if account.undecided and not cautious:
+            raise account.refusal()
+        if cautious != self._read_as:
+            self._read_as, self._reads = cautious, {}
+
+    def ready(self) -> Marker:
+        self.check_schema(max_age=self.survey.lifetime)
+        return super().ready()
+
+    def verify(self) -> None:
+        """The whole graph is about to be read, so a survey adds little."""
+        self.check_schema(max_age=min(1, self.survey.lifetime))
+
+    def tables(self, advance: Advance) -> Iterable[tuple[str, pa.Table]]:
+        self.verify()
+        return super().tables(advance)
+
     def statement(self, name: str) -> str:
-        return self._reads(name)
+        reads = self._reads
+        return reads.get(name) or reads.setdefault(name, read_statement(name, self._read_as or self.site))
 
     def read_text(self, text: str, columns: Columns, /, **parameters: object) -> pa.Table:
         return self._bolt.read(text, columns, parameters)

@@ -5,42 +5,56 @@ Where a site's graph needs a statement of another shape, the statement has a slo
 where it stands. The names are not slots themselves, because Neo4j Browser runs some statements as written.
 """
 
-import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import count, groupby
+from typing import NamedTuple
+
+import regex
 
 from graphrec.store.attached import patterns, values
 from graphrec.store.attached.site import (
+    ENDS,
     PROPERTIES,
     WRITABLE,
     Direction,
-    InteractionPath,
     MappedType,
+    Route,
     Site,
     escaped,
 )
+from graphrec.store.attached.user_cypher import bound
 from graphrec.store.statements import render, unwind
 
 FOLDERS = ("attached", "neo4j")
 OWN_MARK = "graphrec"
 """The property that is true on every relationship that graphrec wrote. No other is changed."""
-_TOKEN = re.compile(
+_TOKEN = regex.compile(
     r"""(?P<verbatim> //.* | '[^']*' )
     | (?P<union> UNION\s+ALL )
+    | EXISTS \s* (?P<subquery> \{ (?: [^{}] | (?&subquery) )* \} )
     | MATCH \s* \( (?P<marker>\w+) :Graphrec \)
     | (?P<node> (?<!\w) \( (?P<name>\w*) (?: :(?P<label>\w+) )? \s* (?: \{\w+: \s* (?P<key>[^{}]+) \} )? \) )
     | (?P<link> \s* (?P<back><?) -\[ (?P<of>\w*) :(?P<types>[\w|]+) \s* (?: \{(?P<fields>[^{}]*)\} )?
         \]- (?P<forth>>?) \s* )
     | (?<![\w$.]) (?P<variable>\w+) \. (?P<property>\w+) (?P<test> \s+=\s+true | \s+IS\s+NULL )?
     | .  | \n""",
-    re.VERBOSE,
+    regex.VERBOSE,
 )
-Token = re.Match[str]
+Token = regex.Match[str]
+
+
+class _Reading(NamedTuple):
+    """A route in the place of one relationship of a statement."""
+
+    link: Token
+    route: Route
+    is_backward: bool
 
 
 def read_statement(name: str, site: Site) -> str:
-    slots = {"unwind": partial(_unwind, site), "step": _distinct_step}
+    has_tag_lists = bool(site.tag_lists or site.routes.keys() & {"TAGS", "TAGGED"})
+    slots = {"unwind": partial(_unwind, site), "step": _distinct_step, "has_tag_lists": has_tag_lists}
     return translated(render(name, FOLDERS, **slots, has_handles="User.handle" in site.properties), site)
 
 
@@ -50,11 +64,7 @@ def write_statement(name: str, site: Site) -> str:
 
 
 def translated(text: str, site: Site) -> str:
-    """A branch of a union that reads interactions is repeated for each path that stands for one."""
-    branches: list[str] = []
-    for tokens in _branches(text):
-        routes = site.routes if any(token["types"] == "INTERACTED" for token in tokens) else ()
-        branches += (_Translator(site, route).translate(tokens) for route in routes or [None])
+    branches = (each for tokens in _branches(text) for each in _Translator(site).alternatives(tokens))
     return "\nUNION ALL\n".join(branch.strip("\n") for branch in branches)
 
 
@@ -85,20 +95,36 @@ def _branches(text: str) -> Iterator[list[Token]]:
 class _Translator:
     """Goes from left to right, so a statement must label a node where it first names it."""
 
-    def __init__(self, site: Site, route: InteractionPath | None = None, writes: bool = False) -> None:
-        self._site, self._route, self._writes = site, route, writes
+    def __init__(self, site: Site, writes: bool = False) -> None:
+        self._site, self._writes = site, writes
         self._kinds: dict[str, list[str]] = {}
         """The label or types of each variable so far."""
         self._numbers = count()
 
-    def translate(self, tokens: list[Token]) -> str:
+    def alternatives(self, tokens: list[Token]) -> list[str]:
+        """A branch or a subquery, once as it stands and once for each route that it reads."""
+        readings = [
+            _Reading(link, route, is_backward)
+            for link in tokens
+            for name in (link["types"] or "").split("|")
+            if ENDS.get(name) == ENDS["FOLLOWS"]
+            for route in self._site.routes.get(name, ())
+            for is_backward in sorted({bool(link["back"]), not link["forth"]})
+        ]
+        has_only_routes = readings and readings[0].link["types"] == "INTERACTED"
+        return [self.translate(tokens, each) for each in (readings if has_only_routes else [None, *readings])]
+
+    def translate(self, tokens: list[Token], reading: _Reading | None = None) -> str:
         runs = groupby(tokens, lambda token: bool(token["node"] or token["link"]))
         return "".join(
-            self._pattern(list(run)) if is_pattern else "".join(map(self._other, run))
+            self._pattern(list(run), reading) if is_pattern else "".join(map(self._other, run))
             for is_pattern, run in runs
         )
 
     def _other(self, token: Token) -> str:
+        if token["subquery"]:
+            found = self.alternatives(list(_TOKEN.finditer(token["subquery"])))
+            return ("({})" if len(found) > 1 else "{}").format(" OR ".join(f"EXISTS {e}" for e in found))
         if token["marker"]:
             return patterns.marker(self._site, token["marker"])
         if token["variable"] in self._kinds:
@@ -106,18 +132,29 @@ class _Translator:
             return self._property(token["variable"], token["property"], test)
         return token[0]
 
-    def _pattern(self, tokens: list[Token]) -> str:
+    def _pattern(self, tokens: list[Token], reading: _Reading | None) -> str:
         nodes, links = tokens[::2], tokens[1::2]
         names = [node["name"] or (f"_n{next(self._numbers)}" if node["label"] else "") for node in nodes]
         written = [
             self._node(name, *node.group("label", "key")) for name, node in zip(names, nodes, strict=True)
         ]
-        if self._route and links and links[0]["types"] == "INTERACTED":
-            user, other = (1, 0) if links[0]["back"] else (0, 1)
-            summed = patterns.as_interaction(self._route, names[user], names[other], links[0]["of"] or "_r")
-            return written[user] + patterns.path(self._site, self._route) + written[other] + summed
-        steps = (self._link(link, names[at], names[at + 1]) for at, link in enumerate(links))
-        return "".join(step + node for step, node in zip(["", *steps], written, strict=True))
+        for at, link in enumerate(links):
+            if reading and link is reading.link:
+                step, after = self._route(reading, names[at], names[at + 1])
+            else:
+                step, after = self._link(link, names[at], names[at + 1]), ""
+            written[at + 1] = step + written[at + 1] + after
+        return "".join(written)
+
+    def _route(self, reading: _Reading, left: str, right: str) -> tuple[str, str]:
+        """What stands between the two nodes, and after them. No skip flag lifts a block."""
+        link, route, is_interaction = reading.link, reading.route, reading.link["types"] == "INTERACTED"
+        ends = {"this": right, "that": left} if reading.is_backward else {"this": left, "that": right}
+        conditions = patterns.where(["this <> that", *patterns.conditions(self._site, route, is_interaction)])
+        if not is_interaction:
+            self._kinds[link["of"]] = [patterns.ABSENT]
+        summed = patterns.as_interaction(route, link["of"] or "_r") if is_interaction else ""
+        return bound(f", {route.pattern}, (that{conditions}), ", ends), bound(summed, ends)
 
     def _node(self, variable: str, label: str | None, key: str | None) -> str:
         if not label:
@@ -165,11 +202,13 @@ class _Translator:
     def _property(self, variable: str, name: str, test: str) -> str:
         site, kinds = self._site, self._kinds[variable]
         known = next((f"{kind}.{name}" for kind in kinds if f"{kind}.{name}" in PROPERTIES), "")
+        if name == "tags":
+            return patterns.tag_list(site, variable, kinds[0])
         if kinds == ["User"]:
             special = {
                 "departed IS NULL": f"{values.stored(site, variable, 'User.id')} IS NOT NULL",
                 "departed = true": "false",
-                "featured = true": values.is_set(site, variable, "User.featured"),
+                "featured = true": values.value(site, variable, "User.featured"),
                 "stored_handle": values.stored(site, variable, "User.handle"),
             }
             if name + test in special:

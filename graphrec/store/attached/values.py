@@ -3,16 +3,13 @@
 import pyarrow as pa
 
 from graphrec.store.attached.site import PROPERTIES, Condition, Site, escaped, literal
-from graphrec.tables import COUNT, NUMBER, PRIVACY_FLAGS, TEXT, TIME
+from graphrec.store.attached.user_cypher import bound
+from graphrec.tables import COUNT, FLAG, NUMBER, TEXT, TIME
 
 YES = ("true", "1", "1.0", "yes", "y", "t")
 NO = ("false", "0", "0.0", "no", "n", "f", "")
 _CASTS = {TEXT: "toStringOrNull", COUNT: "toIntegerOrNull", NUMBER: "toFloatOrNull"}
-_PERMISSIONS = {
-    *(flag for flag, hiding in PRIVACY_FLAGS.items() if not hiding),
-    "indexable",
-    "follows_complete",
-}
+_PERMISSIONS = ("discoverable", "indexable", "follows_complete")
 ISO_DAY = "[12][0-9]{3}-(0[1-9]|1[0-2])-[0-3][0-9]"
 # An epoch's unit shows in its size: 1e11 is the year 5138 in seconds, and 1973 in milliseconds.
 _TIME = (
@@ -44,11 +41,10 @@ def value(site: Site, variable: str, name: str) -> str:
     as_stored = stored(site, variable, name)
     if name in ("Tweet.id", "List.id"):
         return f"coalesce(toStringOrNull({as_stored}), elementId({variable}))"
-    if name not in site.properties:
-        return "null"
-    return cast(
-        cast(as_stored, COUNT) if name == "User.id" and site.has_float_ids else as_stored, PROPERTIES[name]
-    )
+    if name not in site.properties or (site.properties[name], PROPERTIES[name]) in site.uncast:
+        return as_stored
+    is_float = name == "User.id" and site.has_float_ids
+    return cast(cast(as_stored, COUNT) if is_float else as_stored, PROPERTIES[name])
 
 
 def has_id(site: Site, variable: str, wanted: str) -> str:
@@ -58,30 +54,27 @@ def has_id(site: Site, variable: str, wanted: str) -> str:
 
 
 def flag(site: Site, variable: str, name: str) -> str:
+    joined = (" AND " if is_permission(name) else " OR ").join(
+        bound(met(site, name, condition), {"this": variable}) for condition in site.flags[name]
+    )
+    return f"({joined})" if " " in joined else joined
+
+
+def met(site: Site, name: str, condition: Condition) -> str:
     """Whatever is neither yes nor no, such as the date of a ban, counts against showing the account."""
-    permits = is_permission(name)
-
-    def met(condition: Condition) -> str:
-        if condition.is_label or condition.values:
-            test = holds(condition, variable)
-        else:
-            text = f"toLower(toStringOrNull({variable}.{escaped(condition.name)}))"
-            test = (
-                f"{text} IN {list(YES)}" if permits != condition.is_negated else f"NOT {text} IN {list(NO)}"
-            )
-        return f"NOT ({test})" if condition.is_negated else test
-
-    return "(" + (" AND " if permits else " OR ").join(map(met, site.flags[name])) + ")"
-
-
-def holds(condition: Condition, variable: str) -> str:
-    """The condition as a predicate, without its negation."""
-    if condition.is_label:
-        return f"{variable}:{escaped(condition.name)}"
-    of = f"{variable}.{escaped(condition.name)}"
-    if not condition.values:
-        return f"{of} IN [true, 1]"
-    return f"toLower(toStringOrNull({of})) IN [{', '.join(literal(v.lower()) for v in condition.values)}]"
+    of = f"this.{escaped(condition.property)}"
+    text = f"toLower(toStringOrNull({of}))"
+    if condition.cypher or (not condition.values and (condition.property, FLAG) in site.uncast):
+        test = condition.cypher or of
+    elif condition.values:
+        test = f"{text} IN [{', '.join(literal(each.lower()) for each in condition.values)}]"
+    elif name == "User.featured":  # each answer searches for it, in a form that an index can answer
+        test = f"{of} IN [true, 1, 'true', 'yes']"
+    elif is_permission(name) != condition.is_negated:
+        test = f"{text} IN {list(YES)}"
+    else:
+        test = f"NOT {text} IN {list(NO)}"
+    return f"NOT {test}".removeprefix("NOT NOT ") if condition.is_negated else test
 
 
 def is_permission(flag: str) -> bool:
@@ -92,11 +85,3 @@ def not_skipped(site: Site, variable: str, name: str) -> list[str]:
     """The predicate, if any, that leaves out the nodes or relationships with a `skip` flag."""
     skip = f"{name}.skip"
     return [f"NOT coalesce({flag(site, variable, skip)}, false)"] if skip in site.flags else []
-
-
-def is_set(site: Site, variable: str, name: str) -> str:
-    """A flag as a search for the accounts that have it, which an index can answer."""
-    conditions = site.flags.get(name, ())
-    if any(condition.is_negated for condition in conditions):
-        return flag(site, variable, name)
-    return "(" + (" OR ".join(holds(condition, variable) for condition in conditions) or "false") + ")"

@@ -1,0 +1,129 @@
+"""A mapping file while `attach` works on it: proposed, decided, and reported on."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+import tomlkit
+
+from graphrec.attaching.proposal import Proposal
+from graphrec.errors import OutputError
+from graphrec.files.output import atomic_write
+from graphrec.store.attached import patterns, values
+from graphrec.store.attached.accounting import Account
+from graphrec.store.attached.mapping import site_of
+from graphrec.store.attached.schema import Schema
+from graphrec.store.attached.site import ENDS, FLAGS, SKIPS, TAG_LISTS, Direction, Item, escaped, is_usable
+from graphrec.store.attached.store import AttachedStore
+from graphrec.store.bolt import Bolt, driver_for
+from graphrec.store.consent import OPT_OUTS
+from graphrec.tables import TEXT, TEXTS, TIME
+
+
+def proposed(address: str, file: Path, told: dict[str, str]) -> tomlkit.TOMLDocument:
+    with driver_for(address, None) as driver:
+        if file.exists():
+            raise OutputError(
+                f"{file} exists. Check it with `graphrec attach {file}`, or pass another --out."
+            )
+        schema = Schema(Bolt(driver, address, os.environ.get("NEO4J_DATABASE")))
+        made = Proposal(schema, schema.shapes(), told)
+    names = {k: v[0] if isinstance(v, list) and len(v) == 1 else v for k, v in made.names.items()}
+    settings = {
+        "uri": address,
+        "username": os.environ.get("NEO4J_USERNAME"),
+        "database": schema.bolt.database,
+    }
+    sections = {
+        "mutual": made.mutual,
+        "reversed": made.reversed,
+        "names": names,
+        "interactions": made.interactions,
+    }
+    text = tomlkit.dumps({key: value for key, value in (settings | sections).items() if value})
+    return tomlkit.parse(f"# For `--db`. The password comes from NEO4J_PASSWORD.\n{text}")
+
+
+class MappingFile:
+    """A file while it is being decided. It is written only once it has been tried on the graph."""
+
+    def __init__(self, file: Path, document: tomlkit.TOMLDocument) -> None:
+        self.file, self.document = file, document
+        self.store = AttachedStore.of(site_of(document.unwrap(), file))
+
+    def __enter__(self) -> Self:
+        self.store.ids("users")  # checks the mapping, and refuses an id that two share
+        self.account = self.store.account(max_age=0)
+        self._save(self.document)
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self.store.close()
+
+    def map(self, name: str, value: str) -> None:
+        """Adds to what the name stands for, if the name can have several."""
+        draft = tomlkit.parse(self.document.as_string())
+        names = draft.setdefault("names", {})
+        before = names.unwrap().get(name) or []
+        several = list(dict.fromkeys([*([before] if isinstance(before, str) else before), value]))
+        names[name] = several if several[1:] and name in (*ENDS, *FLAGS, *SKIPS, *TAG_LISTS) else value
+        store = AttachedStore(site := site_of(draft.unwrap(), self.file), self.store.schema.bolt)
+        store.ids("users")
+        self.store, self.account = store, Account(site, self.account.shapes)
+        self._save(draft)
+
+    def ignore(self, items: Iterable[Item]) -> None:
+        site = self.account.site
+        self.account = Account(replace(site, ignored=site.ignored | {*map(str, items)}), self.account.shapes)
+        self._save(self.document)
+
+    def _save(self, document: tomlkit.TOMLDocument) -> None:
+        """What was ignored stays listed while the graph has none of it."""
+        states = dict.fromkeys(self.account.site.ignored, "ignored")
+        states |= {str(item): state for item, state in self.account.states.items()}
+        is_saved = document is self.document and self.file.exists()
+        if not (is_saved and document.unwrap().get("schema") == states):
+            document["schema"] = dict(sorted(states.items()))
+            mode = self.file.stat().st_mode if self.file.exists() else 0o600
+            with atomic_write(self.file) as draft:
+                draft.write_text(document.as_string(), "utf-8", newline="")
+            self.file.chmod(mode)  # a service may read it as another user
+        self.document = document
+
+    def examples(self, item: Item) -> list[str]:
+        """Some of its values. For a relationship, the properties at its end that is no user."""
+        if item.key:
+            pattern, value = self.account.place(item)
+        else:
+            is_forward = item.start == self.store.site.labels["User"]
+            ends = zip(("", "this") if is_forward else ("this", ""), (item.start, item.end), strict=True)
+            start, end = (f"({name}{label and ':' + escaped(label)})" for name, label in ends)
+            pattern, value = f"{start}-[:{escaped(item.owner)}]->{end}", "this"
+        is_shown = is_usable(str(item)) and (item.key[:1] == "." or item.start != item.end)
+        name = "values" if item.key else "properties"
+        rows = self.store.schema.ask(name, {"texts": TEXTS}, pattern=pattern, value=value) if is_shown else []
+        return [", ".join(row["texts"]) for row in rows]
+
+    def hidden(self) -> dict[str, tuple[int, int]]:
+        """How many each flag hides or skips, and of how many."""
+        site, schema = self.store.site, self.store.schema
+        found: dict[str, tuple[int, int]] = {}
+        for name in filter(site.flags.__contains__, (*(f"User.{flag}" for flag in OPT_OUTS), *SKIPS)):
+            places, test = patterns.places(site, name.partition(".")[0]), values.flag(site, "this", name)
+            total = schema.count(places, f"NOT {test}" if values.is_permission(name) else test)
+            found |= {name: (total, schema.count(places))} if total or name in site.stated else {}
+        return found
+
+    def example(self) -> str:
+        columns = {"follower": TEXT, "followee": TEXT, "since": TIME}
+        for row in self.store.read("inspection/example", columns).to_pylist():
+            is_mutual = all(link.direction == Direction.BOTH for link in self.store.site.links["FOLLOWS"])
+            words = (
+                "{follower} and {followee} follow each other"
+                if is_mutual
+                else "{follower} follows {followee}"
+            )
+            return words.format(**row) + (f", since {row['since']:%Y-%m-%d}." if row["since"] else ".")
+        return "Nobody follows anyone else yet."

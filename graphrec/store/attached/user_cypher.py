@@ -1,0 +1,90 @@
+"""The Cypher that a mapping file holds. In it, `this` is a path's first node and `that` its last."""
+
+from collections.abc import Iterator, Mapping
+
+import regex
+
+from graphrec.store.attached.site import Item, Route
+
+_TEXT = r"'(?:[^'\\]|\\.)*'|\"[^\"]*\""
+_NAME = r"(?:\w+|(?:`[^`]*`)+)"
+# Balanced brackets, and no comment, parameter or semicolon, so that it stays within its place in a statement.
+_INSIDE = rf"(?P<in>(?:{_TEXT}|`[^`]*`|/(?![/*])|[^][(){{}}'\"`/$;]|\((?&in)\)|\[(?&in)\]|\{{(?&in)\}})*+)"
+_NODE, _STEP = r"\s*\((?P<node>(?&in))\)\s*", r"(?P<step>,|<?-(?:\[(?&in)\])?->?)"
+_PATH = regex.compile(rf"(?i)(?(DEFINE){_INSIDE}){_NODE}(?:{_STEP}{_NODE})+(?:WHERE\b(?P<where>(?&in)))?")
+_HEAD = rf"\s*(?P<variable>(?!(?i:WHERE)\b)\w*)\s*(?:[:|]\s*(?P<name>{_NAME})\s*)*"
+_DECLARED = regex.compile(
+    rf"(?i){_TEXT}|[(\[]\s*(?!(?:true|false|null|exists|count|collect|not|\d+)\b)(\w+)\s*(?=[:)\]{{]|WHERE\b|IN\b)"
+)
+# A word that is no property, label, key of a map or function.
+_VARIABLE = regex.compile(
+    rf"{_TEXT}|`[^`]*`|(?<![\w.])(\w++)(?:(?=\.)|(?<!:\s*\w+)(?!\()(?!(?<=[{{,]\s*\w+)\s*:))"
+)
+_ELEMENT = regex.compile(
+    rf"{_TEXT}|(?:(?P<back><)?-\[|(?P<node>\()){_HEAD}(?=[)\]{{]|(?i:WHERE))"
+    rf"(?:\{{(?:\s*(?P<key>{_NAME})\s*:(?:{_TEXT}|\[[^]]*\]|[^,}}])*,?)*\}})?(?:\]-(?P<forth>>)?)?"
+)
+_KEY = regex.compile(rf"{_TEXT}|(\w+)([.:])({_NAME})")
+
+
+def route(text: str, properties: Mapping[str, str] = {}, suffix: str = "__") -> Route | None:
+    """None if it is no path. `properties` are expressions over its variables, which all get the `suffix`."""
+    if not (found := _PATH.fullmatch(text)):
+        return None
+    heads = [regex.match(_HEAD, node) for node in found.captures("node")]
+    nodes = [head["variable"] or f"node{at}" for at, head in enumerate(heads) if head]
+    names = _private(text, suffix) | {name: name + suffix for name in nodes} | {nodes[-1]: "that"}
+    names |= {"this" if "this" in names else nodes[0]: "this"}
+    pattern, labels = "", dict[str, str]()
+    for name, head, step in zip(nodes, filter(None, heads), [*found.captures("step"), ""], strict=True):
+        rest = head.string[head.end("variable") :]
+        pattern += f"({name}{' ' * rest[:1].isalpha()}{rest}){step}"
+        labels[names[name]] = labels.get(names[name]) or unescaped(head["name"] or "")
+    expressions = {key: bound(each, names) for key, each in properties.items()}
+    return Route(bound(pattern, names), bound(found["where"] or "", names), labels, expressions)
+
+
+def expression(text: str) -> str | None:
+    """None unless it is about `this`. A path asks whether there is one."""
+    if path := route(text, suffix="_"):  # another suffix, as it may come to stand inside a route
+        return f"EXISTS {{ MATCH {bound(path.text, {'that': 'that_'})} }}"
+    is_about_this = regex.search(r"\bthis\s*[.:\[)]|\(\s*this\b", text) and regex.fullmatch(_INSIDE, text)
+    return f"({bound(text, _private(text, '_') | {'this': 'this'})})" if is_about_this else None
+
+
+def bound(text: str, names: Mapping[str, str]) -> str:
+    """With other names for these variables."""
+    return _VARIABLE.sub(lambda found: names.get(found[1], found[0]), text)
+
+
+def items_read(text: str, owners: Mapping[str, str]) -> Iterator[Item]:
+    """`owners` has the label or type of the variables that come from outside. An unknown label is empty."""
+    elements = [found for found in _ELEMENT.finditer(text) if found["variable"] is not None]
+    known = {name: [owner] for name, owner in owners.items()}
+    named = [[unescaped(name) for name in each.captures("name")] for each in elements]
+    known = {
+        each["variable"]: n for each, n in zip(elements, named, strict=True) if n and each["variable"]
+    } | known
+    names = [known.get(each["variable"]) or own or [""] for each, own in zip(elements, named, strict=True)]
+    for at, each in enumerate(elements):
+        yield from (Item(name, f".{unescaped(key)}") for name in names[at] for key in each.captures("key"))
+        if not each["node"] and 0 < at < len(elements) - 1:
+            ends = [(names[at - 1][0], names[at + 1][0]), (names[at + 1][0], names[at - 1][0])]
+            ways = ends[bool(each["back"]) : 2 - bool(each["forth"])]
+            yield from (Item(name, "", *way) for name in names[at] for way in ways)
+    for variable, sign, key in _KEY.findall(text):
+        yield from (Item(name, sign + unescaped(key)) for name in known.get(variable, ()))
+
+
+def types_read(routes: Mapping[str, tuple[Route, ...]]) -> set[str]:
+    items = (item for listed in routes.values() for each in listed for item in items_read(each.pattern, {}))
+    return {item.owner for item in items if item.owner and not item.key}
+
+
+def unescaped(name: str) -> str:
+    return name[1:-1].replace("``", "`") if name.startswith("`") else name
+
+
+def _private(text: str, suffix: str) -> dict[str, str]:
+    """Names for its variables that no statement uses."""
+    return {name: name + suffix for name in _DECLARED.findall(text) if name}
