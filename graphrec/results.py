@@ -18,6 +18,7 @@ class Suggestion:
     reason: str
     url: str | None
     bio: str | None
+    """Plain text, even if the store has HTML."""
     friends_following: int
     via: list[str]
     """The ids of the friends that the reason names."""

@@ -19,6 +19,7 @@ from graphrec.results import Explanation, Profile, Suggestion, Suggestions
 from graphrec.store import Store
 from graphrec.strategies import eligibility, feature_weights
 from graphrec.strategies.ranking import Ranking, chosen_source
+from graphrec.text.markup import shown_bio
 
 WHY_DEPTH = 100
 """How far down the ranking `why` looks for an account."""
@@ -39,7 +40,8 @@ def as_suggestions(user: LiveNeighbourhood, table: pa.Table) -> Suggestions:
     found = user.index.accounts.ids.find(row["suggestion"] for row in rows)
     cards = user.accounts_now(found).table.select(CARD).to_pylist()
     return Suggestions(
-        Suggestion(id=row.pop("suggestion"), **row, **card) for row, card in zip(rows, cards, strict=True)
+        Suggestion(id=row.pop("suggestion"), **row, **card | {"bio": shown_bio(card["bio"])})
+        for row, card in zip(rows, cards, strict=True)
     )
 
 

@@ -14,7 +14,7 @@ from graphrec.index import Index
 from graphrec.matrices import products, sparse
 from graphrec.matrices.sparse import Array, Matrix
 from graphrec.search.stem_keys import key_table
-from graphrec.text import LIST_PREFIX, as_word, languages, spelling
+from graphrec.text import LIST_PREFIX, as_word, languages, markup, spelling
 
 DECLARED_WEIGHT = 3
 """A word in a bio, or a declared tag, weighs as much as this many posts."""
@@ -187,7 +187,7 @@ def _tokenised(texts: pa.ChunkedArray) -> tuple[Matrix, list[str]]:
     numbers: dict[str, int] = {}
     blocks = []
     for start in range(0, len(texts), _CHUNK):
-        cut = pc.utf8_split_whitespace(texts.slice(start, _CHUNK).combine_chunks())
+        cut = pc.utf8_split_whitespace(markup.all_without_markup(texts.slice(start, _CHUNK).combine_chunks()))
         pieces = cut.flatten().dictionary_encode()
         found = [
             [numbers.setdefault(form, len(numbers)) for form in spelling.tokenise(piece)]

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import regex
 
 from graphrec.text.languages import stop_words_among
+from graphrec.text.markup import without_markup
 from graphrec.text.spelling import LINK, fold, plain, tokenise
 
 __all__ = ["fold", "plain"]
@@ -29,7 +30,7 @@ def normalise_tag(tag: str) -> str:
 
 def hashtags(text: str) -> set[str]:
     """The tags written in a post or bio. `#1` is a number, not a tag."""
-    return {tag for tag in _HASHTAG.findall(LINK.sub(" ", fold(text))) if not tag.isdigit()}
+    return {tag for tag in _HASHTAG.findall(LINK.sub(" ", fold(without_markup(text)))) if not tag.isdigit()}
 
 
 def can_be_interest(word: str) -> bool:
@@ -39,12 +40,12 @@ def can_be_interest(word: str) -> bool:
 
 def words(text: str) -> list[str]:
     """The distinct words of a text that can stand for an interest."""
-    return list(_interest_counts(text))
+    return list(_interest_counts(without_markup(text)))
 
 
 def top_words(newest_tweets: Iterable[str]) -> dict[str, int]:
     """A user's commonest words. The thesis wants more than 3 uses in 100 tweets; fewer tweets need fewer."""
-    texts = list(newest_tweets)
+    texts = list(map(without_markup, newest_tweets))
     least = 1 + 3 * len(texts) // TWEETS_PER_USER
     ranked = sorted(_interest_counts("\n".join(texts)).items(), key=lambda item: (-item[1], item[0]))
     return {word: count for word, count in ranked[:WORDS_PER_USER] if count >= least}
@@ -60,7 +61,7 @@ def document_frequencies(passages: Iterable[str]) -> Counter[str]:
     """For each word, the number of passages that have it."""
     return Counter(
         word
-        for passage in passages
+        for passage in map(without_markup, passages)
         for word in {as_word(form) for piece in passage.split() for form in tokenise(piece)}
     )
 

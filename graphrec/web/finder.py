@@ -16,6 +16,7 @@ from graphrec.results import web_link
 from graphrec.store import Store
 from graphrec.tables import TEXT, utc_now
 from graphrec.text import LIST_PREFIX, plain
+from graphrec.text.markup import shown_bio
 
 COMMON_INTERESTS = 12
 _MIN_HOLDERS = 2
@@ -37,7 +38,10 @@ def read_accounts(store: Store, ids: Iterable[str]) -> AccountTable:
 
 def summaries(accounts: AccountTable, places: list[int]) -> list[AccountSummary]:
     rows = accounts.table.select(["id", "handle", "name", "bio", "url"]).take(np.array(places, int))
-    return [AccountSummary(**row | {"url": web_link(row["url"])}) for row in rows.to_pylist()]
+    return [
+        AccountSummary(**row | {"bio": shown_bio(row["bio"]), "url": web_link(row["url"])})
+        for row in rows.to_pylist()
+    ]
 
 
 def unnamed(accounts: AccountTable) -> Array:

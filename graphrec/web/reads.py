@@ -8,6 +8,7 @@ from fastapi import APIRouter, Query, Response
 
 from graphrec.errors import UnknownUserError
 from graphrec.results import Outcomes, Suggestion, web_link
+from graphrec.text.markup import shown_bio
 from graphrec.web import schemas
 from graphrec.web.finder import AccountSummary
 from graphrec.web.paths import Paths, paths
@@ -78,7 +79,7 @@ def _profile(reader: PinnedIndexGraph, query: schemas.ProfileQuery) -> schemas.P
     facets = {name: terms[: query.terms] for name, terms in found.facets.items()}
     return schemas.ProfilePage(
         **vars(replace(found, facets=facets)),
-        bio=row.get("bio"),
+        bio=shown_bio(row.get("bio")),
         url=web_link(row.get("url")),
         facet_sizes={name: len(terms) for name, terms in found.facets.items()},
     )

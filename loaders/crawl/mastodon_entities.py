@@ -1,11 +1,11 @@
 """Mastodon's accounts and statuses, as rows."""
 
-import html
 import re
 from urllib.parse import urlsplit
 
 from graphrec.tables import Row
 from graphrec.text.languages import language_code
+from graphrec.text.markup import without_markup
 
 from ..api_fields import MAX_FIELD_LENGTH, count, identifier, past_time, readable, text
 from ..batching import interaction_rows
@@ -13,8 +13,6 @@ from ..json_records import JsonValue
 from ..mastodon_addresses import address, domain
 from .service import CrawledAccount
 
-_BREAK = re.compile(r"<(?:br|/p|/li|/h\d)\b[^<>]*>", re.IGNORECASE)
-_TAG = re.compile(r"<[^<>]*>")
 _REFUSED_AT_HOME = "refused at its home server"  # a restriction, so that a stale copy cannot undo it
 _REFUSAL = {"discoverable": False, "indexable": False}
 _NO_BOTS = re.compile(r"#no_?bots?\b", re.IGNORECASE)
@@ -22,7 +20,7 @@ _NO_BOTS = re.compile(r"#no_?bots?\b", re.IGNORECASE)
 
 def html_text(markup: JsonValue) -> str:
     source = markup[: 10 * MAX_FIELD_LENGTH] if isinstance(markup, str) else ""
-    return text(html.unescape(_TAG.sub("", _BREAK.sub("\n", source)))) or ""
+    return text(without_markup(source)) or ""
 
 
 def moderated_by(server: str) -> str:

@@ -1,9 +1,12 @@
 """A small network, drawn by hand, with markup wherever a user can type."""
 
+import html
+
 from networks import follows, store, tagged
 
 NAME = '<img src=x onerror="window.ran=1">Cy'
 BIO = "<script>window.ran=1</script><b>bold</b> &amp; more"
+_BIO_AS_HTML = f"<p>{html.escape(BIO)}</p>"
 TAG = "<i>jazz</i>"
 ODD_ID = "a/b?c#d&e=%41"
 NAMES = {
@@ -22,8 +25,8 @@ SMITHS = 53
 def settle(graph, more_follows="", **more):
     """Ann's friends lead to cy (3 open paths), dee (2) and eve (1). Pia is private; Hal hides his follows."""
     users = [
-        {"id": "ann", "handle": "Ann_A", "name": "Ann Archer", "bio": BIO},
-        {"id": "cy", "name": NAME, "bio": BIO, "url": "javascript:window.ran=1"},
+        {"id": "ann", "handle": "Ann_A", "name": "Ann Archer", "bio": _BIO_AS_HTML},
+        {"id": "cy", "name": NAME, "bio": _BIO_AS_HTML, "url": "javascript:window.ran=1"},
         {"id": "dee", "name": "Dee Annis", "url": "https://example.org/dee"},
         {"id": "pia", "name": "Pia Annan", "private": True},
         {"id": "hal", "hides_follows": True},
