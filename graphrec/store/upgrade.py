@@ -23,6 +23,7 @@ from graphrec.store.derived_links import (
 from graphrec.store.marker import FORMAT_VERSION, Marker, token
 from graphrec.tables import TABLES, TEXT, as_arrow
 from graphrec.text.ids import canonical, digests
+from graphrec.text.markup import may_have_markup
 
 
 def upgrade(old: Reader, marker: Marker, apply: Callable[[Write], None]) -> Marker:
@@ -31,7 +32,7 @@ def upgrade(old: Reader, marker: Marker, apply: Callable[[Write], None]) -> Mark
         bios = old.rows("users")["bio"]
         is_demo = pc.all(pc.starts_with(bios, "Generated account. Into ").fill_null(False)).as_py()
         marker = replace(marker, demo=bool(is_demo), changes=0, recorded=0)
-    for step in (_derive_anew,) * (marker.format == 1) + (_respell_ids,):
+    for step in (_derive_anew,) * (marker.format == 1) + (_derive_without_markup, _respell_ids):
         for write in filter(len, step(old)):
             apply(write)
     return replace(marker, format=FORMAT_VERSION, epoch=token())
@@ -49,6 +50,25 @@ def _derive_anew(old: Reader) -> list[Write]:
         Write(("lists/unlink_terms", "lists/link_terms"), with_derived("lists", lists)),
     ]
     return [*linked_nodes(links), *links, PRUNE]
+
+
+def _derive_without_markup(old: Reader) -> list[Write]:
+    """Formats 1 and 2 took words and hashtags from markup too."""
+
+    def marked_up(table: str, column: str) -> pa.Table:
+        rows = old.rows(table, pa.array(_ours(old, table), TEXT))
+        return with_derived(table, rows.filter(may_have_markup(rows[column])))
+
+    tweets = marked_up("tweets", "text")
+    authors = pc.unique(tweets["author"])
+    posted = old.read_by_id("tables/tweets_of", TWEET_TEXTS, authors)
+    links = [
+        Write(("tweets/unlink_tags", "tweets/link_tags"), tweets),
+        Write(("users/unlink_words", "users/link_words"), top_words(authors, posted)),
+        Write(("users/unlink_bio_tags", "users/link_bio_tags"), marked_up("users", "bio")),
+        Write(("lists/unlink_terms", "lists/link_terms"), marked_up("lists", "description")),
+    ]
+    return [*linked_nodes(links), *links, PRUNE] if any(map(len, links)) else []
 
 
 def _respell_ids(old: Reader) -> Iterator[Write]:

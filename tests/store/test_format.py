@@ -4,6 +4,7 @@ format-1.tar.xz holds a generated network, with no real people: as an embedded s
 format-1-neo4j.cypher.xz makes the nodes and relationships that the same release gave those tables in Neo4j.
 format-2.tar.xz and format-2-neo4j.cypher.xz are alike, with every table of format 2 filled.
 The two format-2-ids files hold a few made-up people whose ids that release kept in two spellings.
+format-2-markup.lbug.xz holds `MARKED_UP` as that release stored it.
 """
 
 import lzma
@@ -21,6 +22,15 @@ from graphrec.demo import generate
 from graphrec.store import embedded, neo4j_store
 
 HERE = Path(__file__).parent
+MARKED_UP = {
+    "users": [{"id": "ana", "bio": '<b style="color:#fff">#tea</b>'}],
+    "tweets": [
+        {"id": "1", "author": "ana", "text": '<a href="#up">#<span>bees</span></a>', "tags": ["wax"]},
+        {"id": "2", "author": "ana", "text": "Honey"},
+    ],
+    "lists": [{"id": "1", "name": "Hives", "description": "<strong>Oak</strong>"}],
+    "list_members": [{"list": "1", "user": "ana"}],
+}
 
 
 @pytest.fixture(scope="module")
@@ -154,6 +164,25 @@ def test_the_upgrade_joins_the_spellings_of_an_id(request, db, tmp_path, monkeyp
         assert (pairs(graph, "mutes"), held["departed"]) == ([("7", "me")], [])
         assert graph.profile("José", "tweets").facets["F6"] == ["piano", "folk"]
         assert graph.unforget("René") and store(graph, follows=follows("pal>René")).changes_anything
+
+
+def test_the_upgrade_drops_the_words_and_tags_of_markup(request, db, monkeypatch):
+    if "://" in db:
+        with monkeypatch.context() as patched, graphrec.connect(db) as graph:
+            patched.setattr("graphrec.text.without_markup", str)
+            store(graph, **MARKED_UP)
+        request.getfixturevalue("neo4j_server").query("MATCH (m:Graphrec) SET m.format = 2")
+    else:
+        put_old(request, db, lzma.decompress((HERE / "format-2-markup.lbug.xz").read_bytes()), None)
+    upgrade_with_kills(db, monkeypatch)
+    with graphrec.connect(db) as graph:
+        vocabulary = graph.index_directory.fresh().snapshot.vocabulary
+        assert {source: terms.to_pylist() for source, terms in vocabulary.items()} == {
+            "tags": ["bees", "tea", "wax"],
+            "lists": ["hives", "oak"],
+            "tweets": ["bees", "honey"],
+        }
+        assert graph.stats()["tags"] == 3 and stored(graph)["tweets"][0]["tags"] == ["wax"]
 
 
 def test_a_neo4j_store_opens_whole_wherever_its_upgrade_stopped(old_neo4j, expected, monkeypatch):
