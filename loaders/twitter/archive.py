@@ -1,13 +1,11 @@
 """The archive that X gives an account's owner: a zip, its unpacked folder, or single files from it."""
 
-import html
 import re
 import zipfile
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack
-from datetime import datetime, timedelta
 from functools import partial
 from itertools import chain
 from pathlib import Path, PurePosixPath
@@ -20,7 +18,7 @@ from ..batching import checked_id
 from ..decoding import decoded, head_text
 from ..json_records import JsonObject, json_documents
 from ..saved_api_output import feed
-from .objects import parse_time
+from .long_posts import LongPosts
 from .page_relations import numeric_id, user_relation
 from .parser import TwitterParser
 
@@ -31,7 +29,9 @@ _READ_ORDER = ("account", "protected_history", "profile", *_ACCOUNT_LISTS, "note
 _FILE = re.compile(r"([a-z-]+?)(?:-part\d+)?\.js")
 _START = re.compile(r"\s*window\.(?:YTD\.(\w+)\.part\d+|__THAR_CONFIG)\s*=")
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError)
-_CLOCK_SKEWS = [timedelta(seconds=seconds) for seconds in (0, -1, 1, -2, 2)]
+_LINK_TO_POST = re.compile(
+    r"https?://(?:www\.|mobile\.)?(?:twitter|x)\.com/(?!i/)(\w+)/status(?:es)?/\d+/?(?:[?#]|$)", re.IGNORECASE
+)
 
 
 class _File(NamedTuple):
@@ -139,13 +139,20 @@ def _items(file: _File, options: ReadOptions) -> Iterator[tuple[int, Any]]:
         raise InputError(f"Cannot read {file.name}: {error}. Download the archive again.") from None
 
 
+def _quoted_handle(tweet: JsonObject) -> str | None:
+    """An archive keeps a quote only as a link to the quoted post, after any other links."""
+    urls = (url.get("expanded_url") or "" for url in (tweet.get("entities") or {}).get("urls") or ())
+    handles = [link[1] for link in map(_LINK_TO_POST.match, urls) if link]
+    return handles[-1] if handles else None
+
+
 class _Archive:
     """Rewrites one account's entries as API objects, for the parser."""
 
     def __init__(self, parser: TwitterParser, options: ReadOptions) -> None:
         self.owner = numeric_id("--owner", options.owner) if options.owner else ""
         self._parser = parser
-        self._long_posts: dict[datetime, JsonObject] = {}
+        self._long_posts = LongPosts()
         self._protections: list[tuple[str, bool]] = []
 
     def add(self, kind: str, item: JsonObject) -> None:
@@ -161,10 +168,10 @@ class _Archive:
             about = entry.get("description") or {}
             self._profile(description=about.get("bio"), location=about.get("location"))
         elif kind == "note_tweet":
-            if (at := parse_time(entry.get("createdAt"))) and (core := entry.get("core")):
-                self._long_posts[at.replace(microsecond=0)] = core
+            self._long_posts.add(entry)
         else:
-            self._profile(status=entry | self._edits(entry) | self._long_text(entry))
+            found = {"note_tweet": self._long_posts.whole(entry), "quoted_handle": _quoted_handle(entry)}
+            self._profile(status=entry | self._edits(entry) | found)
 
     def _account(self, entry: JsonObject) -> None:
         owner = checked_id(entry["accountId"], "accountId")
@@ -181,13 +188,3 @@ class _Archive:
         info = tweet.get("edit_info") or {}
         control = info.get("initial") or (info.get("edit") or {}).get("editControlInitial") or {}
         return {"edit_history_tweet_ids": control.get("editTweetIds")}
-
-    def _long_text(self, tweet: JsonObject) -> JsonObject:
-        """A long post is truncated in `tweets.js`. Its full text is found by its time and first words."""
-        if self._long_posts and (at := parse_time(tweet.get("created_at"))):
-            for note in filter(None, (self._long_posts.get(at + shift) for shift in _CLOCK_SKEWS)):
-                if "…" in tweet["full_text"] and note["text"][:10] in html.unescape(tweet["full_text"]):
-                    return {
-                        "note_tweet": {"text": note["text"], "entities": {"hashtags": note.get("hashtags")}}
-                    }
-        return {}

@@ -5,8 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-import pyarrow.compute as pc
-
 from graphrec.reading import Job, Source
 from graphrec.tables import Batch, Row
 
@@ -33,6 +31,7 @@ from .objects import (
     user_row,
 )
 from .page_relations import PageRelation, given_relation, recorded_relation, unknown_relation
+from .withdrawals import posts_of, stored_retweets_of
 
 _RETWEET = re.compile(r"RT @(\w+)")
 _V1_PAGES = ("ids", "users", "statuses", "lists")
@@ -46,6 +45,11 @@ _STREAM_NOTICES = {
     "errors",
     "meta",
 }
+
+
+def _retweet_prefix(tweet: JsonObject) -> re.Match[str] | None:
+    """The archive marks a retweet only in its text."""
+    return _RETWEET.match(str(tweet.get("full_text") or tweet.get("text")))
 
 
 class TwitterParser:
@@ -62,6 +66,8 @@ class TwitterParser:
         self._id_of_handle: dict[str, str] = {}
         """Keyed in lower case."""
         self._mentioned: dict[str, Row] = {}
+        self._quoting: list[tuple[Row, list[tuple[str, str]], str]] = []
+        """Each tweet that quotes an account known only by handle, whom else it addresses, and that handle."""
         self._rows: list[tuple[str, Row]] = []
 
     def finish(self) -> Iterator[Batch]:
@@ -69,13 +75,13 @@ class TwitterParser:
         wanted = {*self._tweets_if_protected, *self._protected}
         before = {row["id"]: row for row in self._job.stored("users", id_array(wanted)).to_pylist()}
         yield from rows("users", self._mentioned_users(), presumed=True)
+        yield from rows("interactions", self._interactions_with_quotes())
         was_protected = {user for user, row in before.items() if row["private"]}
         protected = self._protected | (was_protected - self._public)
         withheld = {tweet for user in protected for tweet in self._tweets_if_protected.get(user, ())}
-        retweets = self._stored_retweets_of((self._protected & before.keys()) - was_protected)
-        yield from removal_by("tweets", "id", sorted({*withheld, *self._removed, *retweets}))
-        yield from removal_by("tweets", "author", sorted(protected))
-        yield from removal_by("interactions", "user", sorted(protected))
+        yield from stored_retweets_of((self._protected & before.keys()) - was_protected, self._job)
+        yield from removal_by("tweets", "id", sorted({*withheld, *self._removed}))
+        yield from posts_of(protected)
         yield from removal(
             "interactions", ["user", "key"], ((by, id) for id, by in self._removed.items() if by)
         )
@@ -98,11 +104,19 @@ class TwitterParser:
             if is_free and self._id_of_handle.setdefault(handle.lower(), user) == user:
                 yield row
 
-    def _stored_retweets_of(self, users: set[str]) -> list[str]:
-        if not users:
-            return []
-        wanted = (pc.field("kind") == "repost") & pc.field("target").isin(list(users))
-        return list(self._job.stored("interactions", None).filter(wanted)["key"].drop_null().to_pylist())
+    def _interactions_with_quotes(self) -> Iterator[Row]:
+        """Made last, since any record of the load, or the store, may give a quoted handle's id."""
+        handles = [handle for _, _, handle in self._quoting]
+        owners, unknown = self._job.accounts.ids_by_handle(handles, are_handles=True), 0
+        for tweet, pairs, handle in self._quoting:
+            ids = [id for id in owners.get(handle, ()) if id.isdecimal()]  # others are not Twitter's
+            if len(ids) == 1:
+                pairs.append(("quote", ids[0]))
+            else:
+                unknown += 1
+            yield from interaction_rows(tweet["author"], tweet["id"], tweet["created_at"], pairs)
+        if unknown:
+            self._job.notice(f"Left out quotes of accounts whose id is not known: {unknown:,}.")
 
     def add(self, source: Source, record: Any) -> None:
         self._rows = []
@@ -202,9 +216,11 @@ class TwitterParser:
         self._removed |= dict.fromkeys(earlier_versions(tweet), author)
         pairs = self._addressed(tweet, referred)
         self._rows.append(("tweets", row))
-        self._rows += (
-            ("interactions", each) for each in interaction_rows(author, row["id"], row["created_at"], pairs)
-        )
+        if (quoted := tweet.get("quoted_handle")) and not _retweet_prefix(tweet):
+            self._quoting.append((checked_row("tweets", row), pairs, quoted))
+        else:
+            made = interaction_rows(author, row["id"], row["created_at"], pairs)
+            self._rows += (("interactions", each) for each in made)
         for writer in {author, *(user for kind, user in pairs if kind == "repost")} - self._public:
             self._tweets_if_protected[writer].add(row["id"])
         return author
@@ -217,9 +233,8 @@ class TwitterParser:
                 if handle and not self._mentioned.get(user, {}).get("name"):
                     row = user_row({"id": user, "username": handle, "name": name})
                     self._mentioned[user] = checked_row("users", row)
-        # The archive marks a retweet only in its text. Its other mentions are the original's.
-        prefix = _RETWEET.match(str(tweet.get("full_text") or tweet.get("text")))
-        if "repost" in referred or prefix:
+        prefix = _retweet_prefix(tweet)
+        if "repost" in referred or prefix:  # its other mentions are the original's
             named = (user for user, handle in handles.items() if prefix and handle == prefix[1].lower())
             pairs = [("repost", referred.get("repost") or next(named, None))]
         else:

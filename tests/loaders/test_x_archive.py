@@ -2,7 +2,9 @@
 
 import io
 import json
+import random
 import zipfile
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -126,3 +128,82 @@ def test_damage_is_named():
 def test_a_zip_that_swells_past_the_limit_is_not_unpacked(monkeypatch):
     monkeypatch.setattr("graphrec.reading.sources.FREE_EXPANSION", 0)
     assert "the limit" in refusal(save("a.zip", zipped(files() | {"data/tweets.js": " " * 2**23})))
+
+
+def note(text, second=24, **rest):
+    return {"noteTweet": {"createdAt": f"2018-10-10T20:19:{second}.000Z", "core": {"text": text, **rest}}}
+
+
+def archive_of(tweets, notes=()):
+    return unpacked(**{"tweets": tweets, "tweets-part1": [], "note-tweet": list(notes)})
+
+
+def test_long_posts_of_one_second_keep_their_own_text():
+    cut_and_whole = [
+        ("My thread on jazz: horns…", "My thread on jazz: horns and reeds"),
+        ("My thread on jazz: drums &amp;… https://t.co/pic", "My thread on jazz: drums & bass"),
+        ("@bo @cy Well… see https://t.co/a first, then…", "Well… see https://t.co/b first, then listen"),
+        ("My thread on jazz: so it begins…", None),
+        ("My thread on jazz: horns", None),
+        ("@bo …", None),
+    ]
+    rng = random.Random(0)
+    tweets = [tweet(str(at), cut) for at, (cut, _) in enumerate(cut_and_whole)]
+    for _ in range(10):
+        notes = [note(whole, rng.choice([23, 24, 24])) for _, whole in cut_and_whole if whole]
+        texts = load(archive_of(tweets, rng.sample(notes, 3))).column("tweets", "text")
+        assert texts == [whole or cut for cut, whole in cut_and_whole]
+
+
+def test_a_post_that_two_long_texts_fit_alike_stays_cut():
+    tweets = [tweet("1", "The same first words…")]
+    one, other = "The same first words and one end", "The same first words and another"
+    assert load(archive_of(tweets, [note(one), note(other)])).column("tweets", "text") == [
+        "The same first words…"
+    ]
+    assert load(archive_of(tweets, [note(one), note(other, 23)])).column("tweets", "text") == [one]
+
+
+def linking(id, *urls, text="Look https://t.co/x", mentions=()):
+    entities = {"urls": [{"expanded_url": url} for url in urls], "user_mentions": list(mentions)}
+    return tweet(id, text, entities=entities)
+
+
+def test_a_link_to_a_post_quotes_its_author():
+    cy = {"id_str": "202", "screen_name": "cy"}
+    tweets = [
+        linking("1", "https://twitter.com/Bo/status/7"),
+        linking("2", "https://x.com/cy/status/6", "https://x.com/bo/status/7?s=20", mentions=[BO, cy]),
+        linking("3", "https://x.com/ana/status/1"),
+        linking(
+            "4", "https://x.com/bo/status/7/photo/1", "https://x.com/i/status/7", "https://x.com/bo", None
+        ),
+        linking("5", "https://x.com/bo/status/7", text="RT @cy: look", mentions=[cy]),
+        linking("6", "https://x.com/stranger/status/7"),
+        linking("7", "https://netflix.com/bo/status/7"),
+    ]
+    loaded = load(archive_of(tweets))
+    assert sorted((row["key"], row["kind"], row["target"]) for row in loaded.rows["interactions"]) == [
+        ("1", "quote", "201"),
+        ("2", "mention", "202"),
+        ("2", "quote", "201"),
+        ("5", "repost", "202"),
+    ]
+    assert "Left out quotes of accounts whose id is not known: 1." in loaded.notices
+
+
+def test_a_quote_finds_its_author_among_the_stored_twitter_accounts(embedded):
+    embedded.load(save("users.csv", "id,handle\n201,bo\ndid:plc:cy,cy\n"))
+    quotes = [linking("1", "https://x.com/bo/status/7"), linking("2", "https://x.com/cy/status/8")]
+    embedded.load(archive_of(quotes))
+    [row] = embedded.store.rows("interactions").to_pylist()
+    assert (row["user"], row["target"], row["at"]) == ("100", "201", datetime(2018, 10, 10, 20, 19, 24))
+
+
+def test_a_quote_goes_with_an_edit_and_with_protection():
+    edited = linking("1", "https://x.com/bo/status/7", mentions=[BO])
+    edited["tweet"]["edit_info"] = {"initial": {"editTweetIds": ["1", "2"]}}
+    assert not load(archive_of([edited]))["interactions"]
+    history = [{"protectedHistory": {"protectedAt": "2024-02-01T00:00:00.000Z", "action": "Protect"}}]
+    quote = linking("1", "https://x.com/bo/status/7", mentions=[BO])
+    assert not load(unpacked(tweets=[quote], **{"protected-history": history}))["interactions"]
