@@ -10,7 +10,7 @@ from graphrec.tables import Batch
 from ..decoding import head_text
 from ..json_records import first_keys
 from ..saved_api_output import feed_files
-from . import archive
+from . import archive, compliance
 from .archive import owns_folder as owns_folder
 from .parser import TwitterParser
 
@@ -31,7 +31,7 @@ _SIGNATURES = [
 
 
 def recognises(source: Source, options: ReadOptions) -> bool:
-    if archive.recognises(source, options):
+    if archive.recognises(source, options) or compliance.recognises(source, options):
         return True
     is_relation_given = options.relation or options.list_id
     ids = r"\s*\[?\s*\d+\s*?[,\n\]]" if is_relation_given else r"\s*\d+\n"
@@ -42,6 +42,9 @@ def recognises(source: Source, options: ReadOptions) -> bool:
 
 
 def read(sources: Sequence[Source], job: Job) -> Iterator[Batch]:
+    if any(compliance.recognises(source, job.options) for source in sources):
+        yield from compliance.read(sources, job)
+        return
     parser = TwitterParser(job)
     archived = [source for source in sources if archive.recognises(source, job.options)]
     saved = [source for source in sources if source not in archived]
