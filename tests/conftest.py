@@ -8,7 +8,7 @@ import pytest
 import graphrec
 from graphrec.cli import main
 
-pytest_plugins = ["neo4j_fixtures"]
+pytest_plugins = ["neo4j_fixtures", "postgres_fixtures"]
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the workers fill the cores, and idle threads would spin
 
 

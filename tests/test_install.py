@@ -49,6 +49,8 @@ def test_the_wheel_claims_no_common_name_and_has_every_statement(clone, wheel):
     }
     assert statements
     assert statements <= names
+    mappings = {"neo4j/twitter-v2.toml", "postgresql/mastodon.toml"}
+    assert {f"graphrec_loaders/databases/mappings/{name}" for name in mappings} <= names
 
 
 def test_an_install_from_git_with_no_extra_runs_the_demo(tmp_path):
@@ -66,7 +68,7 @@ def test_the_wheel_with_every_extra_serves_the_page(clone, wheel, tmp_path, monk
     run(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
     programs = tmp_path / "venv" / "bin"
     run(programs / "pip", "install", "--no-compile", f"{wheel}[all]", cwd=tmp_path)
-    run(programs / "python", "-c", "import networkx, pandas, py2neo", cwd=tmp_path)
+    run(programs / "python", "-c", "import adbc_driver_postgresql, networkx, pandas, py2neo", cwd=tmp_path)
     run(programs / "graphrec", "demo", "--users", "200", cwd=tmp_path)
 
     monkeypatch.delenv("PYTHONPATH", raising=False)

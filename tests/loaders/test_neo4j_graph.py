@@ -36,11 +36,12 @@ def test_the_included_twitter_v2_mapping(graph):
     assert list(loaded["follows"]) == [("ana", "bo")]
     tweet = {"id": "1368000000000000001", "author": "bo", "text": "hi", "tags": ["jazz"]}
     assert loaded.rows["tweets"] == [tweet | {"created_at": datetime(2021, 3, 1, 12)}]
-    assert load(str(files("graphrec.cypher") / "sources" / "twitter-v2.toml")).rows == loaded.rows
+    included = files("graphrec_loaders.databases") / "mappings" / "neo4j" / "twitter-v2.toml"
+    assert load(str(included), format="neo4j").rows == loaded.rows
 
 
 def test_results_of_any_length(graph):
-    many = "UNWIND range(1, 20000) AS n RETURN n AS source, 0 AS target"
+    many = "UNWIND range(1, 20000) AS n RETURN n AS follower, 0 AS followee"
     loaded = load(mapping(follows=many, users="UNWIND [] AS n RETURN n AS id, n AS bio"))
     assert len(loaded["follows"]) == 20_000
     assert (loaded.rows["users"], loaded.columns["users"]) == ([], {"id", "bio"})
@@ -52,6 +53,7 @@ def test_results_of_any_length(graph):
         ("MATCH (u:User) DETACH DELETE u RETURN 'a' AS id", "is only read"),
         ("MATCH (u:User RETURN u", "Neo4j said: Invalid input"),
         ("MATCH (u:User) RETURN u.name AS name", "users needs id"),
+        ("MATCH (u:User) RETURN u.name AS id, false AS discoverible", "has no column 'discoverible'"),
         ("MATCH (u:User) RETURN u AS id", "row 1: id"),
         ("MATCH (u:User) RETURN u.name AS id ORDER BY id", "row 2: id is empty"),
     ],
@@ -61,6 +63,11 @@ def test_a_wrong_query_is_named_and_changes_nothing(graph, query, words):
     assert message.startswith("graph.toml, users")
     assert words in message
     assert graph.query("MATCH (n) RETURN count(n) AS n") == [{"n": 5}]
+
+
+def test_the_file_that_attach_writes_is_copied(graph):
+    names = '[names]\nUser = "User"\n"User.id" = "screen_name"\nFOLLOWS = "FOLLOWS"\n'
+    assert list(load(save("site.toml", f'uri = "{graph.uri}"\n{names}'))["follows"]) == [("ana", "bo")]
 
 
 def test_a_misspelt_label_is_pointed_out(graph):
@@ -87,6 +94,8 @@ def test_a_server_that_is_down():
     [
         ("[tables\n", "not valid TOML"),
         ('password = "x"', "NEO4J_SOURCE_PASSWORD"),
+        ('uri = "bolt://neo4j:x@127.0.0.1"', "NEO4J_SOURCE_PASSWORD"),
+        ('uri = "x"\nmapping = "twitter-v2"', "not of the form bolt://"),
         ('url = "x"', "'url' is not a setting"),
         ('uri = "x"', "has no queries"),
         ('[tables]\nfriends = "RETURN 1"', "'friends' under [tables] is not a table"),
