@@ -14,6 +14,8 @@ from pathlib import Path
 import numpy as np
 
 import graphrec
+from graphrec.attaching.mapping_file import MappingFile
+from graphrec.store.attached.mapping import read_document
 from graphrec.store.bolt import driver_for
 from graphrec.store.statements import named_parts
 
@@ -59,6 +61,8 @@ def main() -> None:
         copy_as_a_site(args.address)
         file = Path(work, "site.toml")
         file.write_text(mapping(args.address, own.stats()), "utf-8")
+        with MappingFile(file, read_document(file)) as deciding:
+            deciding.ignore(deciding.account.undecided)
         with graphrec.connect(file, index_dir=Path(work, "attached")) as attached:
             index, _ = own.index(), attached.index()
             chosen = np.random.default_rng(0).permutation(np.flatnonzero(index.friend_counts))[: args.users]

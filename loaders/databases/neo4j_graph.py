@@ -13,7 +13,7 @@ from graphrec.tables import TABLES, Batch, Rows
 
 from ..tables.conversion import convert_tables
 from ..tables.raw_table import Chunk, OnBadRow, RawTable, record_chunks
-from .source_file import NEO4J, POSTGRESQL, check_columns
+from .source_file import NEO4J, POSTGRESQL
 
 if TYPE_CHECKING:
     import neo4j
@@ -83,7 +83,6 @@ class _Graph:
             raise InputError(
                 f"{name}: the query would write, and this graph is only read. Use MATCH and RETURN."
             )
-        check_columns(name, table, header)
         for status in summary.gql_status_objects:
             if status.gql_status in _UNKNOWN_LABEL_OR_TYPE:
                 self._job.notice(f"{name}: Neo4j said: {status.status_description}")

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
@@ -17,9 +17,10 @@ from graphrec.reading import Job, Source
 from graphrec.store.history import AsOf
 from graphrec.tables import TABLES, Batch, naive_utc, utc_now
 
+from ..decoding import show
 from ..tables.conversion import convert_tables
 from ..tables.raw_table import Chunk, OnBadRow, RawTable
-from .source_file import POSTGRESQL, check_columns
+from .source_file import POSTGRESQL
 
 if TYPE_CHECKING:
     from adbc_driver_manager.dbapi import Cursor
@@ -87,10 +88,25 @@ def _plan(cursor: "Cursor", place: str, table: str, query: str) -> tuple[str, pa
     rows = f"(\n{query.strip().rstrip(';')}\n) AS source"
     with _as_input_errors(place):
         columns = cursor.adbc_execute_schema(f"SELECT * FROM {rows}")
-        check_columns(place, table, columns.names)
+        _check_columns(place, table, columns.names)
         statement = f"SELECT {', '.join(map(_readable, columns))} FROM {rows}"
         cursor.execute(f"{statement} LIMIT 0")  # checks the role's privileges too
         return statement, cursor.fetch_arrow_table().schema
+
+
+def _check_columns(place: str, table: str, header: Sequence[str]) -> None:
+    """A query's columns must be the table's own: a mistyped privacy flag would otherwise hide nobody."""
+    known = TABLES[table].columns
+    for column in header:
+        if column not in known:
+            raise InputError(
+                f"{place}: {table} has no column {show(column)}. "
+                f"Leave it out, or name it with AS as one of {', '.join(known)}."
+            )
+        if header.count(column) > 1:
+            raise InputError(f"{place}: two columns are called {show(column)}. Leave one out.")
+    if missing := [column for column in TABLES[table].required if column not in header]:
+        raise InputError(f"{place}: {table} needs {' and '.join(missing)}, which the query does not return.")
 
 
 def _readable(column: pa.Field) -> str:

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
@@ -105,18 +105,3 @@ def _included(name: str, kind: DatabaseKind, wanted: str) -> dict[str, str]:
             f'{name}: the mapping {show(wanted)} reads {needed.name}. Set uri = "{needed.example_uri}".'
         )
     return dict(tomllib.loads(file.read_text("utf-8"))["tables"])
-
-
-def check_columns(place: str, table: str, header: Sequence[str]) -> None:
-    """A query's columns must be the table's own: a mistyped privacy flag would otherwise hide nobody."""
-    known = TABLES[table].columns
-    for column in header:
-        if column not in known:
-            raise InputError(
-                f"{place}: {table} has no column {show(column)}. "
-                f"Leave it out, or name it with AS as one of {', '.join(known)}."
-            )
-        if header.count(column) > 1:
-            raise InputError(f"{place}: two columns are called {show(column)}. Leave one out.")
-    if missing := [column for column in TABLES[table].required if column not in header]:
-        raise InputError(f"{place}: {table} needs {' and '.join(missing)}, which the query does not return.")

@@ -16,6 +16,7 @@ from networks import random_network, store, stored, without_follows_across_block
 import graphrec
 from graphrec.errors import NoQueryError
 from graphrec.options import SOURCES
+from graphrec.store.attached.mapping import read_site
 from graphrec.store.attached.site import ENDS, LABELS, PROPERTIES
 from graphrec.store.attached.translation import FOLDERS, read_statement, translated
 from graphrec.store.statements import render, templates
@@ -168,11 +169,13 @@ def test_without_an_index_no_read_scans_once_for_each_id_on_neo4j(pair):
     assert scanning == {"tables/event_ids", "tables/forgotten"}  # no site has those
 
 
-def test_no_read_keeps_a_name_of_graphrecs_own_on_neo4j(pair):
+def test_no_read_keeps_a_name_of_graphrecs_own_on_neo4j(pair, monkeypatch):
     ours = {*LABELS, *ENDS, *(name.partition(".")[2] for name in PROPERTIES)}
+    monkeypatch.setattr("graphrec.store.attached.site._PLAIN_NAME", re.compile(""))  # quotes the site's names
+    site = read_site(pair[0].store.site.file)
     for name in read_statements():
-        text = re.sub(r"//.*|`[^`]*`|'[^']*'", "", pair[0].store.statement(name))
-        assert set(re.findall(r"[:|]([A-Z]\w+)", text)) == set(), name
+        text = re.sub(r"//.*|`[^`]*`|'[^']*'", "", read_statement(name, site))
+        assert set(re.findall(r"[:|]([A-Z]\w+)", text)) <= {"Person", "WAVED"}, name
         maps = r"(?!(?:m|member|entry)\.)" + ("(?!r\\.)" if "_kind" in text else "")
         assert set(re.findall(rf"\b{maps}\w+\.(\w+)", text)) & ours == set(), name
 
@@ -204,6 +207,7 @@ def test_the_saved_queries_run_in_the_sites_names_on_neo4j(pair, cli, neo4j_serv
     monkeypatch.setenv("NEO4J_PASSWORD", neo4j_server.password)
     queries = cli("attach", attached.store.name, "--queries").out.split(";\n")[:-1]
     assert len(queries) == 5
+    assert max(len(line) for query in queries for line in query.splitlines()) <= 130
     with neo4j.GraphDatabase.driver(neo4j_server.uri, auth=("neo4j", neo4j_server.password)) as driver:
         for user in users[:6]:
             rows = driver.execute_query(queries[2], user=user, routing_="r").records

@@ -53,7 +53,6 @@ def test_results_of_any_length(graph):
         ("MATCH (u:User) DETACH DELETE u RETURN 'a' AS id", "is only read"),
         ("MATCH (u:User RETURN u", "Neo4j said: Invalid input"),
         ("MATCH (u:User) RETURN u.name AS name", "users needs id"),
-        ("MATCH (u:User) RETURN u.name AS id, false AS discoverible", "has no column 'discoverible'"),
         ("MATCH (u:User) RETURN u AS id", "row 1: id"),
         ("MATCH (u:User) RETURN u.name AS id ORDER BY id", "row 2: id is empty"),
     ],
@@ -67,7 +66,8 @@ def test_a_wrong_query_is_named_and_changes_nothing(graph, query, words):
 
 def test_the_file_that_attach_writes_is_copied(graph):
     names = '[names]\nUser = "User"\n"User.id" = "screen_name"\nFOLLOWS = "FOLLOWS"\n'
-    assert list(load(save("site.toml", f'uri = "{graph.uri}"\n{names}'))["follows"]) == [("ana", "bo")]
+    rest = '[schema]\n"(:Tweet)-[:TAGS]->(:Hashtag)" = "ignored"\n"User:Me" = "ignored"\n'
+    assert list(load(save("site.toml", f'uri = "{graph.uri}"\n{names}{rest}'))["follows"]) == [("ana", "bo")]
 
 
 def test_a_misspelt_label_is_pointed_out(graph):

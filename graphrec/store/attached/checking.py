@@ -1,6 +1,7 @@
 """Checks a mapping against the database. A mistyped name must not read as "nobody has blocked anyone"."""
 
 import difflib
+import re
 from dataclasses import replace
 
 from graphrec.errors import CypherError, InputError
@@ -79,7 +80,7 @@ class _Check:
                     f"has `{link.type}` the other way: {cause}. Add it to `reversed`, or take it out."
                 )
             self._need(forward, "true", cause, link.type)
-        for route in (each for listed in site.routes.values() for each in listed if each.name == name):
+        for route in (each for each in site.named_routes if each.name == name):
             self._route(route)
         for condition in site.flags.get(name, ()):
             self._condition(condition)
@@ -93,7 +94,7 @@ class _Check:
         if "),(" in route.pattern and not site.has_id_index and self._schema.count(users) > MOST_JOINED:
             raise self._error(f"needs an index. Run: {next(iter(missing_indexes(site, self._schema)))}")
         ends = "".join(f"({end}:{escaped(route.labels[end])}), " for end in ("this", "that"))
-        path, unknown = [ends + route.text], types_read({"": (route,)}) - {*self._schema.names()["type"]}
+        path, unknown = [ends + route.text], types_read([route]) - {*self._schema.names()["type"]}
         self._need(path, "true", "no such path is there", min(unknown, default=""))
         for key, kind in (("at", TIME), ("count", COUNT)):
             if key in route.properties and route.name != "INTERACTED":
@@ -107,9 +108,12 @@ class _Check:
             apart = [] if is_open else [replace(condition, values=(each,)) for each in condition.values]
             for each in apart or [condition]:
                 test = values.met(self._site, self._name, replace(each, is_negated=False))
-                what = each.cypher.replace("this:", "the label ") or f"`{theirs}` = `{'|'.join(each.values)}`"
+                label = re.fullmatch("this:(.*)", each.cypher)
+                cause = f"{self._among} `{theirs}` = `{'|'.join(each.values)}`"
+                if each.cypher:
+                    cause = f"{self._among} the label `{label[1]}`" if label else "none meets its Cypher"
                 self._need(
-                    self._places, f"CASE WHEN {test} THEN true END", f"{self._among} {what}", theirs or what
+                    self._places, f"CASE WHEN {test} THEN true END", cause, label[1] if label else theirs
                 )
             return
         cause = f"{self._among} the property `{theirs}`" + " (in Cypher, write `this.NAME`)" * (" " in theirs)

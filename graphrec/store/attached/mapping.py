@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -247,7 +248,7 @@ def _own(
     for name, value in section.items():
         _check_known(name, WRITABLE, "under [write] is nothing that graphrec writes")
         taken = {link.type for of, listed in links.items() if of != name for link in listed}
-        if _one(name, value) in {*own.values(), *taken, *user_cypher.types_read(routes)}:
+        if _one(name, value) in {*own.values(), *taken, *user_cypher.types_read(chain(*routes.values()))}:
             raise _MistakeError(f"`{value}` under [write] is taken. Choose a type for this purpose alone.")
         own[name] = value
     return own

@@ -93,7 +93,7 @@ def tag_list(site: Site, variable: str, name: str) -> str:
 
 def marker(site: Site, variable: str) -> str:
     """Replaces graphrec's marker node: `counts`, a `revision` that changes with them, and no `changes`."""
-    types = types_read(site.routes) | {each for name in COUNTED for each in site.theirs(name)}
+    types = types_read(site.named_routes) | {each for name in COUNTED for each in site.theirs(name)}
     found = [f"(:{label(site, 'User')})", *(f"()-[:{escaped(name)}]->()" for name in sorted(types))]
     calls = "".join(f"CALL {{ MATCH {each} RETURN count(*) AS _{at} }}\n" for at, each in enumerate(found))
     counts = "[" + ", ".join(f"_{at}" for at in range(len(found))) + "]"

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from graphrec.tables import FLAG, TABLES, TEXT, TIES, TIME
 
+_PLAIN_NAME = re.compile(r"[A-Za-z]\w*", re.ASCII)
 LABELS = ("User", "Tweet", "Tag", "List")
 EXCLUSIONS = tuple(TABLES[name].type for name in TIES if name != "follows")
 ENDS = {
@@ -79,7 +80,7 @@ class Route:
     properties: dict[str, str]
     """Cypher for an interaction's `kind`, `at` and `count`."""
     name: str = ""
-    """Its key in the file."""
+    """Its key in the file, if it comes from there."""
 
     @property
     def text(self) -> str:
@@ -123,6 +124,10 @@ class Site:
     uncast: frozenset[tuple[str, object]] = field(default=frozenset(), repr=False)
     """The properties that are read as they are stored, each with the type that it is read as."""
 
+    @property
+    def named_routes(self) -> list[Route]:
+        return [route for listed in self.routes.values() for route in listed if route.name]
+
     def theirs(self, name: str) -> list[str]:
         """The label or the types for one of graphrec's."""
         return [self.labels[name]] if name in self.labels else [e.type for e in self.links.get(name, ())]
@@ -134,7 +139,7 @@ class Site:
 
 def escaped(name: str) -> str:
     """Cypher reads a backslash as an escape even here, so `is_usable` refuses names with one."""
-    return name if re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII) else "`" + name.replace("`", "``") + "`"
+    return name if _PLAIN_NAME.fullmatch(name) else "`" + name.replace("`", "``") + "`"
 
 
 def literal(text: str) -> str:

@@ -208,7 +208,9 @@ class _Translator:
             special = {
                 "departed IS NULL": f"{values.stored(site, variable, 'User.id')} IS NOT NULL",
                 "departed = true": "false",
-                "featured = true": values.value(site, variable, "User.featured"),
+                "featured = true": values.value(site, variable, "User.featured")
+                if "User.featured" in site.flags
+                else "false",
                 "stored_handle": values.stored(site, variable, "User.handle"),
             }
             if name + test in special:

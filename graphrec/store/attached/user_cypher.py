@@ -1,6 +1,6 @@
 """The Cypher that a mapping file holds. In it, `this` is a path's first node and `that` its last."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import regex
 
@@ -76,8 +76,8 @@ def items_read(text: str, owners: Mapping[str, str]) -> Iterator[Item]:
         yield from (Item(name, sign + unescaped(key)) for name in known.get(variable, ()))
 
 
-def types_read(routes: Mapping[str, tuple[Route, ...]]) -> set[str]:
-    items = (item for listed in routes.values() for each in listed for item in items_read(each.pattern, {}))
+def types_read(routes: Iterable[Route]) -> set[str]:
+    items = (item for each in routes for item in items_read(each.pattern, {}))
     return {item.owner for item in items if item.owner and not item.key}
 
 
