@@ -1,6 +1,7 @@
 """A mapping file while `attach` works on it: proposed, decided, and reported on."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -15,8 +16,19 @@ from graphrec.store.attached import patterns, values
 from graphrec.store.attached.accounting import Account
 from graphrec.store.attached.mapping import site_of
 from graphrec.store.attached.schema import Schema
-from graphrec.store.attached.site import ENDS, FLAGS, SKIPS, TAG_LISTS, Direction, Item, escaped, is_usable
+from graphrec.store.attached.site import (
+    ENDS,
+    EXCLUSIONS,
+    FLAGS,
+    SKIPS,
+    TAG_LISTS,
+    Direction,
+    Item,
+    escaped,
+    is_usable,
+)
 from graphrec.store.attached.store import AttachedStore
+from graphrec.store.attached.user_cypher import bound
 from graphrec.store.bolt import Bolt, driver_for
 from graphrec.store.consent import OPT_OUTS
 from graphrec.tables import TEXT, TEXTS, TIME
@@ -115,6 +127,19 @@ class MappingFile:
             total = schema.count(places, f"NOT {test}" if values.is_permission(name) else test)
             found |= {name: (total, schema.count(places))} if total or name in site.stated else {}
         return found
+
+    def unread(self) -> dict[str, tuple[int, int]]:
+        """For each label on the paths of blocks and the like, how many nodes are on none, of how many."""
+        site, schema, paths = self.store.site, self.store.schema, defaultdict(list)
+        for route in (each for name in EXCLUSIONS for each in site.routes.get(name, ())):
+            for node, label in route.labels.items():
+                if label and label not in site.labels.values():
+                    paths[label].append(
+                        f"EXISTS {{ MATCH {bound(route.text, {'this': 'first', node: 'this'})} }}"
+                    )
+        places = {label: [f"(this:{escaped(label)})"] for label in paths}
+        counts = {label: schema.count(places[label], f"NOT ({' OR '.join(paths[label])})") for label in paths}
+        return {label: (count, schema.count(places[label])) for label, count in counts.items() if count}
 
     def example(self) -> str:
         columns = {"follower": TEXT, "followee": TEXT, "since": TIME}

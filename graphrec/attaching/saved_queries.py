@@ -11,9 +11,11 @@ from graphrec.tables import FLAG, TEXT, TIME
 
 WIDTH = 110
 _TYPES = {FLAG: "BOOLEAN", TEXT: "STRING", TIME: "ZONED DATETIME"}
-_PIECE = regex.compile(
-    r"""(?:'(?:[^'\\]|\\.)*'|"[^"]*"|`[^`]*`|//.*|.)+?(?= (?:AND|OR|WHEN|WHERE|ORDER|ELSE) |(?<=,) \(|$)"""
+_TOKEN = regex.compile(
+    r"""'(?:[^'\\]|\\.)*'|"[^"]*"|`[^`]*`|//.*|(?P<open>[({[])|(?P<close>[]})])"""
+    r"|(?P<gap> (?=(?:AND|OR|WHEN|WHERE|ELSE) )|(?<=,) (?=\()|(?<=\))(?=<?-\[))"
 )
+_UNUSED_VARIABLE = regex.compile(r"(?<=\()node\d+_+(?=[:)])")
 
 
 def saved_queries(store: AttachedStore) -> list[str]:
@@ -29,14 +31,20 @@ def saved_queries(store: AttachedStore) -> list[str]:
     }
     site = replace(site, uncast=frozenset({*uncast, (site.properties.get("FOLLOWS.since", ""), TIME)}))
     texts = (read_statement(name, site) for name in sorted(templates()) if name.startswith("browser/"))
-    return ["\n".join(map(_wrapped, text.splitlines())) for text in texts]
+    return ["\n".join(map(_wrapped, _UNUSED_VARIABLE.sub("", text).splitlines())) for text in texts]
 
 
 def _wrapped(line: str) -> str:
-    indent, lines = " " * (len(line) - len(line.lstrip()) + 4), [""]
-    for piece in _PIECE.findall(line):
-        if lines[-1].strip() and len(lines[-1] + piece) > WIDTH:
-            lines.append(indent + piece.lstrip())
-        else:
-            lines[-1] += piece
-    return "\n".join(lines)
+    """Each break is at the place in the fewest brackets that leaves a line of fair length."""
+    indent, depth, gaps = len(line) - len(line.lstrip()) + 4, 0, {}
+    for token in _TOKEN.finditer(line):
+        depth += bool(token["open"]) - bool(token["close"])
+        if token["gap"] is not None:
+            gaps[token.start()] = depth
+    lines, start, margin = [], 0, 0
+    while margin + len(line) - start > WIDTH and (later := [at for at in gaps if at > start]):
+        fitting = [at for at in later if 2 * indent < margin + at - start <= WIDTH] or later[:1]
+        end = min(reversed(fitting), key=gaps.__getitem__)
+        lines.append(" " * margin + line[start:end].lstrip(" " * bool(start)))
+        start, margin = end, indent + 2 * gaps[end]
+    return "\n".join([*lines, " " * margin + line[start:].lstrip(" " * bool(start))])

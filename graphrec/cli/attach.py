@@ -105,6 +105,8 @@ def _show_report(mapping: "MappingFile") -> None:
         say(f"{name} {verb} {count:,} of {total:,}{' accounts' * name.startswith('User.')}.")
     if not any(name.startswith("User.") for name in hidden):
         say("No flag hides any account.")
+    for label, (count, total) in mapping.unread().items():
+        say(f"{count:,} of {total:,} {label} nodes are on none of your paths, and so exclude nobody.")
     missing = missing_indexes(mapping.store.site, mapping.store.schema)
     for statement, purpose in missing.items():
         say(f"An index is missing for {purpose}. graphrec creates none, so run: {statement}")

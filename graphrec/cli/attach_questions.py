@@ -5,7 +5,17 @@ import typer
 from graphrec.attaching.mapping_file import MappingFile
 from graphrec.cli.terminal import printable, say
 from graphrec.errors import InputError
-from graphrec.store.attached.site import ENDS, EXCLUSIONS, LABELS, NAMES, SKIPS, TAG_LISTS, Item, escaped
+from graphrec.store.attached.site import (
+    ENDS,
+    EXCLUSIONS,
+    FLAGS,
+    LABELS,
+    NAMES,
+    SKIPS,
+    TAG_LISTS,
+    Item,
+    escaped,
+)
 
 _FLAGS = ("User.private", "User.suspended", "User.discoverable")
 _INTRODUCTION = """\
@@ -23,7 +33,7 @@ def ask(mapping: MappingFile) -> None:
         say(line)
     while left := [item for item in mapping.account.undecided if item not in put_off]:
         item, examples = left[0], [each for each in mapping.examples(left[0]) if each]
-        say(f"{item}: {mapping.account.totals[item]:,} in the graph. {len(left) - 1} more to decide.")
+        say(f"{item}: {mapping.account.totals[item]:,} in the graph ({len(left)} left to decide)")
         if examples:
             say(f"  For example: {' | '.join(examples)}")
         answer = _prompt(
@@ -40,43 +50,38 @@ def ask(mapping: MappingFile) -> None:
 
 
 def _map(mapping: MappingFile, item: Item, name: str) -> None:
-    user, owner = escaped(mapping.store.site.labels["User"]), escaped(item.owner)
-    is_of_users = item.owner == mapping.store.site.labels["User"]
-    if not item.key:
-        form = f"(:{escaped(item.start)})-[:{owner}]->(:{escaped(item.end)})"
-        form = item.owner if name in ENDS and item.start == item.end else form
-        if form != item.owner:
-            rest = f"-[:TYPE]->(:{user})" if name in ENDS else " with {key: value} in a node"
-            say(f"  Write a path from the {name.partition('.')[0] if name not in ENDS else 'user who acts'}.")
-            say(f"  For example: {form}{rest}")
+    site, owner, key = mapping.store.site, escaped(item.owner), item.key.removeprefix(".")
+    default = ""
+    if not key and name in ENDS and item.start == item.end:
+        default = item.owner
+    elif not key:
+        onward = f"-[:TYPE]->(:{escaped(site.labels['User'])})" if name in EXCLUSIONS else ""
+        say(f"  Write the path, such as (:{item.start})-[:{owner}]->(:{item.end} {{KEY: VALUE}}){onward}")
+    elif name in EXCLUSIONS and item.owner == site.labels["User"]:
+        default = f"(a), (b) WHERE b.{escaped(site.properties['User.id'])} IN a.{escaped(key)}"
     elif name in EXCLUSIONS:
-        key = escaped(item.key[1:])
-        listed = f"(a), (b) WHERE b.{escaped(mapping.store.site.properties['User.id'])} IN a.{key}"
-        form = listed if is_of_users else f"()-[r:{owner}]->() WHERE r.{key} = true"
+        default = f"()-[r:{owner}]->() WHERE r.{escaped(key)} = true"
     else:
-        form = item.key.removeprefix(".")
-        say(f"  Write {form}, or not {form}, or {form} = A|B, or {form} != A|B, or Cypher about `this`.")
-    is_whole = bool(item.key) or form == item.owner
+        default = key
+        if name in (*FLAGS, *SKIPS) and item.key[0] == ".":
+            say(f"  Write `{key}`, `not {key}`, `{key} = A|B`, `{key} != A|B`, or Cypher about `this`.")
     try:
-        mapping.map(name, _prompt(f"  {name}", form if is_whole else None))
+        if value := _prompt(f"  {name}", default):
+            mapping.map(name, value)
     except InputError as error:
         say(f"  {error}")
 
 
 def _likely_names(mapping: MappingFile, item: Item) -> list[str]:
-    site = mapping.store.site
-    owners = [item.owner] if item.key else [item.start, item.end]
-    ours = [name for name in (*LABELS, *ENDS) if {*owners} & {*site.theirs(name)}]
-    names = [n for n in (*SKIPS, *TAG_LISTS) if n.partition(".")[0] in ours and (item.key or n in SKIPS)]
-    if ours == ["User"] and not item.key and item.start == item.end:
+    site, owners = mapping.store.site, {item.owner} if item.key else {item.start, item.end}
+    if not item.key and owners == {site.labels["User"]}:
         return ["FOLLOWS", *EXCLUSIONS]
-    return [
-        *_FLAGS * ("User" in ours or not ours),
-        *names,
-        *("BLOCKS", "MUTES") * bool({"User", "FOLLOWS"} & {*ours} or not ours),
-    ]
+    ours = [name for name in (*LABELS, *ENDS) if owners & {*site.theirs(name)}] or ["User"]
+    names = [*_FLAGS, *SKIPS, *(TAG_LISTS if item.key else ())]
+    exclusions = ["BLOCKS", "MUTES"] if "User" in ours or "FOLLOWS" in ours else []
+    return [*(name for name in names if name.partition(".")[0] in ours), *exclusions]
 
 
-def _prompt(text: str, default: str | None) -> str:
-    shown = default and printable(default).plain
-    return str(typer.prompt(printable(text).plain, default=shown)).strip()
+def _prompt(text: str, default: str) -> str:
+    answer = typer.prompt(printable(text).plain, printable(default).plain, show_default=bool(default))
+    return str(answer).strip()

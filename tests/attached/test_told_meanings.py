@@ -99,7 +99,8 @@ def test_a_shape_in_neo4j_is_refused_until_it_is_mapped(shape, neo4j_db, neo4j_s
     monkeypatch.setenv("NEO4J_SOURCE_PASSWORD", neo4j_server.password)
     assert item in cli("load", "site.toml", "--db", "copy", status=1).err
 
-    cli("attach", "site.toml", "--map", told)
+    printed = cli("attach", "site.toml", "--map", told).out
+    assert ("1 of 2 Restriction nodes are on none of your paths" in printed) == (shape == "restriction node")
     assert set(states().values()) == {"mapped"}
     with graphrec.connect("site.toml") as graph:
         assert ids(graph.recommend("ana", strategy="fof")) == ["dee"]

@@ -69,7 +69,7 @@ class Account:
                 continue
             inner = bound(test, {"this": "new_"})
             if not item.key or "FOLLOWS" in ours:
-                blocks.append(Route(f"(this)-[new_:{owner}]->(that)", inner, {}, {}))
+                blocks.append(Route((f"(this)-[new_:{owner}]->(that)",), inner, {}, {}))
                 continue
             if not ours:  # it is on a path, as a user's settings are
                 step = f"-[]-(new_:{owner})" if item.owner in self._labels else f"-[new_:{owner}]-()"
@@ -85,7 +85,7 @@ class Account:
         columns = {"commonest": TEXT, "most": COUNT, "having": COUNT, "total": COUNT}
         [found] = schema.ask("commonest", columns, pattern=pattern, value=value)
         if 2 * found["having"] <= found["total"]:
-            return f"({value}) IS NOT NULL"
+            return f"toStringOrNull({value}) IS NOT NULL"
         is_usual = 2 * found["most"] > found["total"] and is_usable(found["commonest"])
         return f"toStringOrNull({value}) <> {literal(found['commonest'])}" if is_usual else None
 

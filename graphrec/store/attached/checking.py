@@ -91,7 +91,7 @@ class _Check:
 
     def _route(self, route: Route) -> None:
         site, users = self._site, patterns.places(self._site, "User")
-        if "),(" in route.pattern and not site.has_id_index and self._schema.count(users) > MOST_JOINED:
+        if route.parts[1:] and not site.has_id_index and self._schema.count(users) > MOST_JOINED:
             raise self._error(f"needs an index. Run: {next(iter(missing_indexes(site, self._schema)))}")
         ends = "".join(f"({end}:{escaped(route.labels[end])}), " for end in ("this", "that"))
         path, unknown = [ends + route.text], types_read([route]) - {*self._schema.names()["type"]}
@@ -119,9 +119,10 @@ class _Check:
         cause = f"{self._among} the property `{theirs}`" + " (in Cypher, write `this.NAME`)" * (" " in theirs)
         found = self._need(self._places, f"this.{escaped(theirs)}", cause, theirs)
         if found and not (found.is_time or found.is_yes_or_no):
+            form = f"'VALUE' IN this.{theirs}" if found.kind.startswith("LIST") else f"{theirs} = VALUE"
             raise self._error(
                 f"needs true or false, but `{theirs}` holds `{found.text or found.kind}`. "
-                f'Name the value that sets it: "{theirs} = VALUE".'
+                f'Name the value that sets it: "{form}".'
             )
 
     def _property(self, places: list[str], stored: str, wanted: object) -> None:

@@ -62,7 +62,7 @@ def places(site: Site, name: str) -> list[str]:
 def conditions(site: Site, route: Route, obeys_skips: bool) -> list[str]:
     ours = {theirs: name for name, theirs in site.labels.items() if obeys_skips}
     skips = (values.not_skipped(site, node, ours.get(label, "")) for node, label in route.labels.items())
-    return [f"({route.where.strip()})"] * bool(route.where) + [each for listed in skips for each in listed]
+    return [f"({route.where})"] * bool(route.where) + [each for listed in skips for each in listed]
 
 
 def as_interaction(route: Route, variable: str) -> str:

@@ -73,7 +73,8 @@ class Condition:
 class Route:
     """A path from `this` to `that`, which stands for one of graphrec's relationships."""
 
-    pattern: str
+    parts: tuple[str, ...]
+    """Its pattern, divided at the commas."""
     where: str
     labels: dict[str, str]
     """Of each node's variable, in order."""
@@ -83,8 +84,12 @@ class Route:
     """Its key in the file, if it comes from there."""
 
     @property
+    def pattern(self) -> str:
+        return ", ".join(self.parts)
+
+    @property
     def text(self) -> str:
-        return f"{self.pattern} WHERE {self.where.strip()}" if self.where else self.pattern
+        return f"{self.pattern} WHERE {self.where}" if self.where else self.pattern
 
 
 class Item(NamedTuple):

@@ -65,7 +65,7 @@ def write_statement(name: str, site: Site) -> str:
 
 def translated(text: str, site: Site) -> str:
     branches = (each for tokens in _branches(text) for each in _Translator(site).alternatives(tokens))
-    return "\nUNION ALL\n".join(branch.strip("\n") for branch in branches)
+    return "\nUNION ALL\n".join(branch.rstrip().lstrip("\n") for branch in branches)
 
 
 def _unwind(site: Site, ids: str, each: str, node: str) -> str:
@@ -111,8 +111,9 @@ class _Translator:
             for route in self._site.routes.get(name, ())
             for is_backward in sorted({bool(link["back"]), not link["forth"]})
         ]
-        has_only_routes = readings and readings[0].link["types"] == "INTERACTED"
-        return [self.translate(tokens, each) for each in (readings if has_only_routes else [None, *readings])]
+        types = readings[0].link["types"].split("|") if readings else []
+        has_types = any(patterns.links_of(self._site, name, "r") for name in types if name != "INTERACTED")
+        return [self.translate(tokens, each) for each in [None] * (has_types or not readings) + [*readings]]
 
     def translate(self, tokens: list[Token], reading: _Reading | None = None) -> str:
         runs = groupby(tokens, lambda token: bool(token["node"] or token["link"]))
@@ -138,23 +139,28 @@ class _Translator:
         written = [
             self._node(name, *node.group("label", "key")) for name, node in zip(names, nodes, strict=True)
         ]
+        parts, after = written[:1], ""
         for at, link in enumerate(links):
             if reading and link is reading.link:
-                step, after = self._route(reading, names[at], names[at + 1])
+                route, after = self._route(reading, names[at], names[at + 1])
+                parts += [*route, written[at + 1]]
             else:
-                step, after = self._link(link, names[at], names[at + 1]), ""
-            written[at + 1] = step + written[at + 1] + after
-        return "".join(written)
+                parts[-1] += self._link(link, names[at], names[at + 1]) + written[at + 1]
+        needed = [part for part in parts if part[1:-1] not in names]  # a bare variable says nothing
+        return ", ".join(needed or parts) + after
 
-    def _route(self, reading: _Reading, left: str, right: str) -> tuple[str, str]:
-        """What stands between the two nodes, and after them. No skip flag lifts a block."""
-        link, route, is_interaction = reading.link, reading.route, reading.link["types"] == "INTERACTED"
-        ends = {"this": right, "that": left} if reading.is_backward else {"this": left, "that": right}
-        conditions = patterns.where(["this <> that", *patterns.conditions(self._site, route, is_interaction)])
-        if not is_interaction:
+    def _route(self, reading: _Reading, left: str, right: str) -> tuple[list[str], str]:
+        """The patterns that stand between the two nodes, and what comes after. No skip flag lifts a block."""
+        link, route, after = reading.link, reading.route, ""
+        conditions = patterns.conditions(self._site, route, obeys_skips=link["types"] == "INTERACTED")
+        if link["types"] == "INTERACTED":
+            conditions.append("this <> that")
+            after = patterns.as_interaction(route, link["of"] or "_r")
+        else:
             self._kinds[link["of"]] = [patterns.ABSENT]
-        summed = patterns.as_interaction(route, link["of"] or "_r") if is_interaction else ""
-        return bound(f", {route.pattern}, (that{conditions}), ", ends), bound(summed, ends)
+        ends = {"this": right, "that": left} if reading.is_backward else {"this": left, "that": right}
+        parts = [*route.parts, f"(that{patterns.where(conditions)})"]
+        return [bound(part, ends) for part in parts], bound(after, ends)
 
     def _node(self, variable: str, label: str | None, key: str | None) -> str:
         if not label:

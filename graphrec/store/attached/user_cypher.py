@@ -27,29 +27,34 @@ _ELEMENT = regex.compile(
 _KEY = regex.compile(rf"{_TEXT}|(\w+)([.:])({_NAME})")
 
 
-def route(text: str, properties: Mapping[str, str] = {}, suffix: str = "__") -> Route | None:
-    """None if it is no path. `properties` are expressions over its variables, which all get the `suffix`."""
+def route(text: str, properties: Mapping[str, str] = {}, is_predicate: bool = False) -> Route | None:
+    """None if it is no path. `properties` are expressions over its variables.
+
+    A predicate has no `that`, and other names for its variables, since it can come to stand inside a route.
+    """
     if not (found := _PATH.fullmatch(text)):
         return None
-    heads = [regex.match(_HEAD, node) for node in found.captures("node")]
-    nodes = [head["variable"] or f"node{at}" for at, head in enumerate(heads) if head]
-    names = _private(text, suffix) | {name: name + suffix for name in nodes} | {nodes[-1]: "that"}
+    heads = [head for node in found.captures("node") if (head := regex.match(_HEAD, node))]
+    nodes = [head["variable"] or f"node{at}" for at, head in enumerate(heads)]
+    names = {name: name + ("_" if is_predicate else "__") for name in (*_declared(text), *nodes)}
+    names |= {} if is_predicate else {nodes[-1]: "that"}
     names |= {"this" if "this" in names else nodes[0]: "this"}
     pattern, labels = "", dict[str, str]()
-    for name, head, step in zip(nodes, filter(None, heads), [*found.captures("step"), ""], strict=True):
+    for name, head, step in zip(nodes, heads, [*found.captures("step"), ""], strict=True):
         rest = head.string[head.end("variable") :]
-        pattern += f"({name}{' ' * rest[:1].isalpha()}{rest}){step}"
+        pattern += f"({name}{' ' * rest[:1].isalpha()}{rest})" + ("\n" if step == "," else step)
         labels[names[name]] = labels.get(names[name]) or unescaped(head["name"] or "")
-    expressions = {key: bound(each, names) for key, each in properties.items()}
-    return Route(bound(pattern, names), bound(found["where"] or "", names), labels, expressions)
+    parts, where = tuple(bound(pattern, names).split("\n")), bound(found["where"] or "", names).strip()
+    return Route(parts, where, labels, {key: bound(each, names) for key, each in properties.items()})
 
 
 def expression(text: str) -> str | None:
     """None unless it is about `this`. A path asks whether there is one."""
-    if path := route(text, suffix="_"):  # another suffix, as it may come to stand inside a route
-        return f"EXISTS {{ MATCH {bound(path.text, {'that': 'that_'})} }}"
+    if path := route(text, is_predicate=True):
+        return f"EXISTS {{ MATCH {path.text} }}"
     is_about_this = regex.search(r"\bthis\s*[.:\[)]|\(\s*this\b", text) and regex.fullmatch(_INSIDE, text)
-    return f"({bound(text, _private(text, '_') | {'this': 'this'})})" if is_about_this else None
+    names = {name: f"{name}_" for name in _declared(text) - {"this"}}
+    return f"({bound(text, names)})" if is_about_this else None
 
 
 def bound(text: str, names: Mapping[str, str]) -> str:
@@ -85,6 +90,6 @@ def unescaped(name: str) -> str:
     return name[1:-1].replace("``", "`") if name.startswith("`") else name
 
 
-def _private(text: str, suffix: str) -> dict[str, str]:
-    """Names for its variables that no statement uses."""
-    return {name: name + suffix for name in _DECLARED.findall(text) if name}
+def _declared(text: str) -> set[str]:
+    """Its variables. They get a suffix of underscores, which none of a statement's variables has."""
+    return set(_DECLARED.findall(text)) - {""}

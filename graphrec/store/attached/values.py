@@ -57,7 +57,8 @@ def flag(site: Site, variable: str, name: str) -> str:
     joined = (" AND " if is_permission(name) else " OR ").join(
         bound(met(site, name, condition), {"this": variable}) for condition in site.flags[name]
     )
-    return f"({joined})" if " " in joined else joined
+    is_one_term = len(site.flags[name]) == 1 and (" " not in joined or joined.startswith(("(", "EXISTS {")))
+    return joined if is_one_term else f"({joined})"
 
 
 def met(site: Site, name: str, condition: Condition) -> str:
