@@ -24,7 +24,7 @@ class ConflictError(GraphrecError):
 
 
 class AmbiguousColumnsError(InputError):
-    """Columns can be read in several ways. The message ends with the command for the likeliest."""
+    """Columns can be read in several ways. The message shows them, with example values."""
 
 
 class OptionError(GraphrecError, ValueError):

@@ -1,6 +1,5 @@
 """The `load` command."""
 
-import shlex
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,7 +9,7 @@ import typer
 from graphrec.cli.options import DbOption, JsonFlag, flag, option, passed_flag, passed_option, with_options
 from graphrec.cli.shared import opened, show_summary
 from graphrec.cli.terminal import say, show_json
-from graphrec.errors import AmbiguousColumnsError, OptionError
+from graphrec.errors import OptionError
 
 _CHANGES, _TABLES, _SERVICES, _BAD = "What changes", "Tables", "Twitter and Mastodon files", "Bad rows"
 
@@ -21,9 +20,11 @@ _CHANGES, _TABLES, _SERVICES, _BAD = "What changes", "Tables", "Twitter and Mast
         _TABLES,
         "column",
         list[str],
-        "OURS=THEIRS",
-        "The file's name or position for a column, as in follower=src. Can be repeated.",
+        "ROLE=NAME",
+        "The file's name or position for a column, as in follower=src. Can be repeated. "
+        "A flag of users also takes not:NAME, empty:NAME and filled:NAME, joined by commas.",
     ),
+    passed_flag(_TABLES, "mutual", "The follows are friendships: each counts both ways."),
     passed_flag(_TABLES, "no_header", "The first row is data."),
     passed_option(_TABLES, "encoding", str, "NAME", "The encoding, such as cp1252, if it is not UTF-8."),
     passed_option(_TABLES, "date_order", str, "dmy|mdy", "How to read a date such as 01/02/2024."),
@@ -58,16 +59,10 @@ def load(
     """Check files, then merge them into the store."""
     reading = {name: value for name, value in options.items() if value is not None}
     reading["columns"] = _column_mapping(reading.pop("column", []))
-    store_flags = [*(["--db", db] if db else []), *["--sync"] * sync, *["--dry-run"] * dry_run]
-    store_flags += ["--as-of", as_of] if as_of else []
     with opened(db) as graph:
-        try:
-            summary = graph.load(
-                *paths, format=format, sync=sync, as_of=as_of, dry_run=dry_run, yes=yes or _confirm, **reading
-            )
-        except AmbiguousColumnsError as error:
-            # The message ends with a command to run, which must load into the same store in the same way.
-            raise AmbiguousColumnsError(f"{error} {shlex.join(store_flags)}".rstrip()) from None
+        summary = graph.load(
+            *paths, format=format, sync=sync, as_of=as_of, dry_run=dry_run, yes=yes or _confirm, **reading
+        )
     show_json(summary) if as_json else show_summary(summary)
     if dry_run:
         say("This was a dry run: nothing was changed.", stderr=True)

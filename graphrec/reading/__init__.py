@@ -5,7 +5,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
 from importlib.metadata import entry_points
 from itertools import count, groupby
@@ -39,6 +39,7 @@ __all__ = [
 FALLBACK = "tables"
 _WRITE_OPTIONS = ("sync", "as_of", "dry_run", "yes")
 _OPTION_OF_FLAG = {"column": "columns", "list": "list_id"}
+_OTHER_SIDE = {"follower": "followee", "followee": "follower"}
 
 Frame = tuple[str | None, Any]
 """A DataFrame or an Arrow table, after its table's name if that is known."""
@@ -54,6 +55,8 @@ class ReadOptions:
     columns: Mapping[str, str] = field(default_factory=dict)
     """graphrec's column name to the file's, or to its position from 1 if there is no header."""
     no_header: bool = False
+    mutual: bool = False
+    """Each follow counts both ways."""
     date_order: str | None = None
     decimal: str | None = None
     owner: str | None = None
@@ -119,12 +122,17 @@ class Job:
             raise InputError(f"Cannot save the bad rows: {error}. Name a file with --rejects.") from None
         self._rejected += 1
 
-    def describe(self, place: str, rows: Rows, origin: str = "") -> None:
+    def describe(self, place: str, rows: Rows, origin: str = "", one_way: bool = False) -> None:
         """Shows the first row in plain words, once for each table and `origin`, which names its columns."""
         if len(rows.data) and (rows.table, origin) not in self.previewed:
             self.previewed.add((rows.table, origin))
             words = in_words(rows.table, rows.data.slice(0, 1).to_pylist()[0])
-            self.notice(f'{place}: read as "{words}"' + (f", with {origin}." if origin else "."))
+            line = f'{place}: read as "{words}"' + (f", with {origin}." if origin else ".")
+            if rows.table == "follows" and self.options.mutual:
+                line += " Each row counts both ways."
+            elif rows.table == "follows" and one_way:
+                line += " Each row counts one way; for friendships, add --mutual."
+            self.notice(line)
 
     def check_columns_were_found(self) -> None:
         for ours, theirs in self.unused_columns.items():
@@ -230,6 +238,9 @@ def _observed(batches: Iterable[Batch], place: str, job: Job) -> Iterator[Batch]
     previews_before, examples = len(job.previewed), dict[str, Rows]()
     for batch in batches:
         yield batch  # before looking at it, so that the store is the one to refuse a malformed batch
+        if job.options.mutual and batch.table == "follows":
+            names = [_OTHER_SIDE.get(name, name) for name in batch.data.column_names]
+            yield replace(batch, data=batch.data.rename_columns(names))
         if isinstance(batch, Rows) and len(batch.data):
             examples.setdefault(batch.table, Rows(batch.table, batch.data.take([0])))
             if batch.table == "users":

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import cache, partial, reduce
 
 import pyarrow as pa
@@ -10,21 +9,28 @@ import pyarrow.compute as pc
 
 from graphrec.errors import InputError
 from graphrec.reading import Job
-from graphrec.tables import BOOKKEEPING, MAX_WEIGHT, TABLES, Batch, Removal, Rows
-from graphrec.text.ids import PADDING
+from graphrec.tables import BOOKKEEPING, MAX_WEIGHT, TABLES, TEXT, TEXTS, Batch, Removal, Rows
+from graphrec.text.ids import PADDING, digest
 
+from ..decoding import show
 from .cross_file_checks import CrossFileChecks, refuse_size_line
-from .mapping import FOLLOWS, USERS, TableMapping, mapping_of
-from .mapping.names import id_columns, name_key, show_names
-from .mapping.proposals import describe_columns
+from .mapping import FOLLOWS, TWEETS, USERS, TableMapping, mapping_of
+from .mapping.names import conditions_in, id_columns, name_key
 from .projections import Projection, explode_lists, projections_of
 from .raw_table import Chunk, RawTable, ignore_bad_row
-from .status_columns import BOTH_WAYS, LEFT_OUT, Masks, StatusColumns, apply_statuses
-from .values import to_arrow
+from .status_columns import BOTH_WAYS, LEFT_OUT, Masks, StatusColumns
+from .values import FALSE, NO_VALUE, TRUE, to_arrow
 from .values.column import ColumnContext, as_text, matches
 
-_NOT_ALWAYS_STATUS = ("weight", "rating", "label", "status", "state")
+_NOT_ALWAYS_STATUS = ("weight", "rating", "label", "status", "state", "mode")
 """Such a column is reported as unread, unless it gives some row a status."""
+_NOTICES = {
+    LEFT_OUT: "left out, as not public, deleted or not in force",
+    BOTH_WAYS: "undirected, so read as a follow each way",
+    "requests": "pending, so stored as requests",
+    "suspended": "deleted or shut, so stored as suspended",
+    "discoverable": "hidden, so stored as not discoverable",
+}
 
 
 def convert_tables(raw_tables: Iterable[RawTable], job: Job) -> Iterator[Batch]:
@@ -33,22 +39,20 @@ def convert_tables(raw_tables: Iterable[RawTable], job: Job) -> Iterator[Batch]:
     mappings.sort(
         key=lambda mapping: ({"users": 0, "tweets": 1}.get(mapping.table.name, 2), mapping.by_handle)
     )
-    checks, has_users = CrossFileChecks(job), any(mapping.table is USERS for mapping in mappings)
+    checks = CrossFileChecks(job)
     for mapping in mappings:
-        yield from _Converter(mapping, job, checks, has_users).batches()
+        yield from _Converter(mapping, job, checks).batches()
     yield from checks.finish()
 
 
 class _Converter:
-    def __init__(self, mapping: TableMapping, job: Job, checks: CrossFileChecks, has_users: bool) -> None:
+    def __init__(self, mapping: TableMapping, job: Job, checks: CrossFileChecks) -> None:
         self.mapping, self.raw, self.table = mapping, mapping.raw, mapping.table
-        self.job, self.checks, self._has_users = job, checks, has_users
+        self.job, self.checks = job, checks
         self.projections, self.any_cell_matches = cache(self._projections), cache(self._any_cell_matches)
-        has_follow_column = any(name_key(name).startswith("follow") for name in self.raw.header)
-        is_sure = mapping.is_named or (has_follow_column and self.table is FOLLOWS)
-        self.statuses = StatusColumns(self.table.name, is_sure)
-        self.ignored: dict[str, None] = {}
-        self.used_as_status: set[str] = set()
+        self.statuses = StatusColumns(mapping)
+        self.targets = {} if job.is_sync or self.table is not TWEETS else mapping.layout.interactions
+        self.is_read: dict[str, bool] = {}
         self.counts: Counter[str] = Counter()
         """How many rows were `kept`, `bad` or `self-ties`, and how many had each status."""
         self.ended_keys: list[pa.Table] = []
@@ -57,7 +61,7 @@ class _Converter:
     def batches(self) -> Iterator[Batch]:
         """Yields at least one `Rows`, so that a table without rows still counts as supplied."""
         own, status_at = self.projections(tuple(self.raw.header))
-        resolved_handles, name = self.checks.resolved_handles, self.raw.name
+        self.checks.matched_handles, name = False, self.raw.name
         rows: Iterable[Rows] = (
             rows for chunk in self.raw.chunks(self._reject) for rows in self._convert(chunk)
         )
@@ -71,51 +75,53 @@ class _Converter:
         yield from rows
         if "id" in self.table.key:
             self.checks.removals += (Removal(self.table.name, data) for data in self.ended_keys)
+        if self.counts["bad"] and not (self.counts["kept"] or self.counts[LEFT_OUT]):
+            raise InputError(f"{name}: every row is bad as {self.table.name}. Check --table and --column.")
         if not self.counts["kept"]:
-            if self.counts["bad"] and not self.counts[LEFT_OUT]:
-                raise InputError(
-                    f"{name}: every row is bad as {self.table.name}. Check --table and --column."
-                )
-            yield Rows(self.table.name, self.table.schema.empty_table().select(list(own[0].columns)))
+            supplied = dict.fromkeys([*self.table.required, *own[0].columns])
+            yield Rows(self.table.name, self.table.schema.empty_table().select(list(supplied)))
         elif self.counts["self-ties"] == self.counts["kept"] > 1 and self.table.name not in BOOKKEEPING:
             raise InputError(f"{name}: every row has one account on both sides. Point to two with --column.")
         if self.table is FOLLOWS and not self.job.options.no_header:
             refuse_size_line(self.raw, self.counts["kept"])
-        self._report(self.checks.resolved_handles > resolved_handles)
+        self._report()
 
-    def _report(self, has_resolved_handles: bool) -> None:
+    def _report(self) -> None:
         name = self.raw.name
-        for count, text in [
-            (self.counts[LEFT_OUT], "left out, as not public, deleted or not in force"),
-            (self.counts[BOTH_WAYS], "undirected, so read as a follow each way"),
-            (self.counts["requests"], "pending, so stored as requests"),
-            (self.counts["suspended"], "deleted or shut, so stored as suspended"),
-        ]:
-            if count:
-                self.job.notice(f"{name}: {text}: {count:,}.")
-        if has_resolved_handles:
+        for status, text in _NOTICES.items():
+            if self.counts[status]:
+                self.job.notice(f"{name}: {text}: {self.counts[status]:,}.")
+        if self.checks.matched_handles:
             self.job.notice(f"{name}: accounts named by handle were matched to their ids.")
-        if ignored := [column for column in self.ignored if column not in self.used_as_status]:
+        unread = [column for column, is_read in self.is_read.items() if column and not is_read]
+        flags = [column for column in unread if self.table is USERS and _is_yes_or_no(self.raw, column)]
+        if others := [show(column) for column in unread if column not in flags]:
+            hint = ", also to hide accounts, as in discoverable=empty:NAME" * (self.table is USERS)
             self.job.notice(
-                f"{name}: columns that {self.table.name} does not have were not read: "
-                f"{show_names(ignored)}. --column can point to one."
+                f"{name}: columns not read: {', '.join(others)}. --column can point to one{hint}."
+            )
+        if flags:
+            self.job.notice(
+                f"{name}: these yes-or-no columns hide nobody until named: {', '.join(map(show, flags))}. "
+                "Give --column discoverable=NAME if no should hide, or discoverable=not:NAME if yes should."
             )
 
     def _projections(self, header: tuple[str, ...]) -> tuple[list[Projection], list[int]]:
         """The projections for a header, and the positions of its status columns."""
         # Under --sync, the authors of some posts would be taken for the whole table of users.
-        projections = projections_of(
-            self.mapping, header, with_optional=not self.job.is_sync, with_authors=not self._has_users
-        )
-        own = projections[0].columns
-        for column, position in own.items():
-            if name_key(self.job.unused_columns.get(column, "")) == name_key(header[position]):
+        projections = projections_of(self.mapping, header, not self.job.is_sync, not self.checks.first_users)
+        own, keys = projections[0].columns, [name_key(name) for name in header]
+        status_at = self.statuses.positions(header, {at for column, at in own.items() if column != "kind"})
+        for column, text in self.mapping.chosen.items() & self.job.unused_columns.items():
+            if column in self.table.columns and all(
+                key in keys for _, key in conditions_in(column, text, header)
+            ):
                 del self.job.unused_columns[column]
-        taken = {position for column, position in own.items() if column != "kind"}
-        status_at = [] if self.mapping.is_export else self.statuses.positions(header, taken)
-        used = {at for projection in projections for at in projection.columns.values()} | set(status_at)
-        used -= {at for at in status_at if name_key(header[at]) in _NOT_ALWAYS_STATUS}
-        self.ignored |= dict.fromkeys(name for at, name in enumerate(header) if name and at not in used)
+        vague = _NOT_ALWAYS_STATUS + ("privacy", "visibility") * (self.table is USERS)
+        used = {at for projection in projections for at in projection.columns.values()}
+        used |= {at for at in status_at if keys[at] not in vague}
+        for at, name in enumerate(header):
+            self.is_read.setdefault(name, at in used or name in self.targets.values())
         return projections, status_at
 
     def _reject(self, place: str, cause: str, row: object) -> None:
@@ -141,31 +147,49 @@ class _Converter:
         self.counts["kept"] += len(data)
         if len(data):
             self.checks.check(self.mapping, data)
-            if len(self.table.people) == 2 and self.counts["self-ties"] == self.counts["kept"] - len(data):
+            if len(self.table.people) == 2:
                 self.counts["self-ties"] += pc.sum(pc.equal(*data.select(self.table.people).columns)).as_py()
             if self.table is FOLLOWS and self.raw.undirected:
                 masks[BOTH_WAYS] = pa.repeat(True, len(data))
             self.counts.update({status: pc.sum(mask).as_py() for status, mask in masks.items()})
-            for rows in apply_statuses(self.table, data, masks):
-                origin = describe_columns(list(chunk.header), own.columns, not self.raw.has_header)
-                self.job.describe(self.raw.name, rows, origin)
+            for rows in self.statuses.apply(data, masks):
+                self._describe(rows, chunk, own, one_way=BOTH_WAYS not in masks)
                 yield rows
+            if {*self.targets.values()} & {*chunk.header}:
+                self._note_interactions(data, chunk if good is None else chunk.filter(good))
         for projection in others:  # a protected author is stored as such, though their posts are not
-            dropped = None if projection.table is USERS else left_out
-            kept = self._good_rows(chunk, dict.fromkeys(bad, ""), dropped)  # already rejected, so no causes
-            yield from self._further_rows(projection, own, chunk if kept is None else chunk.filter(kept))
+            is_whole = good is None or projection.table is USERS
+            yield from self._further_rows(projection, chunk if is_whole else chunk.filter(good))
+
+    def _describe(self, rows: Rows, chunk: Chunk, own: Projection, one_way: bool) -> None:
+        names = [show(name) if self.raw.has_header else f"column {name}" for name in chunk.header]
+        origins = [f"{ours} from {names[at]}" for ours, at in own.columns.items()]
+        origins += ["ids made from the rows"] * (self.table is TWEETS and "id" not in own.columns)
+        self.job.describe(self.raw.name, rows, ", ".join(origins), one_way)
+
+    def _note_interactions(self, posts: pa.Table, chunk: Chunk) -> None:
+        targets = {}
+        for kind, name in self.targets.items():
+            if name in chunk.header:
+                at, is_id = chunk.header.index(name), kind != "mention"
+                column = self._column(name, chunk, at, {})  # a bad cell costs no post
+                targets[kind] = to_arrow(chunk.columns[at], column, TEXT if is_id else TEXTS, is_id)
+        posts = posts.drop_columns("text")
+        for post, row in zip(posts.to_pylist(), pa.table(targets).to_pylist(), strict=True):
+            if given := {kind: target for kind, target in row.items() if target}:
+                self.checks.addressed[post["id"]] = post, given
 
     def _status_masks(self, chunk: Chunk, positions: list[int], bad: dict[int, str]) -> Masks:
         masks: Masks = {}
         for at in positions:
             column = self._column(chunk.header[at], chunk, at, bad)
-            for status, mask in self.statuses.masks(chunk, at, column).items():
-                self.used_as_status.add(chunk.header[at])
+            for status, mask in self.statuses.masks(chunk.header[at], chunk.columns[at], column):
+                self.is_read[chunk.header[at]] = True
                 masks[status] = pc.or_(masks.get(status, False), mask)
         return masks
 
     def _good_rows(self, chunk: Chunk, bad: dict[int, str], left_out: pa.Array | None) -> pa.Array | None:
-        """A mask of the rows to keep, or None for all. Rejects each bad row that has a cause.
+        """A mask of the rows to keep, or None for all. Rejects the bad rows.
 
         A row that is left out is never rejected: it may be private, and rejects are saved to a file.
         """
@@ -173,12 +197,12 @@ class _Converter:
             return None if left_out is None else pc.invert(left_out)
         is_left_out = [False] * len(chunk.numbers) if left_out is None else left_out.to_pylist()
         for row in sorted(bad):
-            if bad[row] and not is_left_out[row] and not (self.raw.hand_editable and chunk.is_blank(row)):
+            if not is_left_out[row] and not (self.raw.hand_editable and chunk.is_blank(row)):
                 self._reject(self._place(chunk, row), bad[row], chunk.row(row))
         return pa.array([not skipped and row not in bad for row, skipped in enumerate(is_left_out)])
 
-    def _further_rows(self, projection: Projection, own: Projection, chunk: Chunk) -> Iterator[Rows]:
-        """The rows of a projection other than the table's `own`."""
+    def _further_rows(self, projection: Projection, chunk: Chunk) -> Iterator[Rows]:
+        """The rows of a projection other than the table's own."""
         if projection.table is FOLLOWS:  # a user may have no list
             lists = (as_text(chunk.columns[at]) for at in projection.columns.values())
             chunk = chunk.filter(reduce(pc.and_, (matches(cells, r"\S") for cells in lists)))
@@ -190,14 +214,9 @@ class _Converter:
             good = self._good_rows(chunk, bad, None)
         data = data if good is None else data.filter(good)
         if "private" in data.column_names:  # an old post does not show that its author is public now
-            private = pc.if_else(data["private"], True, pa.scalar(None, pa.bool_()))
+            private = pc.if_else(data["private"], True, None)
             data = data.drop_columns("private").append_column("private", private)
-        if projection.kind and len(data):
-            posts = as_text(chunk.columns[own.columns["id"]]).filter(good.combine_chunks())
-            self.checks.add_interactions(
-                data.append_column("kind", pa.repeat(projection.kind, len(data))), posts
-            )
-        elif len(data):
+        if len(data):
             yield Rows(projection.table.name, data)
 
     def _typed(self, projection: Projection, chunk: Chunk) -> tuple[Chunk, pa.Table, dict[int, str]]:
@@ -210,7 +229,7 @@ class _Converter:
             chunk = explode_lists(chunk, sides[1], sides[0])
         for name in (name for name in table.columns if name in projection.columns or name in table.required):
             at = projection.columns.get(name)
-            column = self._column(name, chunk, at, bad, projection.is_optional)
+            column = self._column(name, chunk, at, bad)
             cells = pa.nulls(len(chunk.numbers)) if at is None else chunk.columns[at]
             typed[name] = to_arrow(cells, column, table.columns[name], name in id_columns(table))
             is_own_id = projection.table is self.table is USERS and not self.mapping.by_handle
@@ -221,6 +240,8 @@ class _Converter:
                 column.refuse(outside, typed[name], f"is not from 0 to {MAX_WEIGHT:g}")
         if len(table.people) == 2 and not exact:
             typed |= self.checks.strip_at_signs({side: typed[side] for side in table.people if side in typed})
+        if table is TWEETS and "id" not in projection.columns:
+            typed["id"] = _content_ids(typed)
         for name in (name for name in table.required if name != "text" and typed[name].null_count):
             for row in pc.indices_nonzero(pc.is_null(typed[name])).to_pylist():
                 bad.setdefault(row, f"{name} is empty")
@@ -229,14 +250,11 @@ class _Converter:
     def _place(self, chunk: Chunk, row: int) -> str:
         return f"{self.raw.name}, {self.raw.unit} {chunk.numbers[row]}"
 
-    def _column(
-        self, name: str, chunk: Chunk, at: int | None, bad: dict[int, str], lenient: bool = False
-    ) -> ColumnContext:
+    def _column(self, name: str, chunk: Chunk, at: int | None, bad: dict[int, str]) -> ColumnContext:
         def any_cell_matches(pattern: str) -> bool:
             return at is not None and self.any_cell_matches(chunk.header[at], pattern)
 
-        options = replace(self.job.options, skip_bad=True) if lenient else self.job.options
-        place = partial(self._place, chunk)
+        options, place = self.job.options, partial(self._place, chunk)
         return ColumnContext(
             name, options, self.raw.hand_editable, place, any_cell_matches, bad, self.mapping.is_export
         )
@@ -252,13 +270,21 @@ class _Converter:
         """Files joined with `cat` have their header again."""
         if not (self.raw.hand_editable and self.raw.has_header):
             return chunk
-        same = []
-        for at in own.columns.values():
-            cells = pc.utf8_trim(as_text(chunk.columns[at]), PADDING + '"')
-            same.append(pc.fill_null(pc.equal(cells, chunk.header[at]), False))
-            if not pc.any(same[-1]).as_py():
-                return chunk
-        return chunk.filter(pc.invert(reduce(pc.and_, same)))
+        named = ((as_text(chunk.columns[at]), chunk.header[at]) for at in own.columns.values())
+        same = reduce(pc.and_, (pc.equal(pc.utf8_trim(cells, PADDING + '"'), name) for cells, name in named))
+        return chunk.filter(pc.invert(same.fill_null(False))) if pc.any(same).as_py() else chunk
+
+
+def _is_yes_or_no(raw: RawTable, name: str) -> bool:
+    cells = set(raw.cells(raw.header.index(name))) - {*NO_VALUE} if name in raw.header else set()
+    return bool(cells) and {cell.lower() for cell in cells} <= {*TRUE, *FALSE}
+
+
+def _content_ids(posts: dict[str, pa.Array]) -> pa.Array:
+    """Made from nothing that a status changes, so that a post that turns private is found and removed."""
+    parts = (posts[name].to_pylist() for name in ("author", "text", "created_at") if name in posts)
+    rows = ("\0".join(str(part) for part in row if part) for row in zip(*parts, strict=True))
+    return pa.array((digest(row)[:32] for row in rows), TEXT)
 
 
 def _total_row(ids: pa.Array, chunk: Chunk) -> int | None:

@@ -1,4 +1,4 @@
-"""The tables that one raw table fills: a file of posts can also give their authors and replies."""
+"""The tables that one raw table fills: a file of posts can also give their authors."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -10,16 +10,17 @@ import pyarrow.compute as pc
 
 from graphrec.tables import TABLES, Table
 
-from .mapping import ACCOUNT_LIST_NAMES, FOLLOWS, SEPARATED_LIST, TWEETS, USERS, TableMapping, account_lists
+from .mapping import ACCOUNT_LIST_NAMES, FOLLOWS, TWEETS, USERS, TableMapping, account_lists
 from .mapping.names import match_columns, name_key, names_of, positions_of
 from .raw_table import WEIGHT_AS_COUNT, Chunk
 from .values import NO_VALUE
 from .values.column import as_text, matches, replace
-from .values.tags import parse_list
+from .values.tags import LIST_START, SEPARATED_LIST, parse_list
 
 _AUTHOR_COLUMNS = ("handle", "name", "bio", "location", "followers", "following", "posts", "private")
 _PLURALS = (*ACCOUNT_LIST_NAMES, "members", "tags", "hashtags", "interests")
-_BRACKETED_LIST = re.compile(r"""\[((?=.*[,'"])[^{]*|[\d\s]*)\]""", re.DOTALL)
+_SURELY_A_LIST = re.compile(r"""\[((?=.*[,'"])[^{]*|[\d\s]*)(?<!\.\.\.)\]|\w+\(.*\)""", re.DOTALL)
+"""Not an id in brackets, nor a list that pandas cut short."""
 _SPACED = r"^[a-z\d_@]+( [a-z\d_@]+)+$"
 
 
@@ -31,8 +32,6 @@ class Projection:
     columns: Mapping[str, int]
     is_optional: bool = False
     """If so, an unreadable cell is left empty and does not make its row bad."""
-    kind: str | None = None
-    """For interactions, their kind."""
 
 
 def projections_of(
@@ -48,25 +47,16 @@ def projections_of(
             Projection(FOLLOWS, dict(zip(sides, (own["id"], header.index(name)), strict=True)))
         )
     if WEIGHT_AS_COUNT in header and mapping.table.name in ("follows", "interactions"):
-        a, b = (own[side] for side in mapping.table.required)
-        ends = [(a, b), (b, a)][: 1 + mapping.raw.undirected]
-        weighted = [
-            {"user": user, "target": target, "count": header.index(WEIGHT_AS_COUNT)} for user, target in ends
-        ]
-        if mapping.table is FOLLOWS and with_optional:
-            projections += [
-                Projection(TABLES["interactions"], columns, is_optional=True) for columns in weighted
-            ]
-        elif mapping.table is not FOLLOWS:
-            projections[0] = Projection(mapping.table, own | weighted[0])
-    if mapping.table is TWEETS and with_optional and "author" in own:
-        if with_authors and (profile := _author_columns(mapping, header)):
-            projections.append(Projection(USERS, {"id": own["author"]} | profile, is_optional=True))
-        when = {"at": own["created_at"]} if "created_at" in own else {}
-        for kind, name in mapping.layout.interactions.items():
-            if name in header:
-                columns = {"user": own["author"], "target": header.index(name)} | when
-                projections.append(Projection(TABLES["interactions"], columns, True, kind))
+        count, (a, b) = header.index(WEIGHT_AS_COUNT), (own[side] for side in mapping.table.required)
+        if mapping.table is not FOLLOWS:
+            own["count"] = count
+        elif with_optional:
+            for user, target in [(a, b), (b, a)][: 1 + mapping.raw.undirected]:
+                columns = {"user": user, "target": target, "count": count}
+                projections.append(Projection(TABLES["interactions"], columns, is_optional=True))
+    has_authors = mapping.table is TWEETS and with_optional and with_authors and "author" in own
+    if has_authors and (profile := _author_columns(mapping, header)):
+        projections.append(Projection(USERS, {"id": own["author"]} | profile, is_optional=True))
     return projections
 
 
@@ -90,14 +80,7 @@ def explode_lists(chunk: Chunk, at: int, other: int) -> Chunk:
         spaced = matches(cells, _SPACED)  # several accounts, unless the other side's ids have spaces too
         if pc.any(spaced).as_py() and not pc.any(matches(as_text(chunk.columns[other]), r"\S \S")).as_py():
             cells = pc.if_else(spaced, replace(cells, " ", ";"), cells)
-    if isinstance(cells, list):
-        kinds = set(map(type, cells))
-        has_lists = is_plural or list in kinds or "[" in "".join(cells if kinds == {str} else map(str, cells))
-    elif cells.type in (pa.string(), pa.large_string()):
-        has_lists = pc.any(matches(cells, r"^\[|[,;|]") if is_plural else pc.starts_with(cells, "[")).as_py()
-    else:
-        has_lists = pa.types.is_nested(cells.type)
-    if not has_lists:
+    if not pc.any(matches(as_text(cells), LIST_START + r"|^\{|[,;|]" * is_plural)).as_py():
         return chunk
     values = cells if isinstance(cells, list) else cells.to_pylist()
     pairs = [(row, item) for row, cell in enumerate(values) for item in _items(cell, is_plural)]
@@ -111,9 +94,11 @@ def _items(cell: object, is_plural: bool) -> Sequence[object]:
     """A cell that is not a complete list stays one item, which the check of ids then accepts or refuses."""
     if isinstance(cell, str):
         text = cell.strip()
-        if _BRACKETED_LIST.fullmatch(text) and not text.endswith("...]"):  # pandas cuts a long one short
+        if _SURELY_A_LIST.fullmatch(text) or (is_plural and text.startswith("{")):
             with suppress(ValueError):
-                return parse_list(text)
+                return [cell] if (items := parse_list(text)) is None else items
+        if is_plural and re.fullmatch(r"\d+:\d+", text):  # R prints consecutive numbers as a range
+            return [[cell]]
         if is_plural and text in NO_VALUE:
             return []
         if is_plural and SEPARATED_LIST.fullmatch(text):

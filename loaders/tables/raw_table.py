@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import pyarrow as pa
@@ -83,6 +83,7 @@ class RawTable:
     hand_editable: bool = False
     """True for text files and workbooks, where padding, blank rows and words such as NULL are noise."""
     path: str | None = None
+    """Of a Parquet or JSON file, which may be graphrec's own export."""
     titles: Sequence[str] = ()
     """The names of the worksheet and the file."""
     sample: Sequence[Sequence[str]] = ()
@@ -98,11 +99,12 @@ class RawTable:
 def record_chunks(
     name: str, records: Iterable[tuple[int, dict[str, Any]]], size: int = CHUNK_ROWS // 8
 ) -> Iterator[Chunk]:
-    """Numbered objects as columns. An object may leave out keys."""
-    stream = iter(records)
+    """Numbered objects as columns. An object may leave out keys, but each chunk has those of the first."""
+    stream, first = iter(records), list[str]()
     while some := list(islice(stream, size)):
         rows = [row for _, row in some]
-        header = list(dict.fromkeys(key for row in rows for key in row))
+        header = list(dict.fromkeys(chain(first, *rows)))
+        first = first or header
         if len(header) > MAX_KEYS:
             raise InputError(
                 f"{name}: the records have over {MAX_KEYS:,} different keys, the limit. Keep fewer."

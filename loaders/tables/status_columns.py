@@ -3,18 +3,19 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import reduce
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphrec.tables import TABLES, Rows, Table
+from graphrec.store.consent import OPT_OUTS
+from graphrec.tables import FLAG, TABLES, Rows
 from graphrec.text.ids import PADDING
 
-from .mapping.names import name_key
-from .raw_table import Chunk
-from .values import FALSE, NO_VALUE, TRUE
+from .mapping import TableMapping
+from .mapping.names import conditions_in, name_key
+from .raw_table import ColumnCells
+from .values import FALSE, NO_VALUE, TRUE, to_arrow
 from .values.column import ColumnContext, as_text
 
 LEFT_OUT, BOTH_WAYS = "left out", "both ways"
@@ -55,7 +56,7 @@ _TIES = {
     "like": "like likes liked favorite favourite",
 }
 _TIE_OF = {word: tie for tie, words in _TIES.items() for word in words.split()}
-_EMPTY = {word.lower() for word in NO_VALUE}
+_EMPTY = [word.lower() for word in NO_VALUE]
 
 
 def _word(cell: str) -> str:
@@ -92,10 +93,6 @@ def _privacy(cell: str) -> str | None:
     return None if cell in ("everyone", "all") else _visibility(cell)
 
 
-def _follow_status(cell: str) -> str | None:
-    return "requests" if cell in _PENDING else _tie_status(cell)
-
-
 def _tie_status(cell: str) -> str | None:
     if cell.isdigit() and cell != "1":
         raise ValueError("is a code that may mean pending or ended; write accepted or pending in its place")
@@ -124,9 +121,7 @@ def _tie(strict: bool, is_sure: bool = True) -> StatusRule:
 
 def _if_no_user(cell: str) -> str | None:
     """A site may let people follow tags and pages too."""
-    return (
-        None if any(word in cell for word in ("user", "person", "account", "profile", "member")) else LEFT_OUT
-    )
+    return None if re.search("user|person|account|profile|member", cell) else LEFT_OUT
 
 
 def _user_label(cell: str) -> None:
@@ -166,7 +161,7 @@ def _rules_by_names(table: str, is_sure: bool) -> dict[str, StatusRule]:
             "pending": _if_true("requests"),
             "requested": _if_among(TRUE, "requests"),
             "accepted approved confirmed": _if_among(FALSE, "requests"),
-            "status state": _follow_status,
+            "status state": lambda cell: "requests" if cell in _PENDING else _tie_status(cell),
             "visibility privacy": _if_among(_PRIVATE, LEFT_OUT),
             "weight sign rating": lambda cell: LEFT_OUT if cell.startswith(("-", "−")) else None,
             "undirected mutual reciprocal bidirectional symmetric": _if_among(TRUE, BOTH_WAYS),
@@ -185,19 +180,18 @@ def _other_table(cell: str) -> str | None:
     return tie if (tie := _tie(strict=False)(cell)) in ("follows", "blocks", "mutes") else None
 
 
-@dataclass
 class StatusColumns:
-    table: str
-    is_sure: bool
-    """Whether the file surely holds this table. If so, an unknown kind of tie is no bad row."""
-    rules: dict[str, StatusRule] = field(init=False)
-
-    def __post_init__(self) -> None:
-        grouped = _rules_by_names(self.table, self.is_sure).items()
-        self.rules = {name: rule for names, rule in grouped for name in names.split()}
-
-    def _rule_for(self, name: str) -> StatusRule | None:
-        return self.rules.get(self._stem(name))
+    def __init__(self, mapping: TableMapping) -> None:
+        self.table, header = mapping.table.name, mapping.raw.header
+        # Where the table is sure, an unknown kind of tie is no bad row.
+        says_follows = self.table == "follows" and any(name_key(name).startswith("follow") for name in header)
+        grouped = {} if mapping.is_export else _rules_by_names(self.table, mapping.is_named or says_follows)
+        self.rules = {name: rule for names, rule in grouped.items() for name in names.split()}
+        self.conditions: dict[str, list[tuple[str, str]]] = {}
+        """For a column's name key, the flags of users that it was named for, each with its test."""
+        for flag, text in mapping.chosen.items() if self.table == "users" else ():
+            for test, key in conditions_in(flag, text, header):
+                self.conditions.setdefault(key, []).append((flag, test))
 
     def _stem(self, name: str) -> str:
         """`is_deleted`, `post_deleted`, `deleted_flag` and `deleted_at` all say `deleted`."""
@@ -209,41 +203,55 @@ class StatusColumns:
         return self.table == "follows" and any(self._stem(name) in _APPROVAL_COLUMNS for name in header)
 
     def positions(self, header: Sequence[str], taken: set[int]) -> list[int]:
-        return [at for at, name in enumerate(header) if self._rule_for(name) and at not in taken]
+        return [
+            at
+            for at, name in enumerate(header)
+            if name_key(name) in self.conditions or (self._stem(name) in self.rules and at not in taken)
+        ]
 
-    def masks(self, chunk: Chunk, at: int, column: ColumnContext) -> Masks:
-        rule = self._rule_for(chunk.header[at])
-        assert rule
-        cells = pc.utf8_trim(as_text(chunk.columns[at]), PADDING)
+    def masks(self, name: str, given: ColumnCells, column: ColumnContext) -> Iterator[tuple[str, pa.Array]]:
+        """Each status that a column gives, with its rows. For a flag, those are the rows that it hides."""
+        cells = pc.utf8_trim(as_text(given), PADDING)
+        is_empty = pc.is_in(pc.utf8_lower(pc.fill_null(cells, "")), pa.array(_EMPTY))
+        for flag, test in self.conditions.get(name_key(name), ()):
+            value = is_empty if test in ("empty", "filled") else to_arrow(cells, column, FLAG, is_id=False)
+            yield (
+                flag,
+                pc.equal(value, OPT_OUTS.get(flag, True) != (test in ("not", "filled"))).fill_null(False),
+            )
+        if name_key(name) in self.conditions:
+            return
+        rule = self.rules[self._stem(name)]
         statuses = column.each_distinct(
-            cells, lambda c: None if c.lower() in _EMPTY else rule(_word(c)), pa.string()
+            pc.if_else(is_empty, None, cells), lambda c: rule(_word(c)), pa.string()
         )
-        if name_key(chunk.header[at]) in ("acceptedat", "approvedat") and self.table == "follows":
-            statuses = pc.if_else(pc.is_in(pc.fill_null(cells, ""), pa.array(NO_VALUE)), "requests", statuses)
-        found = pc.unique(statuses).drop_null().to_pylist()
-        return {status: pc.fill_null(pc.equal(statuses, status), False) for status in found}
+        if name_key(name) in ("acceptedat", "approvedat") and self.table == "follows":
+            statuses = pc.if_else(is_empty, "requests", statuses)
+        for status in pc.unique(statuses).drop_null().to_pylist():
+            yield status, pc.equal(statuses, status).fill_null(False)
 
-
-def apply_statuses(table: Table, data: pa.Table, masks: Masks) -> Iterator[Rows]:
-    """Sets the flags of users, or moves each tie to the table that its status names."""
-    if table.name == "users":
-        for flag, mask in masks.items():
-            before = data[flag] if flag in data.column_names else pa.nulls(len(data), pa.bool_())
-            others = data.select([name for name in data.column_names if name != flag])
-            data = others.append_column(flag, pc.if_else(mask, True, before))
-        yield Rows("users", data)
-        return
-    elsewhere = {tie: mask for tie, mask in masks.items() if tie not in (BOTH_WAYS, table.name)}
-    own = pc.invert(reduce(pc.or_, elsewhere.values(), pa.repeat(False, len(data))))
-    yield Rows(table.name, data.filter(own) if elsewhere else data)
-    if BOTH_WAYS in masks:
-        back = data.filter(pc.and_(own, masks[BOTH_WAYS]))
-        yield Rows("follows", back.rename_columns({"follower": "followee", "followee": "follower"}))
-    when = [name for name in ("since", "at") if name in data.column_names]
-    for tie, mask in elsewhere.items():
-        other = TABLES.get(tie, TABLES["interactions"])
-        names = [*other.required, *["since" if tie == "follows" else "at"] * len(when)]
-        moved = data.filter(mask).select([*table.required, *when]).rename_columns(names)
-        yield Rows(
-            other.name, moved if tie in TABLES else moved.append_column("kind", pa.repeat(tie, len(moved)))
-        )
+    def apply(self, data: pa.Table, masks: Masks) -> Iterator[Rows]:
+        """Sets the flags of users, or moves each tie to the table that its status names."""
+        if self.table == "users":
+            columns = dict(zip(data.column_names, data.columns, strict=True))
+            stated = {flag for conditions in self.conditions.values() for flag, _ in conditions}
+            for flag, mask in masks.items():
+                hiding = OPT_OUTS.get(flag, True)
+                columns[flag] = pc.if_else(
+                    mask, hiding, columns.get(flag, not hiding if flag in stated else None)
+                )
+            yield Rows("users", pa.table(columns))
+            return
+        elsewhere = {tie: mask for tie, mask in masks.items() if tie not in (BOTH_WAYS, self.table)}
+        own = pc.invert(reduce(pc.or_, elsewhere.values(), pa.repeat(False, len(data))))
+        yield Rows(self.table, data.filter(own) if elsewhere else data)
+        if BOTH_WAYS in masks:
+            back = data.filter(pc.and_(own, masks[BOTH_WAYS]))
+            yield Rows("follows", back.rename_columns({"follower": "followee", "followee": "follower"}))
+        when = [name for name in ("since", "at") if name in data.column_names]
+        for tie, mask in elsewhere.items():
+            other = TABLES.get(tie, TABLES["interactions"])
+            names = [*other.required, *["since" if tie == "follows" else "at"] * len(when)]
+            moved = data.filter(mask).select([*TABLES[self.table].required, *when]).rename_columns(names)
+            moved = moved if tie in TABLES else moved.append_column("kind", pa.repeat(tie, len(moved)))
+            yield Rows(other.name, moved)

@@ -1,12 +1,11 @@
 """Small files in the shapes of public data sets and bug reports, each of which once loaded wrongly."""
 
 import json
-import shlex
 from pathlib import Path
 
 import pytest
 
-from .loaded import load, refusal
+from .loaded import load, refusal, save
 
 CASES = Path(__file__).parent / "cases"
 FOUR = "ana>bo ana>cy bo>cy cy>di"
@@ -43,6 +42,7 @@ def summary(loaded):
         ("neo4j-browser-quotes", {}, {"follows": "ana>bo bo>cy"}),
         ("networkx-edgelist/g.edgelist", {}, {"follows": FOUR}),
         ("networkx-edgelist/mixed.edgelist", BY_POSITION, {"follows": "ana>bo bo>cy"}),
+        ("posts-without-id", {}, {"tweets": "1 2"}),
         ("private-list-mode", {}, {"lists": "2"}),
         ("rtweet-friends-reversed", {}, {"follows": "11>12 11>13 12>13"}),
         ("snscrape-nested-user/out.jsonl", {}, {"tweets": "11 12", "users": "11 12"}),
@@ -72,7 +72,8 @@ def test_the_details_of_the_cases():
     assert "not in force: 1." in load(CASES / "private-list-mode").notices[0]
     friends = CASES / "rtweet-friends-reversed/friends.csv"
     assert load(friends).previews == [
-        f"{friends}: read as \"11 follows 12\", with follower from 'user', followee from 'user_id'."
+        f"{friends}: read as \"11 follows 12\", with follower from 'user', followee from 'user_id'. "
+        "Each row counts one way; for friendships, add --mutual."
     ]
 
 
@@ -85,18 +86,49 @@ def test_a_case_is_refused_with_its_cause(name, words):
 
 
 @pytest.mark.parametrize(
-    ("name", "reading", "table", "added"),
+    ("name", "shown", "options", "reading"),
     [
-        ("follows-read-as-counts", "21 follows 8", "follows", 3),
-        ("tweets-headerless-merged", "ana wrote post 1452824609", "tweets", 3),
+        ("follows-read-as-counts", "'id' ('21', '22')", "follower=id followee=following", "21 follows 8"),
+        ("tweets-headerless-merged", "'1' ('ana', 'bo')", "author=1 created_at=2 text=3", "ana wrote post"),
+        ("row-key-as-follower", "'FollowerID' ('1', '2', '3')", "follower=FollowerUserID", "30 follows 20"),
+        ("proposal-wrong-column/posts.csv", "'description' ('A day by", "text=description", "2 wrote post 1"),
     ],
 )
-def test_the_printed_command_confirms_the_likeliest_reading(cli, name, reading, table, added):
-    error = cli("load", CASES / name, "--db", "my store", "--dry-run", status=1).err
-    assert f'"{reading}"' in error
-    command = shlex.split(error.partition("run: graphrec ")[2])
-    assert command[-3:] == ["--db", "my store", "--dry-run"]
-    assert json.loads(cli(*command, "--json").out)["tables"][table]["added"] == added
+def test_a_refusal_shows_the_columns_and_the_user_chooses(cli, name, shown, options, reading):
+    error = cli("load", CASES / name, status=1).err
+    assert shown in error
+    assert "--column ROLE=NAME" in error
+    assert error.count("--column") == 1
+    assert f'read as "{reading}' in cli("load", CASES / name, *(f"--column={o}" for o in options.split())).err
+
+
+def test_a_post_is_no_account():
+    message = refusal(CASES / "proposal-wrong-column/likes.csv")
+    assert "'post_id' ('700', '701'), which names a post, not an account" in message
+
+
+def test_a_rows_id_is_no_account():
+    loaded = load(CASES / "proposal-takes-row-id")
+    assert {table: list(loaded[table]) for table in loaded.rows} == {
+        "follows": [("10", "20"), ("20", "30")],
+        "requests": [("20", "40")],
+        "blocks": [("u1", "u2")],
+        "mutes": [("u1", "u2")],
+    }
+
+
+def test_friendships_count_both_ways_when_told(cli):
+    folder = CASES / "friendships-one-way"
+    assert "one way; for friendships, add --mutual" in cli("load", folder, "--dry-run").err
+    assert "Each row counts both ways" in cli("load", folder, "--mutual").err
+    assert [each["id"] for each in json.loads(cli("recommend", "ana", "--json").out)] == ["dee"]
+
+
+def test_misskeys_opt_outs_are_obeyed(embedded):
+    folder = CASES / "opt-out-columns-unread"
+    users = (folder / "users.csv").read_text().replace("2026-12-01", "2024-12-01")  # never the future
+    embedded.load(save("users.csv", users), folder / "follows.csv")
+    assert [each.handle for each in embedded.recommend("ana")] == ["fay"]
 
 
 def test_a_bot_named_by_handle_is_not_suggested(embedded):

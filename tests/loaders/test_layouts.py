@@ -14,6 +14,8 @@ import pytest
 import scipy.io
 from graphrec_loaders.tables.mapping.layouts import LAYOUTS
 
+from graphrec.store.consent import is_unavailable
+
 from .loaded import load, refusal, save
 
 # Handles that are also the names of columns, which must not pass for a header.
@@ -123,6 +125,16 @@ DIRECTED = GRAPH_FILES | {
     "neo4j-admin-users": neo4j_admin,
     "Neo4j Browser": lambda w: table("export.csv", "from,to", [(f'"{a}"', f'"{b}"') for a, b in w.follows]),
     "rtweet-friends": lambda w: table("friends.csv", "user,user_id", [(a, "x" + b) for a, b in w.follows]),
+    "Lemmy-person_follower": lambda w: table(
+        "x.csv",
+        "id,person_id,follower_id,published,pending",
+        [(n, b, a, "2024-01-01", "f") for n, (a, b) in enumerate(w.follows)],
+    ),
+    "Misskey's following": lambda w: table(
+        "following.csv",
+        "id,followeeId,followerId,followerHost,withReplies",
+        [(n, b, a, "", "f") for n, (a, b) in enumerate(w.follows)],
+    ),
     "Gephi": lambda w: table(
         "g.csv", "Source,Target,Type,Id", [(*e, "Directed", n) for n, e in enumerate(w.follows)]
     ),
@@ -222,7 +234,7 @@ def test_directed_follows(layout):
         loaded = load(DIRECTED[layout](w))
         assert set(loaded["follows"]) == set(w.follows)
         assert set(loaded["users"]) <= set(w.handles)
-        assert set(loaded.rows) <= {"users", "follows"}
+        assert {table for table, rows in loaded.rows.items() if rows} <= {"users", "follows"}
 
 
 @pytest.mark.parametrize("layout", UNDIRECTED)
@@ -254,11 +266,39 @@ def test_users_keyed_only_by_a_handle():
         assert list(load(table("users.csv", "username,role,state", rows))["users"]) == names
 
 
+EXCLUSIONS = {
+    "Misskey-blocking": ("id,blockeeId,blockerId\nx,u2,u1\n", "blocks"),
+    "Misskey-muting": ("id,muteeId,muterId,expiresAt\nx,u2,u1,\n", "mutes"),
+}
+OPT_OUTS = {
+    "Misskey-user": (
+        "id,isExplorable,movedToUri,isLocked,isSuspended,isDeleted,featured\n"
+        "a,t,,f,f,f,https://x.example/a\nb,f,,f,f,f,\nc,t,u,f,f,f,\nd,t,,t,f,f,\ne,t,,f,t,f,\nf,t,,f,f,t,\n"
+    ),
+    "Mastodon-accounts": (
+        "id,username,discoverable,moved_to_account_id,silenced_at,memorial\n"
+        "a,a,t,,,f\nb,b,f,,,f\nc,c,,,,f\nd,d,t,7,,f\ne,e,t,,2024-01-01,f\nf,f,t,,,t\n"
+    ),
+}
+
+
+@pytest.mark.parametrize("layout", EXCLUSIONS)
+def test_exclusions(layout):
+    text, name = EXCLUSIONS[layout]
+    assert load(save("x.csv", text)).rows == {name: [{"user": "u1", "target": "u2"}]}
+
+
+@pytest.mark.parametrize("layout", OPT_OUTS)
+def test_each_opt_out_hides(layout):
+    users = load(save("x.csv", OPT_OUTS[layout]))["users"]
+    assert [id for id, row in users.items() if is_unavailable(row)] == ["b", "c", "d", "e", "f"]
+
+
 NOT_READ = {
     "neo4j-admin-other-edges": ("e.csv", ":START_ID(User),:END_ID(Tweet)\n1,2\n", "id spaces"),
     "APOC": ("all.csv", "_id,_labels,name,_start,_end,_type\n1,:User,Ana,,,\n", "APOC"),
     "APOC-JSON": ("all.json", '{"type": "node", "id": "0", "labels": [], "properties": {}}', "APOC"),
-    "Graphology": ("g.json", '{"options": {}, "nodes": [{"key": "a"}], "edges": []}', "Graphology"),
+    "Graphology": ("g.json", '{"options": {}, "nodes": [{"key": "a"}], "edges": []}', "fit no table"),
     "direct-messages": ("direct_messages.csv", "id,user_id,text\n1,2,hi\n", "private messages"),
     "NodeXL": ("e.csv", "Vertex 1,Vertex 2,Relationship\nana,bo,Followed\n", "NodeXL"),
     "Mastodon-archive": (
@@ -267,16 +307,16 @@ NOT_READ = {
         "Mastodon archive",
     ),
     "Instagram": ("followers_1.json", '[{"title": "", "string_list_data": [{"value": "bo"}]}]', "Instagram"),
-    "Cytoscape": ("g.json", '{"data": {}, "elements": {"nodes": []}}', "Cytoscape"),
+    "Cytoscape": ("g.json", '{"data": {}, "elements": {"nodes": []}}', "fit no table"),
     "Graphviz": ("g.dot", "digraph G {\n a -> b\n}\n", "Graphviz"),
 }
 
 
 @pytest.mark.parametrize("layout", NOT_READ)
-def test_what_is_known_but_not_read_is_named(layout):
+def test_what_is_not_read_is_refused(layout):
     name, text, words = NOT_READ[layout]
     assert words in refusal(save(name, text))
 
 
 def test_no_layout_lacks_a_test():
-    assert set(LAYOUTS) <= {*DIRECTED, *POSTS, *USERS, *NOT_READ}
+    assert set(LAYOUTS) <= {*DIRECTED, *POSTS, *USERS, *EXCLUSIONS, *OPT_OUTS, *NOT_READ}

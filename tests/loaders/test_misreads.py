@@ -1,7 +1,5 @@
 """Readings that would succeed and be wrong: each is read rightly, or refused with its cause."""
 
-import re
-import shlex
 import zipfile
 from datetime import datetime
 
@@ -20,32 +18,29 @@ def pairs(loaded, table="follows"):
 
 
 @pytest.mark.parametrize(
-    ("name", "text", "likeliest"),
+    ("name", "text", "answer", "reading"),
     [
-        ("x.csv", "user1,user2\nana,bo\n", "ana follows bo"),
-        ("x.csv", "0,1\nana,bo\n", "ana follows bo"),
-        ("x.csv", "id,following\n21,8\n", "21 follows 8"),
-        ("x.csv", "user,following\n21,8\n", "21 follows 8"),
-        ("x.txt", "1 2 1700000000\n", "1 follows 2"),
-        ("followers.csv", "user,user_id\n11,12\n", "12 follows 11"),
-        ("followers.csv", "user,followers\nana,1200\n", "1200 follows ana"),
-        ("follows.csv", "following_user_id,followed_user_id\n1,2\n", "1 follows 2"),
-        ("blocked_users.csv", "id,username\n1,ana\n", "blocks"),
-        ("x.csv", "id,name,date,text\n7,Ana,2020-01-01,hi there\n", "Ana wrote post 7"),
-        ("users.csv", "id,username,tweet\n7,ana,hi\n", "ana wrote post 7"),
-        ("x.csv", "id,username,url\n7,ana,u\n8,ana,v\n", "ana is a user"),
-        ("users.csv", "id,user_id,name\n1,70,Ana\n", "70 is a user"),
-        ("users.csv", "member_no,username\n70,ana\n", "70 is a user"),
+        ("x.csv", "user1,user2\nana,bo\n", "follows follower=user1 followee=user2", "ana follows bo"),
+        ("x.csv", "0,1\nana,bo\n", "follows follower=0 followee=1", "ana follows bo"),
+        ("x.csv", "id,following\n21,8\n", "follows follower=id", "21 follows 8"),
+        ("x.csv", "user,following\n21,8\n", "follows", "21 follows 8"),
+        ("x.txt", "1 2 1700000000\n", "follows follower=1 followee=2", "1 follows 2"),
+        ("followers.csv", "user,user_id\n11,12\n", "follows follower=user_id followee=user", "12 follows 11"),
+        ("followers.csv", "user,followers\nana,1200\n", "users", "ana is a user"),
+        ("follows.csv", "following_id,followed_id\n1,2\n", "follows follower=following_id", "1 follows 2"),
+        ("blocked_users.csv", "id,username\n1,ana\n", "blocks user=id target=username", "1 blocks ana"),
+        ("x.csv", "id,name,date,text\n7,Ana,2020-01-01,hi there\n", "tweets author=name", "Ana wrote post 7"),
+        ("users.csv", "id,username,tweet\n7,ana,hi\n", "tweets", "ana wrote post 7"),
+        ("x.csv", "id,username,url\n7,ana,u\n8,ana,v\n", "users id=username", "ana is a user"),
+        ("users.csv", "id,user_id,name\n1,70,Ana\n", "users id=user_id", "70 is a user"),
+        ("users.csv", "member_no,username\n70,ana\n", "users id=member_no", "70 is a user"),
     ],
 )
-def test_two_readings_are_asked_about_and_the_command_settles_them(name, text, likeliest):
-    message = refusal(save(name, text))
-    shown = re.search(r'reading is "(.*?)"', message)[1]
-    assert likeliest in shown
-    words = shlex.split(message.partition("run: graphrec load ")[2])
-    columns = dict(word.split("=") for word in words if "=" in word)
-    loaded = load(words[0], table=words[2], columns=columns, no_header="--no-header" in words)
-    assert f'"{shown}"' in loaded.previews[0]
+def test_two_readings_are_asked_about_and_options_settle_them(name, text, answer, reading):
+    assert "--table TABLE and --column ROLE=NAME" in refusal(save(name, text))
+    table, *columns = answer.split()
+    loaded = load(name, table=table, columns=dict(pair.split("=") for pair in columns))
+    assert f'"{reading}"' in loaded.previews[0]
 
 
 @pytest.mark.parametrize(
@@ -116,13 +111,15 @@ def test_a_column_of_kinds_sends_each_row_to_its_table():
 
 
 @pytest.mark.parametrize(
-    "cell", ["{'id': 2}", "[{'id': 2}]", "{2,3}", "2;3", "c(2, 3)", "(:User)", "['a', 'b', ...]"]
+    "cell", ["{'id': 2}", "[{'id': 2}]", "{2,3}", "2;3", "c(2:3)", "(:User)", "['a', 'b', ...]"]
 )
 def test_a_cell_of_several_values_is_no_id(cell):
     assert "is not a single value" in refusal(save("follows.tsv", f"follower\tfollowee\n1\t{cell}\n"))
 
 
-@pytest.mark.parametrize("cell", ["[2, 3]", "['2', '3']", '["2","3"]', "[2 3]", "2,3", "2|3"])
+@pytest.mark.parametrize(
+    "cell", ["[2, 3]", "['2', '3']", '["2","3"]', "[2 3]", "2,3", "2|3", "c(2, 3)", "{2,3}"]
+)
 def test_a_list_of_followees(cell):
     assert pairs(load(save("following.tsv", f"user\tfollowing\nana\t{cell}\n"))) == "ana>2 ana>3"
 
@@ -177,7 +174,7 @@ def test_a_reply_counts_once_and_a_bad_extra_cell_costs_no_post():
     loaded = load(save("x.csv", header + "7,1,ana,1.2K,hi,2,2024-01-01\n" * 2 + "8,1,ana,,yo,1.2E+17,\n"))
     assert list(loaded["tweets"]) == ["7", "8"]
     assert loaded.rows["interactions"] == [
-        {"user": "1", "target": "2", "at": datetime(2024, 1, 1), "kind": "reply"}
+        {"user": "1", "target": "2", "at": datetime(2024, 1, 1), "kind": "reply", "key": "7"}
     ]
 
 

@@ -83,7 +83,7 @@ def test_an_id_with_an_at_sign_is_the_same_user():
 def test_rows_that_name_users_by_another_column():
     users = save("users.csv", "id,username,email\n1,ana,a@x.org\n2,bo,b@x.org\n")
     blocks = save("blocks.csv", "user,target\na@x.org,b@x.org\n")
-    assert "--column handle=email" in refusal(users, blocks)
+    assert "--column handle=NAME" in refusal(users, blocks)
     assert list(load(users, blocks, columns={"handle": "email"})["blocks"]) == [("1", "2")]
 
 
@@ -100,11 +100,11 @@ def test_quotes_that_were_never_csv_stay_in_the_text():
         ("g.gdf", "nodedef>name VARCHAR,label VARCHAR\n1,Ana\n", "GDF"),
         ("g.dl", "dl n=3\nformat=edgelist1\n", "UCINET"),
         ("follows.txt", "1: 2\n2: 3\n", "adjacency list"),
-        ("m.csv", ",a,b,c\na,0,1,0\nb,0,0,1\nc,1,0,0\n", "adjacency matrix"),
+        ("m.csv", ",a,b,c\na,0,1,0\nb,0,0,1\nc,1,0,0\n", "it is not just follower, followee"),
         ("g.txt", "4 3\n1 2\n2 3\n3 4\n", "numbers of nodes and edges"),
-        ("x.csv", "1,2020-01-01\n2,2020-01-02\n", "holds dates"),
+        ("x.csv", "1,2020-01-01\n2,2020-01-02\n", "'2' ('2020-01-01', '2020-01-02')"),
         ("x.csv", "from,to,text\na,b,hello\n", "fit no table"),
-        ("users.csv", "1,ana,Ana\n2,bo,Bo\n", "--column id=1 --no-header"),
+        ("users.csv", "1,ana,Ana\n2,bo,Bo\n", "no header, and it is not just id"),
         ("follows.csv", "from,to,status\n1,2,1\n1,3,0\n", "line 3: status '0' is a code"),
         ("follows.csv", "user,target,type\na,b,following\na,c,follower\n", "turn this row round"),
         ("edges.csv", "~from,~to,~label\na,b,follows\na,p,created\n", "no known kind of tie"),

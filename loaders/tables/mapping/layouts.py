@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
+from itertools import product
 
 import pyarrow.compute as pc
 
@@ -19,36 +20,28 @@ class Layout:
     signature: Sequence[str] = ()
     file: str = ""
     table: str | None = None
-    columns: Mapping[str, str | list[str]] = field(default_factory=dict)
+    columns: Mapping[str, str] = field(default_factory=dict)
     author: Mapping[str, str] = field(default_factory=dict)
     interactions: Mapping[str, str] = field(default_factory=dict)
-    replace: Sequence[str] = ()
+    joined: Sequence[str] = ()
+    replace: Sequence[Sequence[str]] = ()
     refusal: str | None = None
-
-    @property
-    def chosen(self) -> dict[str, str]:
-        return {
-            ours: theirs if isinstance(theirs, str) else theirs[0] for ours, theirs in self.columns.items()
-        }
 
     def apply(self, chunk: Chunk) -> Chunk:
         columns = list(chunk.columns)
-        for at, name in enumerate(chunk.header if self.replace else ()):
-            if re.fullmatch(self.replace[0], name) and getattr(columns[at], "type", None) == "string":
-                columns[at] = replace(columns[at], *self.replace[1:])
-        for names in self.columns.values():
-            if isinstance(names, list) and set(names) <= set(chunk.header):
-                places = [chunk.header.index(name) for name in names]
-                columns[places[0]] = pc.binary_join_element_wise(
-                    *(as_text(columns[at]) for at in places), " "
-                )
+        for (at, name), (named, old, new) in product(enumerate(chunk.header), self.replace):
+            if re.fullmatch(named, name) and getattr(columns[at], "type", None) == "string":
+                columns[at] = replace(columns[at], old, new)
+        if self.joined and set(self.joined) <= set(chunk.header):
+            places = [chunk.header.index(name) for name in self.joined]
+            columns[places[0]] = pc.binary_join_element_wise(*(as_text(columns[at]) for at in places), " ")
         return Chunk(chunk.header, columns, chunk.numbers)
 
 
 _ENTRIES = tomllib.loads((files(__package__) / "layouts.toml").read_text("utf-8"))
 LAYOUTS = {name: Layout(**entry) for name, entry in _ENTRIES.items()}
 # Neo4j Browser writes each value as Cypher would, so it is told by its cells and not by its header.
-_NEO4J_BROWSER = Layout(replace=(".*", '(?s)^(?:"(.*)"|null)$', r"\1"))
+_NEO4J_BROWSER = Layout(replace=[(".*", '(?s)^(?:"(.*)"|null)$', r"\1")])
 _CYPHER_NON_STRING = re.compile(r"[-\d.]*|null|true|false|\[.*\]", re.DOTALL)
 
 

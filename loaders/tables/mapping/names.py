@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
 
-from graphrec.tables import BOOKKEEPING, TABLES, Table
-
-from ...decoding import show
+from graphrec.tables import BOOKKEEPING, FLAG, TABLES, Table
 
 _NAMES = tomllib.loads((files(__package__) / "names.toml").read_text("utf-8"))
+INPUT_TABLES = [table for name, table in TABLES.items() if name not in BOOKKEEPING]
+"""The tables that a file of any name can hold."""
 _ID_ENDINGS = ("idstr", "id", "str", "", "oid", "userid", "accountid", "user", "did")
 HANDLE_ENDINGS = ("screenname", "username", "handle", "login")
 GENERIC_ACCOUNT_NAME = re.compile("(user|account|)(idstr|id|str|screenname|username|name|handle|login|)")
@@ -27,6 +27,11 @@ def name_key(name: str) -> str:
         name = "labels" if role[1] == "label" else role[1]
     name = _CYPHER_VARIABLE.sub("", _NEO4J_TYPE.sub("", name))
     return re.sub(r"[\W_]+", "", name.replace("user.name", "user.displayname"))
+
+
+def needed_columns(table: Table) -> tuple[str, ...]:
+    """A post's id can be made from its row."""
+    return table.also_required if table.name == "tweets" else table.required
 
 
 def id_columns(table: Table) -> set[str]:
@@ -51,8 +56,9 @@ def names_of(table: str, column: str, weak: bool = True) -> list[str]:
 
 @cache
 def known_names() -> set[str]:
-    columns = ((name, column) for name in TABLES.keys() - set(BOOKKEEPING) for column in TABLES[name].columns)
-    return {name for table, column in columns for name in names_of(table, column)}
+    return {
+        name for table in INPUT_TABLES for column in table.columns for name in names_of(table.name, column)
+    }
 
 
 def positions_of(header: Sequence[str]) -> dict[str, int]:
@@ -65,12 +71,13 @@ def match_columns(
     """The position in `header` of each of the table's columns that it has."""
     free, found = positions_of(header), {}
     for column, name in chosen.items():
-        if column in table.columns and (name in header or name_key(name) in free):
+        if name and column in table.columns and (name in header or name_key(name) in free):
             found[column] = header.index(name) if name in header else free[name_key(name)]
-    free = {name: position for name, position in free.items() if position not in found.values()}
+    tested = {key for column, text in chosen.items() for _, key in conditions_in(column, text, header)}
+    free = {name: at for name, at in free.items() if at not in found.values() and name not in tested}
     for column in table.columns:
         names = (name for name in names_of(table.name, column, weak) if name in free)
-        if column not in found and (best := next(names, None)):
+        if column not in found and chosen.get(column) != "" and (best := next(names, None)):
             found[column] = free.pop(best)
     if table.name == "users" and "handle" in found:
         found.setdefault("id", found["handle"])
@@ -78,6 +85,13 @@ def match_columns(
     if len(sides) == 2 and all(GENERIC_ACCOUNT_NAME.fullmatch(name_key(header[side])) for side in sides):
         del found["followee"]  # `user` can be either side, but two of them have no direction
     return {column: found[column] for column in table.columns if column in found}
+
+
+def conditions_in(flag: str, text: str, header: Sequence[str]) -> list[tuple[str, str]]:
+    """The tests and name keys in `--column discoverable=not:shy,empty:moved_to`. A plain name has none."""
+    if TABLES["users"].columns.get(flag) != FLAG or name_key(text) in positions_of(header):
+        return []
+    return [(test, name_key(name)) for test, name in re.findall(r" *(?:(not|filled|empty):)?([^,]+)", text)]
 
 
 def named_table(titles: Sequence[str]) -> Table | None:
@@ -91,7 +105,3 @@ def hinted_tables(titles: Sequence[str]) -> list[Table]:
     stems = " ".join(re.sub(r"\.edges$", "", title) for title in titles)
     words = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", stems).lower()))
     return [TABLES[name] for name, hints in _NAMES["files"].items() if words & set(hints.split())]
-
-
-def show_names(names: Sequence[str]) -> str:
-    return ", ".join(map(show, names[:8])) + (", ..." if names[8:] else "")

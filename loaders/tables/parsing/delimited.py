@@ -50,9 +50,7 @@ def read_delimited(source: Source, titles: Sequence[str], job: Job) -> RawTable:
             start = TableStart(_KONECT_COLUMNS[: len(start.header)], start.skip, start.sample)
     chunks = partial(_chunks, source, job.options, separator, start)
     both = says_undirected(text, titles, start.skip)
-    return start.raw_table(
-        source.name, chunks, unit="line", path=str(source.path), titles=titles, undirected=both
-    )
+    return start.raw_table(source.name, chunks, unit="line", titles=titles, undirected=both)
 
 
 def says_undirected(text: str, titles: Sequence[str], header_line: int = 0) -> bool:

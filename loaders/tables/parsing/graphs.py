@@ -5,6 +5,7 @@ import json
 import re
 import warnings
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -49,10 +50,14 @@ def read_graph(source: Source, kind: str, titles: Sequence[str], job: Job) -> It
         raise InputError(
             f"{source.name} is over the limit of {MAX_GRAPH_SIZE >> 20} MB for {kind}. Save it as CSV."
         )
+    by_position = {"1", "2"} & set(job.options.columns.values())
+    ends = ("1", "2") if by_position else ("source", "target")
+    edge_table = partial(raw_table_of, options=job.options, header=ends, unit="edge", titles=titles)
     try:
         with warnings.catch_warnings(action="ignore"):
             if kind == "Matrix Market":
-                yield _matrix_edges(data, source, titles, job)
+                batches = _matrix_edges(data, ends).to_batches(CHUNK_ROWS)
+                yield edge_table(source.name, lambda bad: batch_chunks(batches))
                 return
             graph = _parsed(nx, kind, data, source, job.options)
     except (nx.NetworkXException, StopIteration, *PARSER_ERRORS) as error:
@@ -61,11 +66,14 @@ def read_graph(source: Source, kind: str, titles: Sequence[str], job: Job) -> It
     if not kind.endswith("list") and nodes:
         chunks = _chunks_of(source, nodes)
         yield raw_table_of(f"{source.name}, nodes", chunks, job.options, table=TABLES["users"], unit="node")
-    edges = [{"source": a, "target": b} | _attributes(given) for a, b, given in graph.edges(data=True)]
+    edges = [{ends[0]: a, ends[1]: b} | _attributes(given) for a, b, given in graph.edges(data=True)]
+    weights = [edge.get("weight", edge.get("value")) for edge in edges]  # GML and D3 call it value
+    for edge, count in zip(edges, as_counts(weights), strict=True):
+        edge |= {WEIGHT_AS_COUNT: count} if count else {}
     undirected = not graph.is_directed() or (
         kind.endswith("list") and says_undirected(head_text(source, job.options), titles)
     )
-    yield _edge_table(source, titles, job, edges, undirected)
+    yield edge_table(f"{source.name}, edges", _chunks_of(source, edges), undirected=undirected)
 
 
 def _parsed(nx: Any, kind: str, data: bytes, source: Source, options: ReadOptions) -> Any:
@@ -121,7 +129,7 @@ def _relabelled(nx: Any, graph: Any, *attributes: str) -> Any:
     return graph
 
 
-def _matrix_edges(data: bytes, source: Source, titles: Sequence[str], job: Job) -> RawTable:
+def _matrix_edges(data: bytes, ends: Sequence[str]) -> pa.Table:
     import scipy.io
     import scipy.sparse
 
@@ -131,24 +139,16 @@ def _matrix_edges(data: bytes, source: Source, titles: Sequence[str], job: Job) 
         raise ValueError(f"it is {height} by {width}, with {entries} entries")
     matrix = scipy.sparse.coo_array(scipy.io.mmread(io.BytesIO(data)))  # with both halves, if symmetric
     matrix.eliminate_zeros()
-    names = ("1", "2") if _by_position(job) else ("source", "target")
-    ties = pa.table(dict(zip(names, (matrix.row + 1, matrix.col + 1), strict=True)))
+    ties = pa.table(dict(zip(ends, (matrix.row + 1, matrix.col + 1), strict=True)))
     if matrix.nnz and not matrix.data.min() == matrix.data.max() > 0:
         counts = pa.array(as_counts(matrix.data.tolist()), pa.int64())
         ties = ties.append_column("sign", pa.array(matrix.data)).append_column(WEIGHT_AS_COUNT, counts)
-    about = {"unit": "entry", "path": str(source.path), "titles": titles}
-    return raw_table_of(
-        source.name, lambda bad: batch_chunks(ties.to_batches(CHUNK_ROWS)), job.options, names, **about
-    )
-
-
-def _by_position(job: Job) -> bool:
-    return bool({"1", "2"} & set(job.options.columns.values()))
+    return ties
 
 
 def _attributes(attributes: dict[Any, Any], node: Any = None) -> dict[str, Any]:
-    """A node's or edge's attributes, without the ids and labels that the formats make up."""
-    made_up = ("id", "key", "source", "target")
+    """A node's or edge's attributes, without the ids, labels and spans of time that the formats make up."""
+    made_up = ("id", "key", "source", "target", "start", "end")
     return {
         str(name): value
         for name, value in attributes.items()
@@ -158,17 +158,3 @@ def _attributes(attributes: dict[Any, Any], node: Any = None) -> dict[str, Any]:
 
 def _chunks_of(source: Source, rows: list[dict[str, Any]]) -> Chunks:
     return lambda bad: record_chunks(source.name, enumerate(rows, 1))
-
-
-def _edge_table(
-    source: Source, titles: Sequence[str], job: Job, edges: list[dict[str, Any]], undirected: bool
-) -> RawTable:
-    weights = [edge.get("weight", edge.get("value")) for edge in edges]  # GML and D3 call it value
-    for edge, count in zip(edges, as_counts(weights), strict=True):
-        edge |= {WEIGHT_AS_COUNT: count} if count else {}
-    if _by_position(job):
-        edges = [{"1": edge.pop("source"), "2": edge.pop("target")} | edge for edge in edges]
-    about = {"unit": "edge", "path": str(source.path), "titles": titles, "undirected": undirected}
-    return raw_table_of(
-        f"{source.name}, edges", _chunks_of(source, edges), job.options, ["source", "target"], **about
-    )

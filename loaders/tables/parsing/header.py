@@ -107,8 +107,6 @@ def find_table_start(name: str, unit: str, rows: Sequence[NumberedRow], job: Job
     width = Counter(len(cells) for _, cells in data).most_common(1)[0][0]
     number, first = next(row for row in data if len(row[1]) >= width)
     others = [row for row in data if row[0] > number]
-    if len(first) > 2 and not first[0] and first[1:4] == [cells[0] for _, cells in others[:3]] != ["0", "1"]:
-        raise InputError(f"{name} is an adjacency matrix. Save it as an edge list or as Matrix Market.")
     for line, cells in () if options.no_header else others:
         if len(cells) > 1 and set(map(name_key, cells)) <= known_names():
             raise InputError(

@@ -44,15 +44,12 @@ def raw_table_of(
         return (_flattened(_flattened(chunk, objects), objects) for chunk in chunks(bad))
 
     def refuse(place: str, cause: str, row: object) -> None:
-        problems.append(f"{place}: {cause}.")
+        raise InputError(f"{place}: {cause}.")
 
-    problems: list[str] = []
-    if first := next(flat(refuse), None):
+    if first := next(flat(ignore_bad_row), None):
         return RawTable(name, first.header, flat, sample=first.sample(), **about)
-    if problems or not header:
-        raise InputError(
-            problems[0] if problems else f"{name} holds no records. Export it again, or leave it out."
-        )
+    if not (list(flat(refuse)) or header):
+        raise InputError(f"{name} holds no records. Export it again, or leave it out.")
     return RawTable(name, header, flat, **about)
 
 

@@ -14,7 +14,7 @@ from graphrec.reading import Job, Source, check_expansion
 from graphrec.tables import TABLES
 
 from ..mapping.layouts import layout_by_header
-from ..mapping.names import match_columns, named_table
+from ..mapping.names import match_columns, named_table, needed_columns
 from ..raw_table import CHUNK_ROWS, PARSER_ERRORS, SAMPLE_ROWS, Chunk, OnBadRow, RawTable, python_text
 from .header import NumberedRow, TableStart, find_table_start, known_header, trim_row
 
@@ -54,9 +54,7 @@ def read_workbook(source: Source, job: Job, cleanup: ExitStack) -> Iterator[RawT
             job.notice(f"{name}: not read, as it has no table's header.")
             continue
         start = find_table_start(name, "row", first, job)
-        yield start.raw_table(
-            name, partial(_chunks, name, worksheet, start), path=str(source.path), titles=titles
-        )
+        yield start.raw_table(name, partial(_chunks, name, worksheet, start), titles=titles)
     source.report_position(source.size or 0)
 
 
@@ -74,7 +72,7 @@ def _is_table(title: str, first: Sequence[NumberedRow], source: Source, job: Job
         for table in ([named] if named else TABLES.values())
     ]
     return any(
-        set(table.required) <= set(columns) and (named or len(columns) > 1) for table, columns in found
+        {*needed_columns(table)} <= {*columns} and (named or len(columns) > 1) for table, columns in found
     )
 
 

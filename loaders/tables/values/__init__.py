@@ -5,16 +5,16 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphrec.errors import InputError
 from graphrec.tables import COUNT, FLAG, MAX_ID_LENGTH, NUMBER, TEXT, TEXTS, TIME
 from graphrec.text.ids import NO_BREAK_SPACES, PADDING, all_canonical
+from graphrec.text.languages import language_code
 from graphrec.text.spelling import whole_characters
 
 from ...decoding import MAX_TEXT_LENGTH
 from ..raw_table import ColumnCells, python_text
-from .column import ColumnContext, matches, replace, without
+from .column import ColumnContext, as_text, cast, matches, replace, without
 from .numbers import finite, to_counts, to_numbers, whole
-from .tags import checked_tags, parse_tags
+from .tags import UNREAD_LIST, checked_tags, parse_tags
 from .times import to_times
 
 _NULLS = ["", r"\N", "NULL", "#N/A"]
@@ -26,7 +26,7 @@ _AS_NUMBER = "was saved as a number, which can change its digits; export the col
 _RESPELLED_ID = r"^(\d([.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d+|\d+[.,]0+|\d{1,3}([, \x{a0}\x{202f}]\d{3})+)$"
 _PROSE = ("text", "bio", "description")
 _COMPOUND_VALUE = (
-    r"""(?s)^(\{.*[:,'"].*\}|\{\d*\}|\[(.*[,'"].*|[\d\s]*)\]|c?\(.*,.*\)|\(:.*\)|\d+([,;|] ?\d+)+)$"""
+    r"""(?s)^(\{.*[:,'"].*\}|\{\d*\}|\[(.*[,'"].*|[\d\s]*)\]|\(.*,.*\)|c\(.*|\(:.*\)|\d+([,;|] ?\d+)+)$"""
 )
 
 
@@ -50,12 +50,16 @@ def to_arrow(cells: ColumnCells, column: ColumnContext, kind: pa.DataType, is_id
     if kind in (NUMBER, COUNT) and (pa.types.is_floating(cells.type) or pa.types.is_decimal(cells.type)):
         numbers = cells.cast(NUMBER, safe=False)
         return finite(numbers, column) if kind == NUMBER else whole(numbers, cells, column)
-    text = _as_text(cells, column)
+    text = as_text(cells.to_pylist()) if cells.type == pa.uuid() else cast(cells, TEXT, column)
     if is_id:
         return _ids(text, column)
     if kind == TEXT:
         text = without(_with_plain_spaces(text, column), _NULLS) if column.hand_editable else text
+        if column.name == "language" and not column.exact:
+            text = column.each_distinct(text, lambda code: code if language_code(code) else None, TEXT)
         if column.name == "tag":
+            if not column.exact:
+                text = column.refuse(matches(text, UNREAD_LIST), text, "is not a single value")
             return _limit_length(without(text, [""]), MAX_ID_LENGTH, column)
         return _limit_length(text, MAX_TEXT_LENGTH, column)
     text = _limit_length(without(pc.utf8_trim(text, PADDING), NO_VALUE), MAX_TEXT_LENGTH, column)
@@ -68,17 +72,6 @@ def _with_plain_spaces(text: pa.Array, column: ColumnContext) -> pa.Array:
     text = pc.utf8_trim(text, PADDING)
     is_plain = column.name in _PROSE or pc.all(pc.string_is_ascii(text)).as_py()
     return text if is_plain else replace(text, f"[{NO_BREAK_SPACES}]", " ")
-
-
-def _as_text(cells: pa.Array, column: ColumnContext) -> pa.Array:
-    if cells.type == pa.uuid():
-        return pa.array(map(python_text, cells.to_pylist()), TEXT)
-    try:
-        return cells.cast(TEXT)
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        raise InputError(
-            f"{column.place(0)}: {column.name} holds {cells.type}, not single values. Export it as text."
-        ) from None
 
 
 def _from_python(values: list[Any], column: ColumnContext, kind: pa.DataType, is_id: bool) -> pa.Array:

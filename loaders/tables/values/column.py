@@ -7,12 +7,11 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from graphrec.errors import InputError
 from graphrec.reading import ReadOptions
 
 from ...decoding import show
 from ..raw_table import ColumnCells, python_text
-
-NO_TEXT = pa.scalar(None, pa.string())
 
 
 @dataclass
@@ -33,7 +32,7 @@ class ColumnContext:
         """Notes the cells where the mask is true as bad, and returns the cells without them."""
         if not pc.any(where).as_py():
             return cells
-        rows = pc.indices_nonzero(where)[: None if self.options.skip_bad else 1]
+        rows = pc.indices_nonzero(where)
         for row, value in zip(rows.to_pylist(), cells.take(rows).to_pylist(), strict=True):
             self.refuse_one(row, value, cause)
         return pc.if_else(pc.fill_null(where, False), pa.scalar(None, cells.type), cells)
@@ -52,9 +51,6 @@ class ColumnContext:
             except ValueError as error:
                 values.append(None)
                 causes[text] = str(error)
-                if not self.options.skip_bad:
-                    values += [None] * (len(distinct) - len(values))
-                    break
         if causes:
             for row, text in enumerate(cells.to_pylist()):
                 if text in causes:
@@ -73,7 +69,16 @@ def replace(cells: pa.Array, pattern: str, replacement: str) -> pa.Array:
 def without(cells: pa.Array, words: list[str]) -> pa.Array:
     """The cells with these words as nulls."""
     unwanted = pc.is_in(cells, pa.array(words))
-    return pc.if_else(unwanted, NO_TEXT, cells) if pc.any(unwanted).as_py() else cells
+    return pc.if_else(unwanted, None, cells) if pc.any(unwanted).as_py() else cells
+
+
+def cast(cells: pa.Array, kind: pa.DataType, column: ColumnContext) -> pa.Array:
+    try:
+        return cells.cast(kind)
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        raise InputError(
+            f"{column.place(0)}: {column.name} holds {cells.type}, not single values. Export it as text."
+        ) from None
 
 
 def as_text(cells: ColumnCells) -> pa.Array:

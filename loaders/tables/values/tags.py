@@ -8,30 +8,26 @@ import warnings
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphrec.errors import InputError
 from graphrec.tables import MAX_ID_LENGTH, TEXTS
 from graphrec.text.spelling import whole_characters
 
 from ...decoding import show
-from .column import ColumnContext, matches
+from .column import ColumnContext, cast, matches
 
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 _QUOTED_OR_OPEN = r""""(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?"""  # one pass, however the quotes fall
+_R_VECTOR = re.compile(rf"c\(((?:{_QUOTED}|NA|[\d,\s])*+)\)|(?:character|integer|numeric|logical)\(0\)")
+LIST_START = r"^(\[|c\(|[a-z]+\(0\))"
+SEPARATED_LIST = re.compile(r"(?!\d{1,3}(,\d{3})+$|\d,\d+E\+)[\w@#.:-]++([,;|] ?[\w@#.:-]++)++")
+UNREAD_LIST = r"""^((c|list)\(|\w*[({[]+ *['"]|\w*\([^)]*,)"""
 
 
 def checked_tags(cells: pa.Array, column: ColumnContext) -> pa.Array:
-    try:
-        tags = cells.cast(TEXTS)
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        raise InputError(
-            f"{column.place(0)}: {column.name} holds {cells.type}. Export it as lists of text."
-        ) from None
+    tags = cast(cells, TEXTS, column)
     items, rows = pc.list_flatten(tags), pc.list_parent_indices(tags)
     for row in rows.filter(pc.greater(pc.utf8_length(items), MAX_ID_LENGTH)).to_pylist():
         column.refuse_one(row, None, f"holds an item over the limit of {MAX_ID_LENGTH} characters")
-    if not items.null_count:
-        return tags
-    return pa.array([row and [tag for tag in row if tag is not None] for row in tags.to_pylist()], TEXTS)
+    return tags
 
 
 def parse_tags(text: pa.Array, column: ColumnContext) -> pa.Array:
@@ -40,19 +36,23 @@ def parse_tags(text: pa.Array, column: ColumnContext) -> pa.Array:
     separator = re.compile(r"\s+" if spaced else r"[,;|\n]|\s+(?=#)")
 
     def parse(cell: str) -> list[str]:
-        if cell[0] + cell[-1] == "{}":  # a PostgreSQL array
-            tags = next(csv.reader([" ".join(cell[1:-1].split())], escapechar="\\"), [])
-        elif cell[0] + cell[-1] == "[]":
-            tags = parse_list(cell)
-        else:
+        if (tags := parse_list(cell)) is None:
+            if re.match(UNREAD_LIST, cell):
+                raise ValueError("is a list in a form that is not read; write it as a,b")
             tags = separator.split(cell)
         return [tag.strip() for tag in tags if tag.strip()]
 
     return checked_tags(column.each_distinct(text, parse, TEXTS), column)
 
 
-def parse_list(cell: str) -> list[str]:
-    """A list as JSON, Python, NumPy or DuckDB prints it."""
+def parse_list(cell: str) -> list[str] | None:
+    """A list as JSON, Python, NumPy, DuckDB, PostgreSQL or R prints it. None for other text."""
+    if vector := _R_VECTOR.fullmatch(cell):
+        cell = f"[{vector[1] or ''}]"
+    if cell[0] + cell[-1] == "{}" and cell[1] != "'":
+        return next(csv.reader([" ".join(cell[1:-1].split())], escapechar="\\"), [])
+    if cell[0] + cell[-1] != "[]":
+        return None
     if "{" in cell[:3]:  # Twitter's entities
         return [_unquoted(tag) for tag in re.findall(rf"""["'](?:tag|text|name)["']: ?({_QUOTED})""", cell)]
     if re.fullmatch(r"\[[\d\s]*\]", cell):
@@ -60,7 +60,7 @@ def parse_list(cell: str) -> list[str]:
     if re.search(r"[][{}]", re.sub(_QUOTED_OR_OPEN, "", cell[1:-1])):
         raise ValueError("is not a flat list of tags")
     items = re.findall(rf"({_QUOTED})|([^,\s][^,]*)", cell[1:-1])
-    return [_unquoted(quoted) if quoted else bare for quoted, bare in items if bare not in ("null", "None")]
+    return [_unquoted(text) if text else bare for text, bare in items if bare not in ("null", "None", "NA")]
 
 
 def _unquoted(quoted: str) -> str:

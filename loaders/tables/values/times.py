@@ -11,7 +11,7 @@ from graphrec.errors import InputError
 from graphrec.tables import TIME, UNIX_EPOCH, naive_utc
 
 from ...decoding import show
-from .column import NO_TEXT, ColumnContext, matches, replace
+from .column import ColumnContext, matches, replace
 
 _NOT_A_DATE = "is not a date; write it like 2024-03-31 or 2024-03-31T18:00:00Z"
 _YEAR_LAST = r"^(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)\b"
@@ -39,7 +39,7 @@ def _from_text(written: pa.Array, column: ColumnContext) -> pa.Array:
         _cast(text, _ISO + "$", TIME),
         _cast(text, _ISO + r"(Z|[+-]\d\d(:?\d\d)?)$", pa.timestamp("us", "UTC")),
     )
-    rest = pc.if_else(pc.is_null(times), text, NO_TEXT)
+    rest = pc.if_else(pc.is_null(times), text, None)
     if rest.null_count == len(rest):
         return times
     earlier = set(column.bad)
@@ -51,7 +51,7 @@ def _from_text(written: pa.Array, column: ColumnContext) -> pa.Array:
 
 def _cast(text: pa.Array, pattern: str, kind: pa.DataType) -> pa.Array:
     try:
-        return pc.if_else(matches(text, pattern), text, NO_TEXT).cast(kind).cast(TIME)
+        return pc.if_else(matches(text, pattern), text, None).cast(kind).cast(TIME)
     except pa.ArrowInvalid:  # such as 30 February; Python will find the row
         return pa.nulls(len(text), TIME)
 
