@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from graphrec.errors import InputError
 from graphrec.reading import Job
 from graphrec.tables import BOOKKEEPING, MAX_WEIGHT, TABLES, TEXT, TEXTS, Batch, Removal, Rows
-from graphrec.text.ids import PADDING, digest
+from graphrec.text.ids import PADDING, canonical, digest
 
 from ..decoding import show
 from .cross_file_checks import CrossFileChecks, refuse_size_line
@@ -283,7 +283,7 @@ def _is_yes_or_no(raw: RawTable, name: str) -> bool:
 def _content_ids(posts: dict[str, pa.Array]) -> pa.Array:
     """Made from nothing that a status changes, so that a post that turns private is found and removed."""
     parts = (posts[name].to_pylist() for name in ("author", "text", "created_at") if name in posts)
-    rows = ("\0".join(str(part) for part in row if part) for row in zip(*parts, strict=True))
+    rows = ("\0".join(canonical(str(part)) for part in row if part) for row in zip(*parts, strict=True))
     return pa.array((digest(row)[:32] for row in rows), TEXT)
 
 

@@ -80,7 +80,7 @@ def explode_lists(chunk: Chunk, at: int, other: int) -> Chunk:
         spaced = matches(cells, _SPACED)  # several accounts, unless the other side's ids have spaces too
         if pc.any(spaced).as_py() and not pc.any(matches(as_text(chunk.columns[other]), r"\S \S")).as_py():
             cells = pc.if_else(spaced, replace(cells, " ", ";"), cells)
-    if not pc.any(matches(as_text(cells), LIST_START + r"|^\{|[,;|]" * is_plural)).as_py():
+    if not pc.any(matches(as_text(cells), LIST_START + "|[,;|]" * is_plural)).as_py():
         return chunk
     values = cells if isinstance(cells, list) else cells.to_pylist()
     pairs = [(row, item) for row, cell in enumerate(values) for item in _items(cell, is_plural)]
@@ -94,7 +94,7 @@ def _items(cell: object, is_plural: bool) -> Sequence[object]:
     """A cell that is not a complete list stays one item, which the check of ids then accepts or refuses."""
     if isinstance(cell, str):
         text = cell.strip()
-        if _SURELY_A_LIST.fullmatch(text) or (is_plural and text.startswith("{")):
+        if _SURELY_A_LIST.fullmatch(text):
             with suppress(ValueError):
                 return [cell] if (items := parse_list(text)) is None else items
         if is_plural and re.fullmatch(r"\d+:\d+", text):  # R prints consecutive numbers as a range

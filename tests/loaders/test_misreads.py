@@ -117,9 +117,7 @@ def test_a_cell_of_several_values_is_no_id(cell):
     assert "is not a single value" in refusal(save("follows.tsv", f"follower\tfollowee\n1\t{cell}\n"))
 
 
-@pytest.mark.parametrize(
-    "cell", ["[2, 3]", "['2', '3']", '["2","3"]', "[2 3]", "2,3", "2|3", "c(2, 3)", "{2,3}"]
-)
+@pytest.mark.parametrize("cell", ["[2, 3]", "['2', '3']", '["2","3"]', "[2 3]", "2,3", "2|3", "c(2, 3)"])
 def test_a_list_of_followees(cell):
     assert pairs(load(save("following.tsv", f"user\tfollowing\nana\t{cell}\n"))) == "ana>2 ana>3"
 

@@ -138,6 +138,10 @@ def test_posts_without_an_id_are_told_apart_by_their_content(embedded):
     assert texts() == ["hi", "hi", "hi"]
 
 
+def test_a_posts_id_does_not_depend_on_how_its_accents_and_spaces_are_saved():
+    assert len(load(save("posts.csv", "user,text\nana,un caf\xe9\nana,un\xa0cafe\u0301\n"))["tweets"]) == 1
+
+
 def test_text_without_an_id_is_not_taken_for_posts_unless_it_is_called_so():
     path = save("messages.csv", "user_id,room,message\n1,2,secret\n")
     assert "fit no table" in refusal(path)
@@ -151,6 +155,7 @@ def test_rs_vectors():
     assert loaded.column("tweets", "tags") == [["jazz", "sax, alto"], [], None, ["deep sea"]]
     tags = save("user_tags.tsv", 'user\ttag\na\tc("jazz", "sax")\nb\tcharacter(0)\n')
     assert pairs(load(tags), "user_tags") == "a>jazz a>sax"
+    assert "line 2: tag" in refusal(save("user_tags.tsv", "user\ttags\na\t{jazz,sax}\n"))
     users = "id\tname\tfollowing\n1\tA\tc(2, 4)\n2\tB\tinteger(0)\n3\tC\t1\n4\tD\tNA\n"
     assert pairs(load(save("users.tsv", users))) == "1>2 1>4 3>1"
     assert "line 6: followee" in refusal(save("users.tsv", users + "5\tE\t1:3\n"))

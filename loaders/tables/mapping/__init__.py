@@ -57,7 +57,7 @@ class TableMapping:
     def is_export(self) -> bool:
         """Whether `graphrec export` wrote the file. Its values are then kept exactly."""
         path, header = Path(self.raw.path or "-"), list(self.raw.header)
-        is_own = header == list(self.table.columns)[: len(header)]
+        is_own = bool(self.raw.path) and header == list(self.table.columns)[: len(header)]
         return is_own and (path.parent / f"forgotten{''.join(path.suffixes)}").is_file()
 
 

@@ -19,7 +19,7 @@ _QUOTED_OR_OPEN = r""""(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?"""  # one pass, howe
 _R_VECTOR = re.compile(rf"c\(((?:{_QUOTED}|NA|[\d,\s])*+)\)|(?:character|integer|numeric|logical)\(0\)")
 LIST_START = r"^(\[|c\(|[a-z]+\(0\))"
 SEPARATED_LIST = re.compile(r"(?!\d{1,3}(,\d{3})+$|\d,\d+E\+)[\w@#.:-]++([,;|] ?[\w@#.:-]++)++")
-UNREAD_LIST = r"""^((c|list)\(|\w*[({[]+ *['"]|\w*\([^)]*,)"""
+UNREAD_LIST = r"""^((c|list)\(|\{.*\}$|\w*[({[]+ *['"]|\w*\([^)]*,)"""
 
 
 def checked_tags(cells: pa.Array, column: ColumnContext) -> pa.Array:
