@@ -208,7 +208,7 @@ class _Converter:
             chunk = chunk.filter(reduce(pc.and_, (matches(cells, r"\S") for cells in lists)))
         chunk, data, bad = self._typed(projection, chunk)
         if projection.is_optional:
-            needed = {*projection.table.required} | (projection.columns.keys() & {"count"})
+            needed = {*projection.table.required, "count"} & {*data.column_names}
             good = reduce(pc.and_, (pc.is_valid(data[name]) for name in needed))
         else:
             good = self._good_rows(chunk, bad, None)
@@ -232,14 +232,14 @@ class _Converter:
             column = self._column(name, chunk, at, bad)
             cells = pa.nulls(len(chunk.numbers)) if at is None else chunk.columns[at]
             typed[name] = to_arrow(cells, column, table.columns[name], name in id_columns(table))
-            is_own_id = projection.table is self.table is USERS and not self.mapping.by_handle
+            is_own_id = table is self.table is USERS and not self.mapping.by_handle
             if name in table.people and at is not None and not (exact or is_own_id):
                 typed[name] = self.checks.resolve_handles(typed[name], table.name, chunk.header[at], column)
             if name == "weight":
                 outside = pc.or_(pc.less(typed[name], 0), pc.greater(typed[name], MAX_WEIGHT))
                 column.refuse(outside, typed[name], f"is not from 0 to {MAX_WEIGHT:g}")
         if len(table.people) == 2 and not exact:
-            typed |= self.checks.strip_at_signs({side: typed[side] for side in table.people if side in typed})
+            typed |= self.checks.strip_at_signs({side: typed[side] for side in table.people})
         if table is TWEETS and "id" not in projection.columns:
             typed["id"] = _content_ids(typed)
         for name in (name for name in table.required if name != "text" and typed[name].null_count):

@@ -35,7 +35,7 @@ class ColumnContext:
         rows = pc.indices_nonzero(where)
         for row, value in zip(rows.to_pylist(), cells.take(rows).to_pylist(), strict=True):
             self.refuse_one(row, value, cause)
-        return pc.if_else(pc.fill_null(where, False), pa.scalar(None, cells.type), cells)
+        return pc.if_else(pc.fill_null(where, False), None, cells)
 
     def refuse_one(self, row: int, value: object, cause: str) -> None:
         self.bad.setdefault(
@@ -51,10 +51,9 @@ class ColumnContext:
             except ValueError as error:
                 values.append(None)
                 causes[text] = str(error)
-        if causes:
-            for row, text in enumerate(cells.to_pylist()):
-                if text in causes:
-                    self.refuse_one(row, text, causes[text])
+        for row, text in enumerate(cells.to_pylist() if causes else ()):
+            if text in causes:
+                self.refuse_one(row, text, causes[text])
         return pa.array(values, kind).take(pc.index_in(cells, distinct))
 
 

@@ -27,7 +27,9 @@ def checked_tags(cells: pa.Array, column: ColumnContext) -> pa.Array:
     items, rows = pc.list_flatten(tags), pc.list_parent_indices(tags)
     for row in rows.filter(pc.greater(pc.utf8_length(items), MAX_ID_LENGTH)).to_pylist():
         column.refuse_one(row, None, f"holds an item over the limit of {MAX_ID_LENGTH} characters")
-    return tags
+    if not items.null_count:
+        return tags
+    return pa.array([row and [tag for tag in row if tag is not None] for row in tags.to_pylist()], TEXTS)
 
 
 def parse_tags(text: pa.Array, column: ColumnContext) -> pa.Array:
