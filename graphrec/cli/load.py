@@ -39,7 +39,9 @@ def load(
     paths: Annotated[list[str], typer.Argument(help="Files, folders, or - for standard input.")],
     format: Annotated[
         str | None,
-        option("NAME", "tables, snap, twitter, jetstream, mastodon or neo4j. Detected by default."),
+        option(
+            "NAME", "tables, snap, twitter, jetstream, mastodon, neo4j or postgresql. Detected by default."
+        ),
     ] = None,
     sync: Annotated[
         bool, flag("--sync", "Also delete the stored rows that a supplied table lacks.", _CHANGES)
