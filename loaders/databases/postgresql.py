@@ -19,6 +19,7 @@ from graphrec.tables import TABLES, Batch, naive_utc, utc_now
 
 from ..decoding import show
 from ..tables.conversion import convert_tables
+from ..tables.mapping.names import needed_columns
 from ..tables.raw_table import Chunk, OnBadRow, RawTable
 from .source_file import POSTGRESQL
 
@@ -89,6 +90,10 @@ def _plan(cursor: "Cursor", place: str, table: str, query: str) -> tuple[str, pa
     with _as_input_errors(place):
         columns = cursor.adbc_execute_schema(f"SELECT * FROM {rows}")
         _check_columns(place, table, columns.names)
+        if "user" in columns.names:
+            cursor.execute(f'SELECT pg_typeof((SELECT "user" FROM {rows} LIMIT 0))::text')
+            if cursor.fetch_arrow_table()[0][0].as_py() == "name":
+                raise InputError(f'{place}: without quotes, user is PostgreSQL\'s own login. Write "user".')
         statement = f"SELECT {', '.join(map(_readable, columns))} FROM {rows}"
         cursor.execute(f"{statement} LIMIT 0")  # checks the role's privileges too
         return statement, cursor.fetch_arrow_table().schema
@@ -105,7 +110,7 @@ def _check_columns(place: str, table: str, header: Sequence[str]) -> None:
             )
         if header.count(column) > 1:
             raise InputError(f"{place}: two columns are called {show(column)}. Leave one out.")
-    if missing := [column for column in TABLES[table].required if column not in header]:
+    if missing := [column for column in needed_columns(TABLES[table]) if column not in header]:
         raise InputError(f"{place}: {table} needs {' and '.join(missing)}, which the query does not return.")
 
 

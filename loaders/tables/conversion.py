@@ -15,7 +15,7 @@ from graphrec.text.ids import PADDING, canonical, digest
 from ..decoding import show
 from .cross_file_checks import CrossFileChecks, refuse_size_line
 from .mapping import FOLLOWS, TWEETS, USERS, TableMapping, mapping_of
-from .mapping.names import conditions_in, id_columns, name_key
+from .mapping.names import conditions_in, hinted_tables, id_columns, name_key, named_table
 from .projections import Projection, explode_lists, projections_of
 from .raw_table import Chunk, RawTable, ignore_bad_row
 from .status_columns import BOTH_WAYS, LEFT_OUT, Masks, StatusColumns
@@ -35,7 +35,12 @@ _NOTICES = {
 
 def convert_tables(raw_tables: Iterable[RawTable], job: Job) -> Iterator[Batch]:
     """Users come first, and posts next, so that the others can name accounts by handle."""
-    mappings = [mapping_of(raw, job.options) for raw in raw_tables]
+    raws, told = list(raw_tables), TABLES.get(job.options.table or "")
+    for raw in raws if len(raws) > 1 else ():
+        hinted = hinted_tables(raw.titles)
+        if told and hinted and told not in hinted and (told is FOLLOWS or named_table(raw.titles)):
+            raise InputError(f"{raw.name} is not named like {told.name}. Load the --table file alone.")
+    mappings = [mapping_of(raw, job.options) for raw in raws]
     mappings.sort(
         key=lambda mapping: ({"users": 0, "tweets": 1}.get(mapping.table.name, 2), mapping.by_handle)
     )
@@ -112,10 +117,8 @@ class _Converter:
         projections = projections_of(self.mapping, header, not self.job.is_sync, not self.checks.first_users)
         own, keys = projections[0].columns, [name_key(name) for name in header]
         status_at = self.statuses.positions(header, {at for column, at in own.items() if column != "kind"})
-        for column, text in self.mapping.chosen.items() & self.job.unused_columns.items():
-            if column in self.table.columns and all(
-                key in keys for _, key in conditions_in(column, text, header)
-            ):
+        for column in self.job.unused_columns.keys() & self.mapping.chosen.keys() & self.table.columns.keys():
+            if {key for _, key in conditions_in(column, self.job.unused_columns[column], header)} <= {*keys}:
                 del self.job.unused_columns[column]
         vague = _NOT_ALWAYS_STATUS + ("privacy", "visibility") * (self.table is USERS)
         used = {at for projection in projections for at in projection.columns.values()}
@@ -151,7 +154,7 @@ class _Converter:
                 self.counts["self-ties"] += pc.sum(pc.equal(*data.select(self.table.people).columns)).as_py()
             if self.table is FOLLOWS and self.raw.undirected:
                 masks[BOTH_WAYS] = pa.repeat(True, len(data))
-            self.counts.update({status: pc.sum(mask).as_py() for status, mask in masks.items()})
+            self.counts.update({status: mask.true_count for status, mask in masks.items()})
             for rows in self.statuses.apply(data, masks):
                 self._describe(rows, chunk, own, one_way=BOTH_WAYS not in masks)
                 yield rows
@@ -185,7 +188,7 @@ class _Converter:
             column = self._column(chunk.header[at], chunk, at, bad)
             for status, mask in self.statuses.masks(chunk.header[at], chunk.columns[at], column):
                 self.is_read[chunk.header[at]] = True
-                masks[status] = pc.or_(masks.get(status, False), mask)
+                masks[status] = pc.or_kleene(masks.get(status, False), mask)
         return masks
 
     def _good_rows(self, chunk: Chunk, bad: dict[int, str], left_out: pa.Array | None) -> pa.Array | None:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import reduce
 
 import pyarrow as pa
@@ -32,9 +33,9 @@ _DELETED = "deleted del removed discarded"
 _NOT_PUBLIC = ("unlisted", "private", "followers", "direct", "limited")
 _PRIVATE = f"{' '.join(_NOT_PUBLIC)} protected friends me hidden secret draft deleted removed trash"
 _PRIVATE_AUTHOR = "userprotected authorprotected userprivate authorprivate"
-_PENDING = ("pending", "requested")
+_OTHER_TIES = {"pending": "requests", "requested": "requests", "blocked": "blocks"}
 _NOT_IN_FORCE = "pending requested invited rejected declined denied cancelled canceled blocked unfollowed"
-_APPROVAL_COLUMNS = (*_PENDING, "accepted", "approved", "confirmed", "status", "state")
+_APPROVAL_COLUMNS = ("pending", "requested", "accepted", "approved", "confirmed", "status", "state")
 _SUSPENDED = "deleted removed suspended banned deactivated disabled"
 _NOT_USERS = ("hashtag", "tag", "tweet", "post", "url", "link", "media")
 _NOT_TIES = ("posts", "posted", "created", "wrote", "authored", "tags", "tagged", "contains")
@@ -157,22 +158,27 @@ def _rules_by_names(table: str, is_sure: bool) -> dict[str, StatusRule]:
     }
     if table == "follows":
         return ended | {
-            "private hidden blocked unfollowed ended": _if_true(LEFT_OUT),
+            "private hidden unfollowed ended": _if_true(LEFT_OUT),
+            "blocked": _if_true("blocks"),
             "pending": _if_true("requests"),
             "requested": _if_among(TRUE, "requests"),
             "accepted approved confirmed": _if_among(FALSE, "requests"),
-            "status state": lambda cell: "requests" if cell in _PENDING else _tie_status(cell),
+            "status state": lambda cell: _OTHER_TIES.get(cell) or _tie_status(cell),
             "visibility privacy": _if_among(_PRIVATE, LEFT_OUT),
             "weight sign rating": lambda cell: LEFT_OUT if cell.startswith(("-", "−")) else None,
             "undirected mutual reciprocal bidirectional symmetric": _if_among(TRUE, BOTH_WAYS),
             "following follow": _if_among(FALSE, LEFT_OUT),
-            "followeetype followedtype followabletype": _if_no_user,
+            "followeetype followedtype followabletype targettype": _if_no_user,
             "directed": _if_among(FALSE, BOTH_WAYS),
             "direction label": _tie(False, is_sure),
             "type kind relationship relation relationshiptype interaction action": _tie(True, is_sure),
         }
     if table == "interactions":
-        return deleted | {"private": _if_true(LEFT_OUT)} | ({} if is_sure else {"kind": _other_table})
+        return (
+            deleted
+            | {"private": _if_true(LEFT_OUT), "targettype": _if_no_user}
+            | ({} if is_sure else {"kind": _other_table})
+        )
     return ended if table in ("list_members", "user_tags") else deleted
 
 
@@ -210,16 +216,16 @@ class StatusColumns:
         ]
 
     def masks(self, name: str, given: ColumnCells, column: ColumnContext) -> Iterator[tuple[str, pa.Array]]:
-        """Each status that a column gives, with its rows. For a flag, those are the rows that it hides."""
+        """Each status that a column gives, with its rows. For a flag: the rows that it hides, or null."""
         cells = pc.utf8_trim(as_text(given), PADDING)
         is_empty = pc.is_in(pc.utf8_lower(pc.fill_null(cells, "")), pa.array(_EMPTY))
         for flag, test in self.conditions.get(name_key(name), ()):
             value = is_empty if test in ("empty", "filled") else to_arrow(cells, column, FLAG, is_id=False)
-            yield (
-                flag,
-                pc.equal(value, OPT_OUTS.get(flag, True) != (test in ("not", "filled"))).fill_null(False),
-            )
-        if name_key(name) in self.conditions:
+            yield flag, pc.equal(value, OPT_OUTS[flag] != (test in ("not", "filled")))
+            column = replace(
+                column, bad={}
+            )  # its cells have a meaning now, even if its name's rule knows none
+        if self._stem(name) not in self.rules:
             return
         rule = self.rules[self._stem(name)]
         statuses = column.each_distinct(
@@ -236,10 +242,9 @@ class StatusColumns:
             columns = dict(zip(data.column_names, data.columns, strict=True))
             stated = {flag for conditions in self.conditions.values() for flag, _ in conditions}
             for flag, mask in masks.items():
-                hiding = OPT_OUTS.get(flag, True)
-                columns[flag] = pc.if_else(
-                    mask, hiding, columns.get(flag, not hiding if flag in stated else None)
-                )
+                hiding = OPT_OUTS[flag]
+                own = columns.get(flag, pa.scalar(not hiding if flag in stated else None, FLAG))
+                columns[flag] = pc.equal(pc.or_kleene(mask, pc.equal(own, hiding)), hiding)
             yield Rows("users", pa.table(columns))
             return
         elsewhere = {tie: mask for tie, mask in masks.items() if tie not in (BOTH_WAYS, self.table)}

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from graphrec.tables import TABLES
+from graphrec.text.markup import shown_bio
 
 from .loaded import load, refusal, save
 
@@ -59,11 +60,11 @@ def test_nothing_private_is_stored(mastodon, embedded):
 
 def test_profiles(mastodon):
     users = load("mastodon.toml")["users"]
+    assert shown_bio(users["12"].pop("bio")) == "Sax & drums\nI'm <b>"
     assert users["12"] == {
         "id": "12",
         "handle": "remote@far.example",
         "name": "Remy",
-        "bio": "Sax & drums\nI'm <b>",
         "url": "https://far.example/@remote",
         "followers": 500,
         "following": 40,

@@ -65,6 +65,12 @@ def test_an_empty_result_empties_its_table_only_if_confirmed(site, embedded):
     assert follows_in(embedded) == []
 
 
+def test_user_without_quotes_is_refused_and_posts_need_no_id(site):
+    assert 'Write "user"' in refusal(source(site.uri(), blocks="SELECT user, b AS target FROM ties"))
+    posts = load(source(site.uri(), tweets="SELECT id AS author, nick AS text FROM people"))
+    assert posts.column("tweets", "text") == ["ana", "bo", "cy"]
+
+
 def test_types_of_real_schemas(postgres):
     postgres.sql(
         f"""CREATE EXTENSION citext; CREATE TYPE mood AS ENUM ('calm', 'wild'); CREATE DOMAIN day AS date;

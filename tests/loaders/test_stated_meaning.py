@@ -24,6 +24,8 @@ def pairs(loaded, table="follows"):
         ("users.csv", "id,account_id\n1,109\n2,110\n", "id could be 'id' or 'account_id'"),
         ("posts.csv", "id,post_id,user_id,text\n1,70,2,hi\n", "id could be 'id' or 'post_id'"),
         ("posts.csv", "id,user_name,screen_name,text\n1,Ana B,ana,hi\n", "author could be"),
+        ("follows.csv", "FollowerID,FollowerMemberID,FollowedID\n1,7,8\n2,7,9\n3,8,9\n", "follower could be"),
+        ("friends.csv", "friend_id,user_id,user_id2\n1,7,8\n2,7,9\n3,8,9\n", "followee could be"),
         ("posts.csv", "id,user_id,body,caption\n1,2,hi,a cat\n", "text could be 'body' or 'caption'"),
     ],
 )
@@ -39,6 +41,9 @@ def test_two_columns_that_could_fill_a_role_are_refused(name, text, words):
         "follower_id,followee_id,follower_name,source\na,b,Ana,search\n",
         "follower_id,followee_id,follower_user_id\na,b,a\n",
         "source,target,start,end\na,b,2024-01-01,2024-02-01\n",
+        "source,target,start,end\na,b,2020,2024\n",
+        "follower,followee,source_id,account_id\na,b,5,6\n",
+        "follower_id,followee_id,followers,following\na,b,50,1\n",
     ],
 )
 def test_a_column_that_names_no_further_account_is_no_rival(text):
@@ -73,7 +78,7 @@ def test_no_unread_column_goes_unnamed():
 @pytest.mark.parametrize(
     ("flag", "said", "values"),
     [
-        ("discoverable", "not:shy", [True, False, True, True]),
+        ("discoverable", "not:shy", [True, False, True, None]),
         ("private", "not:open", [False, False, True, False]),
         ("discoverable", "empty:moved_to", [True, True, True, False]),
         ("suspended", "filled:moved_to", [False, False, False, True]),
@@ -90,6 +95,53 @@ def test_a_condition_never_lifts_the_flags_own_column():
     loaded = load(path, columns={"discoverable": "not:shy"})
     assert loaded.column("users", "discoverable") == [False, False, True]
     assert loaded.notices == ["users.csv: hidden, so stored as not discoverable: 1."]
+
+
+@pytest.mark.parametrize(
+    ("text", "said", "flag", "values"),
+    [
+        (
+            "id,isExplorable,shy\na,f,f\nb,t,t\nc,t,f\n",
+            "discoverable=not:shy",
+            "discoverable",
+            [False, False, True],
+        ),
+        (
+            "id,discoverable,open\na,f,t\nb,t,f\nc,t,t\n",
+            "discoverable=open",
+            "discoverable",
+            [False, False, True],
+        ),
+        ("id,banned\na,t\nb,f\n", "indexable=not:banned", "suspended", [True, None]),
+        ("id,private\na,t\nb,f\n", "indexable=not:private", "private", [True, False]),
+        ("id,deleted\na,by admin\nb,\n", "suspended=filled:deleted", "suspended", [True, False]),
+    ],
+)
+def test_naming_a_flag_only_hides_more(text, said, flag, values):
+    assert load(save("users.csv", text), columns=dict([said.split("=")])).column("users", flag) == values
+
+
+def test_the_manuals_own_names_are_not_doubted():
+    assert list(load(save("users.csv", "id,handle,uid,did\n1,ana,77,did:plc:a\n"))["users"]) == ["1"]
+    assert load(save("tweets.csv", "id,author,text,user_id\n1,ana,hi,7\n")).column("tweets", "author") == [
+        "ana"
+    ]
+
+
+def test_a_table_for_several_files_never_turns_blocks_into_follows():
+    files = [save(name, "account_id,target_account_id\n1,2\n") for name in ("ties.csv", "blocked.csv")]
+    assert "blocked.csv is not named like follows" in refusal(*files, table="follows")
+
+
+def test_a_friendship_that_is_blocked_is_a_block():
+    loaded = load(save("friends.csv", "user_id,friend_id,status\n1,2,accepted\n4,1,blocked\n"), mutual=True)
+    assert (pairs(loaded), pairs(loaded, "blocks")) == ("1>2 2>1", "4>1")
+
+
+def test_a_target_that_is_no_user_is_left_out():
+    text = "user_id,target_id,target_type\n1,2,User\n1,3,Post\n"
+    assert pairs(load(save("follows.csv", text))) == "1>2"
+    assert [row["target"] for row in load(save("likes.csv", text)).rows["interactions"]] == ["2"]
 
 
 def test_a_condition_holds_where_json_leaves_its_key_out():
@@ -145,6 +197,7 @@ def test_a_posts_id_does_not_depend_on_how_its_accents_and_spaces_are_saved():
 def test_text_without_an_id_is_not_taken_for_posts_unless_it_is_called_so():
     path = save("messages.csv", "user_id,room,message\n1,2,secret\n")
     assert "fit no table" in refusal(path)
+    assert "fit no table" in refusal(save("draft_posts.csv", "user_id,body\n1,secret\n"))
     assert load(path, table="tweets").column("tweets", "author") == ["1"]
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from graphrec.errors import InputError
 from graphrec.reading import ReadOptions
+from graphrec.store.consent import OPT_OUTS
 from graphrec.tables import TABLES, Table
 
 from ...decoding import show
@@ -35,6 +36,7 @@ _POST_COLUMNS = {
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|no|nr|number|pk|key|uuid|guid))$|[a-z]I[dD]$")
 _NUMBER = re.compile(r"[\d.,' ]*")
 _TIME = re.compile(r"\d[-\d/:. TZ+]{7,}")
+_ROW_NUMBERS = {"123456789"[:n] for n in range(3, 10)}
 _NO_ACCOUNT = re.compile(r"(?i)true|false|\d{4}-\d\d-\d\d([ T].*)?")
 ACCOUNT_LIST_NAMES = ("following", "follows", "friends", "followees", "followings", "followers")
 
@@ -77,6 +79,10 @@ def mapping_of(raw: RawTable, options: ReadOptions) -> TableMapping:
     table, *others = [known] if known else by_header(raw, {**layout.columns, **chosen})
     if others:
         raise refusal(raw, f"it could be {' or '.join(t.name for t in (table, *others))}", [table, *others])
+    chosen |= {
+        flag: f"{layout.columns[flag]},{chosen[flag]}"
+        for flag in {*OPT_OUTS} & chosen.keys() & layout.columns.keys()
+    }
     chosen = {**layout.columns, **chosen} if raw.has_header or chosen else _by_position(raw, table)
     found = match_columns(table, header, chosen)
     if missing := [role for role in needed_columns(table) if role not in found]:
@@ -133,11 +139,12 @@ def _tables_by_header(raw: RawTable, chosen: Mapping[str, str]) -> list[Table]:
     hinted, header = hinted_tables(raw.titles), raw.header
     pairs = [table for table in hinted if len(table.people) == 2]
     matches = {t.name: match_columns(t, header, chosen, t in hinted and t is not LISTS) for t in INPUT_TABLES}
+    # Any file of notes or drafts would fit posts without an id, so it must be called just posts.
+    is_plain = TWEETS in hinted and any(re.fullmatch(r"(?i)[a-z]+[^a-z]*(\.\w+)*", t) for t in raw.titles)
     fits = {
         table.name: used
         for table in INPUT_TABLES
-        # Any file of notes or messages would fit posts without an id, so it must be called posts.
-        if {*(needed_columns(table) if table in hinted or "text" in chosen else table.required)}
+        if {*(needed_columns(table) if is_plain or "text" in chosen else table.required)}
         <= matches[table.name].keys()
         and (len(used := set(matches[table.name].values())) > 1 or table in hinted)
     }
@@ -225,10 +232,13 @@ def _could_fill(raw: RawTable, table: Table, found: ColumnPositions, role: str, 
         return theirs == table.name[:-1] + "id"
     if role == "id" and at == found.get("handle"):
         return bool(_ID_NAME.search(raw.header[other]))
+    is_id = theirs.rstrip("12").endswith(("id", "idstr")) and theirs != "id"
+    if is_id and role not in ("id", ours) and "".join(raw.cells(at)[:9]) in _ROW_NUMBERS:
+        return True
     if theirs not in names_of(table.name, role) or any(map(_NO_ACCOUNT.fullmatch, cells)):
         return False
-    if ours == role:
-        return theirs.endswith(("id", "idstr"))
+    if theirs != role and (ours in (role, role + "id") or theirs in ("start", "end")):
+        return is_id and len(theirs) > 3 and (role == "id" or ours != role)
     # A handle beside its id is no second account: `source_name` beside `source`.
     sides = (found[side] for side in {role, *table.people} & {*table.required})
     return holds_ids(other) or not (theirs.startswith(ours) or all(map(holds_ids, sides)))

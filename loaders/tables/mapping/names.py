@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
 
-from graphrec.tables import BOOKKEEPING, FLAG, TABLES, Table
+from graphrec.store.consent import OPT_OUTS
+from graphrec.tables import BOOKKEEPING, TABLES, Table
 
 _NAMES = tomllib.loads((files(__package__) / "names.toml").read_text("utf-8"))
 INPUT_TABLES = [table for name, table in TABLES.items() if name not in BOOKKEEPING]
@@ -71,10 +72,9 @@ def match_columns(
     """The position in `header` of each of the table's columns that it has."""
     free, found = positions_of(header), {}
     for column, name in chosen.items():
-        if name and column in table.columns and (name in header or name_key(name) in free):
+        if name and column in table.columns.keys() - OPT_OUTS and (name in header or name_key(name) in free):
             found[column] = header.index(name) if name in header else free[name_key(name)]
-    tested = {key for column, text in chosen.items() for _, key in conditions_in(column, text, header)}
-    free = {name: at for name, at in free.items() if at not in found.values() and name not in tested}
+    free = {name: at for name, at in free.items() if at not in found.values()}
     for column in table.columns:
         names = (name for name in names_of(table.name, column, weak) if name in free)
         if column not in found and chosen.get(column) != "" and (best := next(names, None)):
@@ -88,9 +88,9 @@ def match_columns(
 
 
 def conditions_in(flag: str, text: str, header: Sequence[str]) -> list[tuple[str, str]]:
-    """The tests and name keys in `--column discoverable=not:shy,empty:moved_to`. A plain name has none."""
-    if TABLES["users"].columns.get(flag) != FLAG or name_key(text) in positions_of(header):
-        return []
+    """The tests and name keys in `--column discoverable=not:shy,empty:moved_to`. They can only hide more."""
+    if flag not in OPT_OUTS or name_key(text) in positions_of(header):
+        return [("", name_key(text))] * (flag in OPT_OUTS)
     return [(test, name_key(name)) for test, name in re.findall(r" *(?:(not|filled|empty):)?([^,]+)", text)]
 
 

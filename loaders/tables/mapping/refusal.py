@@ -11,7 +11,9 @@ from ..raw_table import RawTable
 from .names import INPUT_TABLES, known_names, name_key, needed_columns
 
 _MAX_COLUMNS, _MAX_EXAMPLE_LENGTH = 100, 24
-_SECRET = re.compile("pass|pwd|secret|token|hash(?!tag)|salt|(private|api)key|otp|mail|phone|^ip|(?<!sh)ip$")
+_SECRET = re.compile(
+    "pass|pwd|secret|token|hash(?!tag)|salt|.key|sess|code|addr|otp|mail|phone|^ip|(?<!sh)ip$"
+)
 
 
 def refusal(raw: RawTable, cause: str, tables: Sequence[Table]) -> AmbiguousColumnsError:
