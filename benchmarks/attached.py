@@ -63,6 +63,7 @@ def main() -> None:
         file.write_text(mapping(args.address, own.stats()), "utf-8")
         with MappingFile(file, read_document(file)) as deciding:
             deciding.ignore(deciding.account.undecided)
+            deciding.save()
         with graphrec.connect(file, index_dir=Path(work, "attached")) as attached:
             index, _ = own.index(), attached.index()
             chosen = np.random.default_rng(0).permutation(np.flatnonzero(index.friend_counts))[: args.users]

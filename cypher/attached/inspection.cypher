@@ -71,11 +71,10 @@ WITH DISTINCT this LIMIT 3
 RETURN [key IN keys(this)[..6] | key + ': ' + left(coalesce(toStringOrNull(this[key]), '?'), 20)] AS texts;
 
 // name: commonest
-// The commonest value of a property, how many have that value, how many have any, and how many could.
+// The commonest value, and the share that has it.
 MATCH <<pattern>>
-WITH toStringOrNull(<<value>>) AS text, count(*) AS n ORDER BY text IS NULL, n DESC, text
-RETURN head(collect(text)) AS commonest, coalesce(head(collect(n)), 0) AS most,
-    sum(CASE WHEN text IS NOT NULL THEN n END) AS having, sum(n) AS total;
+WITH <<value>> AS text, count(*) AS n ORDER BY n DESC, text
+RETURN coalesce(head(collect(text)), '') AS text, coalesce(1.0 * max(n) / sum(n), 0.0) AS share;
 
 // name: identifying
 // How many nodes there are, and how many different values of a property they have.

@@ -14,7 +14,7 @@ from graphrec.errors import OutputError
 from graphrec.files.output import atomic_write
 from graphrec.store.attached import patterns, values
 from graphrec.store.attached.accounting import Account
-from graphrec.store.attached.mapping import site_of
+from graphrec.store.attached.mapping import flattened, site_of
 from graphrec.store.attached.schema import Schema
 from graphrec.store.attached.site import (
     ENDS,
@@ -32,6 +32,7 @@ from graphrec.store.attached.user_cypher import bound
 from graphrec.store.bolt import Bolt, driver_for
 from graphrec.store.consent import OPT_OUTS
 from graphrec.tables import TEXT, TEXTS, TIME
+from graphrec.text.secret_names import is_secret
 
 
 def proposed(address: str, file: Path, told: dict[str, str]) -> tomlkit.TOMLDocument:
@@ -59,16 +60,15 @@ def proposed(address: str, file: Path, told: dict[str, str]) -> tomlkit.TOMLDocu
 
 
 class MappingFile:
-    """A file while it is being decided. It is written only once it has been tried on the graph."""
+    """A file while it is being decided. Each change is tried on the graph, and then kept for `save`."""
 
     def __init__(self, file: Path, document: tomlkit.TOMLDocument) -> None:
-        self.file, self.document = file, document
+        self.file, self.document, self._saved = file, document, document.as_string()
         self.store = AttachedStore.of(site_of(document.unwrap(), file))
 
     def __enter__(self) -> Self:
         self.store.ids("users")  # checks the mapping, and refuses an id that two share
         self.account = self.store.account(max_age=0)
-        self._save(self.document)
         return self
 
     def __exit__(self, *details: object) -> None:
@@ -78,31 +78,39 @@ class MappingFile:
         """Adds to what the name stands for, if the name can have several."""
         draft = tomlkit.parse(self.document.as_string())
         names = draft.setdefault("names", {})
-        before = names.unwrap().get(name) or []
+        same, user = name.rpartition(".")[2], self.store.site.labels["User"]
+        is_in_use = (
+            Item(user, f".{same}") in self.account.states or Item(same, "", user, user) in self.account.states
+        )
+        before = names.unwrap().get(name, same if is_in_use and name in (*ENDS, *FLAGS) else None) or []
         several = list(dict.fromkeys([*([before] if isinstance(before, str) else before), value]))
         names[name] = several if several[1:] and name in (*ENDS, *FLAGS, *SKIPS, *TAG_LISTS) else value
         store = AttachedStore(site := site_of(draft.unwrap(), self.file), self.store.schema.bolt)
         store.ids("users")
-        self.store, self.account = store, Account(site, self.account.shapes)
-        self._save(draft)
+        site = replace(site, ignored=self.account.site.ignored)
+        self.document, self.store, self.account = draft, store, Account(site, self.account.shapes)
 
     def ignore(self, items: Iterable[Item]) -> None:
         site = self.account.site
         self.account = Account(replace(site, ignored=site.ignored | {*map(str, items)}), self.account.shapes)
-        self._save(self.document)
 
-    def _save(self, document: tomlkit.TOMLDocument) -> None:
-        """What was ignored stays listed while the graph has none of it."""
+    def save(self) -> None:
+        """Keeps the comments. What was ignored stays listed while the graph has none of it."""
         states = dict.fromkeys(self.account.site.ignored, "ignored")
         states |= {str(item): state for item, state in self.account.states.items()}
-        is_saved = document is self.document and self.file.exists()
-        if not (is_saved and document.unwrap().get("schema") == states):
-            document["schema"] = dict(sorted(states.items()))
+        self.document["checked"] = self.account.site.digest()
+        schema = self.document.setdefault("schema", {})
+        listed = flattened(schema.unwrap())
+        for item in listed.keys() - states.keys():
+            schema.pop(item, None)
+        schema.update(sorted(states.items() - listed.items()))
+        site_of(self.document.unwrap(), self.file)  # an item without quotes may now stand twice
+        if (text := self.document.as_string()) != self._saved:
             mode = self.file.stat().st_mode if self.file.exists() else 0o600
             with atomic_write(self.file) as draft:
-                draft.write_text(document.as_string(), "utf-8", newline="")
+                draft.write_text(text, "utf-8", newline="")
             self.file.chmod(mode)  # a service may read it as another user
-        self.document = document
+        self._saved = text
 
     def examples(self, item: Item) -> list[str]:
         """Some of its values. For a relationship, the properties at its end that is no user."""
@@ -116,7 +124,10 @@ class MappingFile:
         is_shown = is_usable(str(item)) and (item.key[:1] == "." or item.start != item.end)
         name = "values" if item.key else "properties"
         rows = self.store.schema.ask(name, {"texts": TEXTS}, pattern=pattern, value=value) if is_shown else []
-        return [", ".join(row["texts"]) for row in rows]
+        key = item.key[1:]  # without one, each text starts with its property's name
+        return [
+            ", ".join(t for t in row["texts"] if not is_secret(key or t.partition(":")[0])) for row in rows
+        ]
 
     def hidden(self) -> dict[str, tuple[int, int]]:
         """How many each flag hides or skips, and of how many."""

@@ -10,7 +10,7 @@ from typing import Any
 from graphrec.errors import StoreError
 from graphrec.store.attached.schema import Schema, Shape
 from graphrec.store.attached.site import ENDS, PROPERTIES, escaped, is_usable
-from graphrec.store.attached.values import is_permission
+from graphrec.store.attached.values import NO, is_permission
 from graphrec.tables import COUNT, NUMBER, TEXT, TIME
 
 HINTS = tomllib.loads(files(__package__).joinpath("hints.toml").read_text("utf-8"))
@@ -89,10 +89,12 @@ class Proposal:
             f"to other users. If that is safe, choose it: --map User.id={unique[0]}"
         )
 
-    def _first(self, owner: str, key: str) -> Any:
+    def _place(self, owner: str) -> list[str]:
         is_type = any(owner in types for types in self._types.values())
-        pattern = f"()-[this:{escaped(owner)}]->()" if is_type else f"(this:{escaped(owner)})"
-        return self._schema.first([pattern], f"this.{escaped(key)}")
+        return [f"()-[this:{escaped(owner)}]->()" if is_type else f"(this:{escaped(owner)})"]
+
+    def _first(self, owner: str, key: str) -> Any:
+        return self._schema.first(self._place(owner), f"this.{escaped(key)}")
 
     def _fits(self, owner: str, key: str, wanted: object) -> bool:
         kinds = ("INTEGER", "FLOAT") if wanted in (COUNT, NUMBER) else ("INTEGER", "FLOAT", "STRING")
@@ -123,9 +125,16 @@ class Proposal:
                 closes = is_permission(name) == (side == "not")
                 for key in matching_loosely(hints[side], self._keys[owner]):
                     value = None if key[0] == ":" else self._first(owner, key)
-                    if (value and value.is_yes_or_no) or (closes and (not value or value.is_time)):
+                    if value and not closes and self._is_only_ever_true(owner, key):
+                        self.names[name] = False  # its absence may mean no, or nothing
+                    elif (value and value.is_yes_or_no) or (closes and (not value or value.is_time)):
                         found.append(prefix + key)
         self.names |= {name: list(dict.fromkeys(found))} if found else {}
+
+    def _is_only_ever_true(self, owner: str, key: str) -> bool:
+        place, of = self._place(owner), f"this.{escaped(key)}"
+        is_no = f"toLower(toStringOrNull({of})) IN {list(NO)}"
+        return bool(self._schema.count(place, f"{of} IS NULL")) and not self._schema.count(place, is_no)
 
     @staticmethod
     def _follows(types: Iterable[str]) -> list[str]:
@@ -189,7 +198,7 @@ class Proposal:
             forward = [name for name in self._types[start, end] if not matching([".*by"], [name])]
             backward = matching([".*by"], self._types[end, start])
             for name in matching(HINTS["others"]["interactions"], [*forward, *backward]):
-                if start == end == user and name in self.names["FOLLOWS"]:
+                if start == end == user and name in (*self.names["FOLLOWS"], "INTERACTED"):
                     continue
                 step = ("-{}->" if name in forward else "<-{}-").format(f"[r:{escaped(name)}]")
                 made, kind = {"path": before[start] + step + after[end]}, name.lower()

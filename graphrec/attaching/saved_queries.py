@@ -13,7 +13,7 @@ WIDTH = 110
 _TYPES = {FLAG: "BOOLEAN", TEXT: "STRING", TIME: "ZONED DATETIME"}
 _TOKEN = regex.compile(
     r"""'(?:[^'\\]|\\.)*'|"[^"]*"|`[^`]*`|//.*|(?P<open>[({[])|(?P<close>[]})])"""
-    r"|(?P<gap> (?=(?:AND|OR|WHEN|WHERE|ELSE) )|(?<=,) (?=\()|(?<=\))(?=<?-\[))"
+    r"|(?P<gap> (?=(?:AND|OR|WHEN|THEN|WHERE|ELSE) )|(?<=,) (?=\()|(?<=\))(?=<?-\[))"
 )
 _UNUSED_VARIABLE = regex.compile(r"(?<=\()node\d+_+(?=[:)])")
 

@@ -16,8 +16,6 @@ from graphrec.errors import OptionError
 if TYPE_CHECKING:
     from graphrec.attaching.mapping_file import MappingFile
 
-_VERBS = {"User.hides_follows": "hides the follows of", "User.indexable": "hides the posts of"}
-
 
 def attach(
     graph: Annotated[str, typer.Argument(help="A bolt:// or neo4j:// address, or a mapping file to check.")],
@@ -61,7 +59,8 @@ def attach(
         if ignore_rest and (rest := mapping.account.undecided):
             mapping.ignore(rest)
             say(f"Ignored from now on: {', '.join(map(str, rest))}")
-        elif _is_at_a_terminal():
+        mapping.save()
+        if _is_at_a_terminal():
             ask(mapping)
         _show_report(mapping)
         _show_next_step(mapping, is_new)
@@ -94,15 +93,15 @@ def _show_names(mapping: "MappingFile") -> None:
 
 
 def _show_report(mapping: "MappingFile") -> None:
+    from graphrec.cli.attach_questions import effect
     from graphrec.store.attached.checking import missing_indexes
 
     show_counts({kind: total for kind, total in mapping.store.totals().items() if total})
     say("")
     say(f"One follow, as graphrec reads it: {mapping.example()}")
     hidden = mapping.hidden()
-    for name, (count, total) in hidden.items():
-        verb = "leaves out" if name.endswith(".skip") else _VERBS.get(name, "hides")
-        say(f"{name} {verb} {count:,} of {total:,}{' accounts' * name.startswith('User.')}.")
+    for name, counts in hidden.items():
+        say(effect(name, *counts))
     if not any(name.startswith("User.") for name in hidden):
         say("No flag hides any account.")
     for label, (count, total) in mapping.unread().items():

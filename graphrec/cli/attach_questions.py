@@ -14,10 +14,13 @@ from graphrec.store.attached.site import (
     SKIPS,
     TAG_LISTS,
     Item,
+    Site,
     escaped,
 )
+from graphrec.store.attached.values import is_permission
 
 _FLAGS = ("User.private", "User.suspended", "User.discoverable")
+_VERBS = {"User.hides_follows": "hides the follows of", "User.indexable": "hides the posts of"}
 _INTRODUCTION = """\
 Say what each of these means. Every answer is saved at once.
   ignore    It blocks nobody, and keeps nothing private.
@@ -47,6 +50,12 @@ def ask(mapping: MappingFile) -> None:
             _map(mapping, item, name)
         else:
             say(f"  Answer ignore, later or one of: {', '.join(NAMES)}")
+        mapping.save()
+
+
+def effect(flag: str, count: int, total: int) -> str:
+    verb = "leaves out" if flag.endswith(".skip") else _VERBS.get(flag, "hides")
+    return f"{flag} {verb} {count:,} of {total:,}{' accounts' * flag.startswith('User.')}."
 
 
 def _map(mapping: MappingFile, item: Item, name: str) -> None:
@@ -55,21 +64,29 @@ def _map(mapping: MappingFile, item: Item, name: str) -> None:
     if not key and name in ENDS and item.start == item.end:
         default = item.owner
     elif not key:
-        onward = f"-[:TYPE]->(:{escaped(site.labels['User'])})" if name in EXCLUSIONS else ""
-        say(f"  Write the path, such as (:{item.start})-[:{owner}]->(:{item.end} {{KEY: VALUE}}){onward}")
+        say(f"  Write the path, such as {_path_like(site, item, name)}")
     elif name in EXCLUSIONS and item.owner == site.labels["User"]:
         default = f"(a), (b) WHERE b.{escaped(site.properties['User.id'])} IN a.{escaped(key)}"
     elif name in EXCLUSIONS:
         default = f"()-[r:{owner}]->() WHERE r.{escaped(key)} = true"
     else:
-        default = key
-        if name in (*FLAGS, *SKIPS) and item.key[0] == ".":
-            say(f"  Write `{key}`, `not {key}`, `{key} = A|B`, `{key} != A|B`, or Cypher about `this`.")
+        default = "" if is_permission(name) else key  # `hide_me` would mean the opposite
+        if name in (*FLAGS, *SKIPS):
+            say(f"  Say when {name} is true: `{key}`, `not {key}`, `{key} = A|B`, or Cypher about `this`.")
     try:
         if value := _prompt(f"  {name}", default):
             mapping.map(name, value)
+            if counts := mapping.hidden().get(name):
+                say(f"  {effect(name, *counts)}")
     except InputError as error:
         say(f"  {error}")
+
+
+def _path_like(site: Site, item: Item, name: str) -> str:
+    ours = site.labels.get(name.partition(".")[0], site.labels["User"])
+    other, arrow = (item.end, "-{}->") if item.start == ours else (item.start, "<-{}-")
+    step = arrow.format(f"[:{escaped(item.owner)}]") + f"(:{escaped(other)} {{KEY: VALUE}})"
+    return f"(this){step}" + f"-[:TYPE]->(:{escaped(ours)})" * (name in EXCLUSIONS)
 
 
 def _likely_names(mapping: MappingFile, item: Item) -> list[str]:

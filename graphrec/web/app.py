@@ -19,6 +19,7 @@ from graphrec.errors import (
     ConflictError,
     EventError,
     GraphrecError,
+    InputError,
     NoQueryError,
     OptionError,
     ReadOnlyError,
@@ -92,6 +93,8 @@ async def _error_response(state: ServerState, request: Request, error: Exception
     if not isinstance(error, GraphrecError):
         return problem(500, "The server failed. Its log has the cause.")
     state.log_failure(error)
+    if isinstance(error, InputError):  # as when an attached graph has something undecided
+        return problem(503, "Suggestions are paused until the operator acts. The server's log has the cause.")
     is_busy = isinstance(error, BusyError)
     cause = "The store is busy, and nothing was saved." if is_busy else "The store is not available."
     return problem(503, f"{cause} Try again in a moment.", {"Retry-After": "5"})

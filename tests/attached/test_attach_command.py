@@ -104,6 +104,7 @@ def test_the_proposal_for_a_neo4j_graph_that_shares_no_name(neo4j_db, neo4j_serv
         "(:Member)-[:SHUNS]->(:Member)",
         *("Member.posts", "Member.status", "Member.verified"),
     ]
+    assert written.pop("checked")
     assert written == {
         "uri": neo4j_db,
         "mutual": ["FRIENDS_WITH"],
@@ -212,6 +213,7 @@ def test_an_empty_neo4j_gets_no_file(neo4j_db, cli):
         ('[names]\nBLOCKS = "()-[:A]->() WHERE true) DELETE (x"', "a path from one `User` to another"),
         ('[names]\nTAGGED = "(:User)-[:A]->(:Post)"', "a path from one `User` to a `Tag`"),
         ('[schema]\n"User.mood" = "ignore"', "Did you mean `ignored`?"),
+        ('[names]\nUser.bot = "a"\n"User.bot" = "b"', "is given twice"),
         ('[write]\nFOLLOWS = "X"', "nothing that graphrec writes"),
         ('[write]\nSHOWN = "BLOCKS"', "is taken"),
         ("", "names no server"),

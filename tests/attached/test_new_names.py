@@ -43,8 +43,11 @@ def test_an_open_connection_refuses_neo4js_first_block_of_a_new_type(file, neo4j
 
 def test_a_command_finds_an_old_name_in_a_new_place_in_neo4j(file, neo4j_server, cli):
     neo4j_server.query("CREATE (:Invoice {closed_to_all: true})")
-    cli("stats", "--db", file)
-    neo4j_server.query("MATCH (u:User {id: 2}) SET u.closed_to_all = true")
+    with graphrec.connect(file) as graph:
+        graph.recommend("0", strategy="fof")
+        neo4j_server.query("MATCH (u:User {id: 2}) SET u.closed_to_all = true")
+        with pytest.raises(InputError, match="closed_to_all"):
+            graph.recommend("0", strategy="fof")
     assert "User.closed_to_all" in cli("stats", "--db", file, status=1).err
 
 
@@ -71,10 +74,11 @@ def test_a_server_on_neo4j_holds_back_what_is_undecided(file, neo4j_server, cli)
 
     with graphrec.connect(file) as graph, served(graph) as api:
         neo4j_server.query("MATCH (u:User) SET u.new_theme = 'dark', u.new_login = u.id")
+        neo4j_server.query("CREATE (:Tweet {new_media: ['a.png']})-[:NEW_IMAGE]->(:Image)")
         assert suggested() == "23456789"
         link(neo4j_server, 2, "BLOCKED", 0)
         assert suggested() == "3456789"
-        neo4j_server.query("MATCH (u:User) SET u.new_shy = u.id = 3")
+        neo4j_server.query("MATCH (u:User) WHERE u.id <> 3 SET u.new_consent = true")
         neo4j_server.query("MATCH (u:User {id: 4}) SET u.new_leaving_at = datetime()")
         neo4j_server.query("MATCH (u:User {id: 5}) SET u:NewBanned")
         link(neo4j_server, 6, "FOLLOWS {new_barred: true}", 0)

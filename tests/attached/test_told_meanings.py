@@ -63,6 +63,21 @@ SHAPES = {
         "FOLLOWS.blocked",
         "BLOCKS=()-[:FOLLOWS {blocked: true}]->()",
     ),
+    "a number for a status": (
+        "SET cy.status = 2, dee.status = 0",
+        "User.status",
+        "User.suspended=status = 2",
+    ),
+    "a date on a follow": (
+        "CREATE (cy)-[:FOLLOWS {blocked_at: datetime()}]->(ana)",
+        "FOLLOWS.blocked_at",
+        "BLOCKS=(a)-[r:FOLLOWS]->(b) WHERE r.blocked_at IS NOT NULL",
+    ),
+    "consent that only some give": (
+        "FOREACH (u IN [ana, bo, dee] | SET u.discoverable = true)",
+        "User.discoverable",
+        "User.discoverable=coalesce(this.discoverable, false)",
+    ),
     "banned by a moderator": (
         "CREATE (bo)-[:BANNED]->(cy)",
         "(:User)-[:BANNED]->(:User)",
@@ -104,6 +119,7 @@ def test_a_shape_in_neo4j_is_refused_until_it_is_mapped(shape, neo4j_db, neo4j_s
     assert set(states().values()) == {"mapped"}
     with graphrec.connect("site.toml") as graph:
         assert ids(graph.recommend("ana", strategy="fof")) == ["dee"]
+        assert graph.stats()["follows"] == 5
         assert graph.batch(["ana"], strategy="fof")["suggestion"].to_pylist() == ["dee"]
         assert ("ana" in ids(graph.recommend("cy", strategy="fof"))) != told.startswith("BLOCKS")
     query = cli("attach", "site.toml", "--queries").out.split(";\n")[2]
@@ -177,6 +193,22 @@ def test_wrong_cypher_is_named_before_neo4j_gets_a_request(neo4j_db, neo4j_serve
     assert Path("site.toml").read_text() == before
 
 
+@pytest.mark.slow
+def test_mapping_more_of_neo4j_loses_nothing_and_a_lifted_ban_stops_nothing(neo4j_db, neo4j_server, cli):
+    neo4j_server.query(f"{TOWN} SET cy.private = true, dee:Shy, bo.email = 'x'")
+    assert "matches nothing" in cli("attach", neo4j_db, "--map", "User.private=:Shyy", status=1).err
+    file = Path("site.toml")
+    assert not file.exists()
+    file.write_text(f'uri = "{neo4j_db}"\n[schema]\n"User.email" = "undecided"  # only for login\n')
+    printed = cli("attach", file, "--map", "User.private=:Shy", "--ignore-rest").out
+    assert "User.private hides 2 of 4 accounts." in printed
+    assert '"User.email" = "ignored"  # only for login' in file.read_text()
+    neo4j_server.query("MATCH (u:Shy) REMOVE u:Shy")
+    assert found("recommend", "ana", strategy="fof") == ["dee"]
+    file.write_text(file.read_text().replace(":Shy", ":Shyy"))
+    assert "matches nothing" in cli("recommend", "ana", "--db", file, status=1).err
+
+
 def test_a_released_file_for_neo4j_needs_one_step_and_keeps_its_comments(neo4j_db, neo4j_server, cli):
     neo4j_server.query(f"{TOWN} SET cy.theme = 'dark'")
     file = Path("site.toml")
@@ -187,7 +219,10 @@ def test_a_released_file_for_neo4j_needs_one_step_and_keeps_its_comments(neo4j_d
     with pytest.raises(InputError, match=r"User\.theme.*--ignore-rest"):
         found("recommend", "ana")
     cli("attach", file, "--ignore-rest")
-    assert (file.read_text().startswith(text), file.stat().st_mode & 0o777) == (True, 0o644)
+    assert ({*text.splitlines()} <= {*file.read_text().splitlines()}, file.stat().st_mode & 0o777) == (
+        True,
+        0o644,
+    )
     assert found("recommend", "ana", strategy="fof") == ["cy", "dee"]
     file.write_text(file.read_text().replace("ignored", "mapped"))  # which does not make it so
     assert "User.theme" in cli("recommend", "ana", "--db", file, status=1).err
@@ -196,10 +231,10 @@ def test_a_released_file_for_neo4j_needs_one_step_and_keeps_its_comments(neo4j_d
 @pytest.mark.slow
 def test_attach_asks_about_neo4j_at_a_terminal(neo4j_db, neo4j_server, cli, monkeypatch):
     neo4j_server.query(
-        f"{TOWN} SET cy.mood = 'sunny', dee.level = 2"
+        f"{TOWN} SET cy.mood = 'sunny', dee.level = 2, dee.token = 'hunter2'"
         " CREATE (ana)-[:SHUNS]->(cy), (bo)-[:HAS]->(:Pet {age: 3})"
     )
-    answers = ["", "blocks", "", "User.private", "level = 7", "User.private", "level = 2", "i"]
+    answers = ["", "blocks", "", "User.private", "level = 7", "User.private", "level = 2", "i", "i"]
     monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(answers) + "\n"))
     monkeypatch.setattr("graphrec.cli.attach._is_at_a_terminal", lambda: True)
     printed = cli("attach", neo4j_db).out
@@ -209,4 +244,5 @@ def test_attach_asks_about_neo4j_at_a_terminal(neo4j_db, neo4j_server, cli, monk
         "(:User)-[:HAS]->(:Pet)": "undecided",
         "(:User)-[:SHUNS]->(:User)": "mapped",
         **{"User.id": "mapped", "User.level": "mapped", "User.mood": "ignored"},
+        "User.token": "ignored",
     }

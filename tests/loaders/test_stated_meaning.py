@@ -101,7 +101,7 @@ def test_a_condition_never_lifts_the_flags_own_column():
     ("text", "said", "flag", "values"),
     [
         (
-            "id,isExplorable,shy\na,f,f\nb,t,t\nc,t,f\n",
+            "id,Is Explorable,shy\na,f,f\nb,t,t\nc,t,f\n",
             "discoverable=not:shy",
             "discoverable",
             [False, False, True],

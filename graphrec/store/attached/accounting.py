@@ -21,9 +21,10 @@ from graphrec.store.attached.site import (
     literal,
 )
 from graphrec.store.attached.user_cypher import bound, items_read
-from graphrec.tables import COUNT, TEXT
+from graphrec.tables import NUMBER, TEXT
 
 MOST_NAMED = 12
+COMMON_SHARE = 1 / 3
 
 
 class Account:
@@ -61,14 +62,18 @@ class Account:
         """The site with the undecided items read cautiously. None if one of them could hide anyone."""
         user, flags, blocks = site.labels["User"], dict(site.flags), [*site.routes.get("BLOCKS", ())]
         for item in self.undecided:
-            owner, ours = escaped(item.owner), {n for n in (*LABELS, *ENDS) if item.owner in site.theirs(n)}
-            is_elsewhere = not item.key and (item.start, item.end) != (user, user)
-            if is_elsewhere or item in self._lists or not is_usable(str(item)):
+            owner, ends = escaped(item.owner), {item.owner} if item.key else {item.start, item.end}
+            ours = {name for name in (*LABELS, *ENDS) if ends & {*site.theirs(name)}}
+            is_tie = not item.key and ends == {user}
+            may_name_anyone = (item in self._lists or not item.key) and (user in ends or not ours)
+            if (may_name_anyone and not is_tie) or not is_usable(str(item)):
                 return None
-            if not (test := self._unusual(item, schema) if item.key else "true"):
+            if not (
+                test := self._unusual(item, schema) if item.key else f"EXISTS {{ (this)-[:{owner}]-() }}"
+            ):
                 continue
-            inner = bound(test, {"this": "new_"})
-            if not item.key or "FOLLOWS" in ours:
+            inner = "" if is_tie else bound(test, {"this": "new_"})
+            if is_tie or "FOLLOWS" in ours:
                 blocks.append(Route((f"(this)-[new_:{owner}]->(that)",), inner, {}, {}))
                 continue
             if not ours:  # it is on a path, as a user's settings are
@@ -80,14 +85,12 @@ class Account:
         return replace(site, flags=flags, routes=site.routes | {"BLOCKS": tuple(blocks)})
 
     def _unusual_of(self, item: Item, schema: Schema) -> str | None:
-        """Finds those that have it. If most do, those whose value is not the one that most have."""
+        """Finds those that lack the commonest value, if it is common. Having none counts as a value."""
         pattern, value = self.place(item)
-        columns = {"commonest": TEXT, "most": COUNT, "having": COUNT, "total": COUNT}
-        [found] = schema.ask("commonest", columns, pattern=pattern, value=value)
-        if 2 * found["having"] <= found["total"]:
-            return f"toStringOrNull({value}) IS NOT NULL"
-        is_usual = 2 * found["most"] > found["total"] and is_usable(found["commonest"])
-        return f"toStringOrNull({value}) <> {literal(found['commonest'])}" if is_usual else None
+        text = f"CASE WHEN {value} IS NULL THEN '' ELSE '=' + coalesce(toStringOrNull({value}), '') END"
+        [found] = schema.ask("commonest", {"text": TEXT, "share": NUMBER}, pattern=pattern, value=text)
+        is_usual = found["share"] > COMMON_SHARE and is_usable(f"'{found['text']}'")
+        return f"{text} <> {literal(found['text'])}" if is_usual else None
 
     def _items(self, shape: Shape) -> Iterator[Item]:
         """A node goes by the first of its labels that the mapping reads, or else by each."""
@@ -104,7 +107,7 @@ class Account:
                     yield Item(shape.type, f".{shape.key}")
 
     def _state(self, item: Item) -> str:
-        if {item, item._replace(start=""), item._replace(end="")} & self._read:
+        if item in self._read:
             return "mapped"
         return "ignored" if str(item) in self.site.ignored else "undecided"
 

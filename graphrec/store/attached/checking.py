@@ -19,6 +19,8 @@ _IMPLIED = {"Tweet": "POSTS", "List": "MEMBER_OF", "TAGS": "Tag.name", "TAGGED":
 
 def checked(site: Site, schema: Schema) -> Site:
     """The mapping, completed with the database's indexes and type of id. Raises if a name matches nothing."""
+    if site.checked == site.digest():  # no name was mistyped, and the last ban may have been lifted since
+        site = replace(site, may_be_empty=site.stated - {"User"})
     site = replace(site, has_id_index=(site.labels["User"], site.properties["User.id"]) in schema.indexes)
     names = {*_NEEDED, *site.stated, *(_IMPLIED.get(name) for name in site.stated - site.may_be_empty)}
     interactions = sorted(name for name in site.stated if name.startswith("interactions."))

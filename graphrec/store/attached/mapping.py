@@ -34,7 +34,7 @@ from graphrec.store.attached.site import (
 )
 
 MAX_BYTES = 500_000
-_SERVER = ("uri", "username", "database")
+_TEXTS = ("uri", "username", "database", "checked")
 _LISTS = ("mutual", "reversed", "may_be_empty")
 _SECTIONS = ("names", "interactions", "write", "schema")
 _CONDITION = re.compile(r"^\s*(not )?\s*(:?)(.*?)(?:(==?|!=|<>)(.*))?$", re.IGNORECASE)
@@ -72,7 +72,7 @@ def site_of(settings: dict[str, Any], file: Path) -> Site:
 
 def _site(settings: dict[str, Any], file: Path) -> Site:
     _check_settings(settings)
-    given = _flattened(settings.get("names", {}))
+    given = flattened(settings.get("names", {}))
     for name in given:
         _check_known(name, NAMES, "under [names] is not one of graphrec's names")
     wanted = {name: name.rpartition(".")[2] for name in (*LABELS, *ENDS, *PROPERTIES)} | given
@@ -86,24 +86,21 @@ def _site(settings: dict[str, Any], file: Path) -> Site:
     routes = _routes(listed, labels)
     routes["INTERACTED"] = tuple(_interactions(settings.get("interactions", {}), links, properties, labels))
     flags = {n: tuple(_condition(n, each) for each in listed[n]) for n in (*FLAGS, *SKIPS) if n in listed}
+    for route in routes.get("BLOCKS", ()):  # a follow that stands for a block is no follow
+        if route.is_one_step and user_cypher.types_read([route]) & {e.type for e in links["FOLLOWS"]}:
+            skip = Condition(cypher=user_cypher.about_its_relationship(route))
+            flags["FOLLOWS.skip"] = (*flags.get("FOLLOWS.skip", ()), skip)
     tag_lists = {n: tuple(map(_tag_list, listed[n])) for n in TAG_LISTS if n in listed}
     stated = {*given.keys() & names.keys(), *(f"interactions.{k}" for k in settings.get("interactions", {}))}
     for name in (optional := _strings(settings, "may_be_empty")):
         _check_known(name, stated, "in `may_be_empty` is not mapped in this file")
-    for item, state in (states := _flattened(settings.get("schema", {}))).items():
+    for item, state in (states := flattened(settings.get("schema", {}))).items():
         _check_known(str(state), ("mapped", "ignored", "undecided"), f"is no state for `{item}` in [schema]")
     ignored = frozenset(item for item, state in states.items() if state == "ignored")
-    meaning = (
-        labels,
-        links,
-        properties,
-        flags,
-        routes,
-        tag_lists,
-        _own(settings.get("write", {}), links, routes),
-    )
-    server = {name: settings[name] for name in _SERVER if name in settings}
-    return Site(*meaning, frozenset(stated), frozenset(optional), ignored, file, **server)
+    own = _own(settings.get("write", {}), links, routes)
+    texts = {name: settings[name] for name in _TEXTS if name in settings}
+    meaning = labels, links, properties, flags, routes, tag_lists, own
+    return Site(*meaning, frozenset(stated), frozenset(optional), ignored, file, **texts)
 
 
 def _check_settings(settings: dict[str, Any]) -> None:
@@ -115,8 +112,8 @@ def _check_settings(settings: dict[str, Any]) -> None:
                 f"`{key}` is for copying a graph by queries, with `graphrec load`, and does not go with "
                 "[names] or --db. `graphrec attach` writes a file for reading it in place."
             )
-        _check_known(key, (*_SERVER, *_LISTS, *_SECTIONS), "is not a setting")
-        if key in _SERVER and not isinstance(value, str):
+        _check_known(key, (*_TEXTS, *_LISTS, *_SECTIONS), "is not a setting")
+        if key in _TEXTS and not isinstance(value, str):
             raise _MistakeError(f"`{key}` needs a value in quotes.")
         if key in _SECTIONS and not isinstance(value, dict):
             raise _MistakeError(f"`{key}` must be a section, written [{key}].")
@@ -126,7 +123,7 @@ def _check_known(name: str, known: Iterable[str], complaint: str) -> None:
     spellings = {each.lower(): each for each in known}
     if name in spellings.values():
         return
-    if name in (*_SERVER, *_LISTS):
+    if name in (*_TEXTS, *_LISTS):
         raise _MistakeError(f"`{name}` {complaint}. Move it above the first [section].")
     near = difflib.get_close_matches(name.lower(), spellings, 1)
     advice = (
@@ -135,11 +132,14 @@ def _check_known(name: str, known: Iterable[str], complaint: str) -> None:
     raise _MistakeError(f"`{name}` {complaint}. {advice}")
 
 
-def _flattened(section: dict[str, Any]) -> dict[str, Any]:
+def flattened(section: dict[str, Any]) -> dict[str, Any]:
     """TOML nests a dotted name that has no quotes."""
     names: dict[str, Any] = {}
     for key, value in section.items():
-        names |= {f"{key}.{k}": v for k, v in value.items()} if isinstance(value, dict) else {key: value}
+        more = {f"{key}.{k}": v for k, v in value.items()} if isinstance(value, dict) else {key: value}
+        for name in more.keys() & names.keys():
+            raise _MistakeError(f'`{name}` is given twice. Write it once, in quotes: "{name}".')
+        names |= more
     return names
 
 

@@ -88,6 +88,10 @@ class Route:
         return ", ".join(self.parts)
 
     @property
+    def is_one_step(self) -> bool:
+        return len(self.labels) == 2 and len(self.parts) == 1
+
+    @property
     def text(self) -> str:
         return f"{self.pattern} WHERE {self.where}" if self.where else self.pattern
 
@@ -123,6 +127,8 @@ class Site:
     uri: str | None = field(default=None, repr=False)
     username: str | None = field(default=None, repr=False)
     database: str | None = field(default=None, repr=False)
+    checked: str | None = field(default=None, repr=False)
+    """The digest that the mapping had when `attach` found all of it in the graph."""
     has_id_index: bool = field(default=True, repr=False)
     has_float_ids: bool = field(default=False, repr=False)
     """JavaScript's driver stores every number as a float."""
@@ -139,7 +145,7 @@ class Site:
 
     def digest(self) -> str:
         """A hash of the fields that decide the content of an index."""
-        return hashlib.sha256(repr(self).encode()).hexdigest()
+        return hashlib.sha256(repr(self).encode()).hexdigest()[:16]
 
 
 def escaped(name: str) -> str:

@@ -124,7 +124,9 @@ class AttachedStore(_SiteReader, Store):
         return self._account
 
     def check_schema(self, holds_back: bool = False, max_age: float = math.inf) -> None:
-        site, account = self.site, self.account(max_age)
+        """A server's requests leave it to its refresher to keep the survey current."""
+        site = self.site
+        account = self.account(max_age if holds_back else min(max_age, self.survey.lifetime))
         cautious = account.holding_back(site, self.schema) if account.undecided and holds_back else None
         if account.undecided and not cautious:
             raise account.refusal()
@@ -132,12 +134,12 @@ class AttachedStore(_SiteReader, Store):
             self._read_as, self._reads = cautious, {}
 
     def ready(self) -> Marker:
-        self.check_schema(max_age=self.survey.lifetime)
+        self.check_schema()
         return super().ready()
 
     def verify(self) -> None:
         """The whole graph is about to be read, so a survey adds little."""
-        self.check_schema(max_age=min(1, self.survey.lifetime))
+        self.check_schema(max_age=1)
 
     def tables(self, advance: Advance) -> Iterable[tuple[str, pa.Table]]:
         self.verify()

@@ -57,6 +57,13 @@ def expression(text: str) -> str | None:
     return f"({bound(text, names)})" if is_about_this else None
 
 
+def about_its_relationship(route: Route) -> str:
+    """A route of one step, as a predicate whose `this` is the relationship."""
+    [variable] = regex.findall(r"-\[\s*(\w*)", route.pattern)[:1]
+    text = route.text if variable else route.text.replace("-[", "-[step__", 1)
+    return f"EXISTS {{ MATCH {bound(text, {'this': 'from_', 'that': 'to_', variable or 'step__': 'this'})} }}"
+
+
 def bound(text: str, names: Mapping[str, str]) -> str:
     """With other names for these variables."""
     return _VARIABLE.sub(lambda found: names.get(found[1], found[0]), text)

@@ -1,19 +1,16 @@
 """The error for a file whose meaning is not certain. It shows the columns, and the user chooses."""
 
-import re
 from collections.abc import Sequence
 
 from graphrec.errors import AmbiguousColumnsError
 from graphrec.tables import Table
+from graphrec.text.secret_names import is_secret
 
 from ...decoding import show
 from ..raw_table import RawTable
 from .names import INPUT_TABLES, known_names, name_key, needed_columns
 
 _MAX_COLUMNS, _MAX_EXAMPLE_LENGTH = 100, 24
-_SECRET = re.compile(
-    "pass|pwd|secret|token|hash(?!tag)|salt|.key|sess|code|addr|otp|mail|phone|^ip|(?<!sh)ip$"
-)
 
 
 def refusal(raw: RawTable, cause: str, tables: Sequence[Table]) -> AmbiguousColumnsError:
@@ -31,6 +28,6 @@ def refusal(raw: RawTable, cause: str, tables: Sequence[Table]) -> AmbiguousColu
 def _with_examples(raw: RawTable, at: int) -> str:
     key, cells = name_key(raw.header[at]), list(dict.fromkeys(filter(None, raw.cells(at))))[:3]
     short = (cell[:_MAX_EXAMPLE_LENGTH] + "..." * (len(cell) > _MAX_EXAMPLE_LENGTH) for cell in cells)
-    examples = "not shown" if _SECRET.search(key) else ", ".join(map(show, short)) or "empty"
+    examples = "not shown" if is_secret(key) else ", ".join(map(show, short)) or "empty"
     is_post = key in ("postid", "tweetid")
     return f"{show(raw.header[at])} ({examples})" + ", which names a post, not an account" * is_post
