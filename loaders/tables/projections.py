@@ -80,7 +80,8 @@ def explode_lists(chunk: Chunk, at: int, other: int) -> Chunk:
         spaced = matches(cells, _SPACED)  # several accounts, unless the other side's ids have spaces too
         if pc.any(spaced).as_py() and not pc.any(matches(as_text(chunk.columns[other]), r"\S \S")).as_py():
             cells = pc.if_else(spaced, replace(cells, " ", ";"), cells)
-    if not pc.any(matches(as_text(cells), LIST_START + "|[,;|]" * is_plural)).as_py():
+    are_numbers = pc.all(pc.ascii_is_decimal(texts := as_text(cells))).as_py()  # quicker than the pattern
+    if are_numbers or not pc.any(matches(texts, LIST_START + "|[,;|]" * is_plural)).as_py():
         return chunk
     values = cells if isinstance(cells, list) else cells.to_pylist()
     pairs = [(row, item) for row, cell in enumerate(values) for item in _items(cell, is_plural)]
