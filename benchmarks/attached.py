@@ -62,7 +62,7 @@ def main() -> None:
         file = Path(work, "site.toml")
         file.write_text(mapping(args.address, own.stats()), "utf-8")
         with MappingFile(file, read_document(file)) as deciding:
-            deciding.ignore(deciding.account.undecided)
+            deciding.ignore(deciding.inventory.undecided)
             deciding.save()
         with graphrec.connect(file, index_dir=Path(work, "attached")) as attached:
             index, _ = own.index(), attached.index()

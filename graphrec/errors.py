@@ -23,10 +23,6 @@ class ConflictError(GraphrecError):
     """What was to be undone has changed since, so it was left alone."""
 
 
-class AmbiguousColumnsError(InputError):
-    """Columns can be read in several ways. The message shows them, with example values."""
-
-
 class OptionError(GraphrecError, ValueError):
     """An option is out of range, or does not go with another."""
 

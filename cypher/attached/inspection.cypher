@@ -20,9 +20,9 @@ RETURN count(r) - count(r.graphrec) AS total;
 
 // name: indexes
 // The properties of nodes that can be looked up.
-SHOW INDEXES YIELD entityType, type, labelsOrTypes, properties, owningConstraint
+SHOW INDEXES YIELD entityType, type, labelsOrTypes, properties
 WHERE entityType = 'NODE' AND type = 'RANGE' AND size(properties) = 1
-RETURN labelsOrTypes[0] AS label, properties[0] AS property, owningConstraint IS NOT NULL AS is_unique;
+RETURN labelsOrTypes[0] AS label, properties[0] AS property;
 
 // name: names
 // Every label, relationship type and property key.

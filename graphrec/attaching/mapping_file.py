@@ -13,7 +13,7 @@ from graphrec.attaching.proposal import Proposal
 from graphrec.errors import OutputError
 from graphrec.files.output import atomic_write
 from graphrec.store.attached import patterns, values
-from graphrec.store.attached.accounting import Account
+from graphrec.store.attached.accounting import Inventory
 from graphrec.store.attached.mapping import flattened, site_of
 from graphrec.store.attached.schema import Schema
 from graphrec.store.attached.site import (
@@ -33,6 +33,8 @@ from graphrec.store.bolt import Bolt, driver_for
 from graphrec.store.consent import OPT_OUTS
 from graphrec.tables import TEXT, TEXTS, TIME
 from graphrec.text.secret_names import is_secret
+
+HIDING_FLAGS = (*(f"User.{flag}" for flag in OPT_OUTS), *SKIPS)
 
 
 def proposed(address: str, file: Path, told: dict[str, str]) -> tomlkit.TOMLDocument:
@@ -68,7 +70,7 @@ class MappingFile:
 
     def __enter__(self) -> Self:
         self.store.ids("users")  # checks the mapping, and refuses an id that two share
-        self.account = self.store.account(max_age=0)
+        self.inventory = self.store.inventory(max_age=0)
         return self
 
     def __exit__(self, *details: object) -> None:
@@ -80,25 +82,28 @@ class MappingFile:
         names = draft.setdefault("names", {})
         same, user = name.rpartition(".")[2], self.store.site.labels["User"]
         is_in_use = (
-            Item(user, f".{same}") in self.account.states or Item(same, "", user, user) in self.account.states
+            Item(user, f".{same}") in self.inventory.states
+            or Item(same, "", user, user) in self.inventory.states
         )
         before = names.unwrap().get(name, same if is_in_use and name in (*ENDS, *FLAGS) else None) or []
         several = list(dict.fromkeys([*([before] if isinstance(before, str) else before), value]))
         names[name] = several if several[1:] and name in (*ENDS, *FLAGS, *SKIPS, *TAG_LISTS) else value
         store = AttachedStore(site := site_of(draft.unwrap(), self.file), self.store.schema.bolt)
         store.ids("users")
-        site = replace(site, ignored=self.account.site.ignored)
-        self.document, self.store, self.account = draft, store, Account(site, self.account.shapes)
+        site = replace(site, ignored=self.inventory.site.ignored)
+        self.document, self.store, self.inventory = draft, store, Inventory(site, self.inventory.shapes)
 
     def ignore(self, items: Iterable[Item]) -> None:
-        site = self.account.site
-        self.account = Account(replace(site, ignored=site.ignored | {*map(str, items)}), self.account.shapes)
+        site = self.inventory.site
+        self.inventory = Inventory(
+            replace(site, ignored=site.ignored | {*map(str, items)}), self.inventory.shapes
+        )
 
     def save(self) -> None:
         """Keeps the comments. What was ignored stays listed while the graph has none of it."""
-        states = dict.fromkeys(self.account.site.ignored, "ignored")
-        states |= {str(item): state for item, state in self.account.states.items()}
-        self.document["checked"] = self.account.site.digest()
+        states = dict.fromkeys(self.inventory.site.ignored, "ignored")
+        states |= {str(item): state for item, state in self.inventory.states.items()}
+        self.document["checked"] = self.inventory.site.digest()
         schema = self.document.setdefault("schema", {})
         listed = flattened(schema.unwrap())
         for item in listed.keys() - states.keys():
@@ -115,7 +120,7 @@ class MappingFile:
     def examples(self, item: Item) -> list[str]:
         """Some of its values. For a relationship, the properties at its end that is no user."""
         if item.key:
-            pattern, value = self.account.place(item)
+            pattern, value = self.inventory.place(item)
         else:
             is_forward = item.start == self.store.site.labels["User"]
             ends = zip(("", "this") if is_forward else ("this", ""), (item.start, item.end), strict=True)
@@ -129,14 +134,15 @@ class MappingFile:
             ", ".join(t for t in row["texts"] if not is_secret(key or t.partition(":")[0])) for row in rows
         ]
 
-    def hidden(self) -> dict[str, tuple[int, int]]:
-        """How many each flag hides or skips, and of how many."""
+    def hidden(self, flags: Iterable[str] = HIDING_FLAGS) -> dict[str, tuple[int, int]]:
+        """How many each of these flags hides or skips, and of how many."""
         site, schema = self.store.site, self.store.schema
-        found: dict[str, tuple[int, int]] = {}
-        for name in filter(site.flags.__contains__, (*(f"User.{flag}" for flag in OPT_OUTS), *SKIPS)):
+        found = {}
+        for name in (name for name in flags if name in HIDING_FLAGS and name in site.flags):
             places, test = patterns.places(site, name.partition(".")[0]), values.flag(site, "this", name)
-            total = schema.count(places, f"NOT {test}" if values.is_permission(name) else test)
-            found |= {name: (total, schema.count(places))} if total or name in site.stated else {}
+            count = schema.count(places, f"NOT {test}" if values.is_permission(name) else test)
+            if count or name in site.stated:
+                found[name] = count, schema.count(places)
         return found
 
     def unread(self) -> dict[str, tuple[int, int]]:

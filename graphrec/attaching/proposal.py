@@ -9,7 +9,7 @@ from typing import Any
 
 from graphrec.errors import StoreError
 from graphrec.store.attached.schema import Schema, Shape
-from graphrec.store.attached.site import ENDS, PROPERTIES, escaped, is_usable
+from graphrec.store.attached.site import ENDS, PROPERTIES, Direction, escaped, is_usable
 from graphrec.store.attached.values import NO, is_permission
 from graphrec.tables import COUNT, NUMBER, TEXT, TIME
 
@@ -190,8 +190,8 @@ class Proposal:
         user, post = self._user, self.names.get("Tweet", "")
         before, after = {user: f"(:{escaped(user)})"}, {user: f"(:{escaped(user)})"}
         for wrote in self.names.get("POSTS", ()):
-            arrows = [each.format(f"[:{escaped(wrote)}]") for each in ("-{}->", "<-{}-")]
-            there, back = reversed(arrows) if wrote in self.reversed else arrows
+            way = Direction.BACKWARD if wrote in self.reversed else Direction.FORWARD
+            there, back = (each.value.format(f"[:{escaped(wrote)}]") for each in (way, way.opposite))
             before[post] = f"{before[user]}{there}(p:{escaped(post)})"
             after[post] = f"(:{escaped(post)}){back}{after[user]}"
         for start, end in ((start, end) for start in before for end in after):
@@ -200,7 +200,8 @@ class Proposal:
             for name in matching(HINTS["others"]["interactions"], [*forward, *backward]):
                 if start == end == user and name in (*self.names["FOLLOWS"], "INTERACTED"):
                     continue
-                step = ("-{}->" if name in forward else "<-{}-").format(f"[r:{escaped(name)}]")
+                way = Direction.FORWARD if name in forward else Direction.BACKWARD
+                step = way.value.format(f"[r:{escaped(name)}]")
                 made, kind = {"path": before[start] + step + after[end]}, name.lower()
                 if at := self._best("date", name, TIME):
                     made["at"] = f"r.{escaped(at)}"

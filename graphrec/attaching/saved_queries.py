@@ -6,13 +6,14 @@ import regex
 
 from graphrec.store.attached.store import AttachedStore
 from graphrec.store.attached.translation import read_statement
+from graphrec.store.attached.user_cypher import STRING
 from graphrec.store.statements import templates
 from graphrec.tables import FLAG, TEXT, TIME
 
 WIDTH = 110
 _TYPES = {FLAG: "BOOLEAN", TEXT: "STRING", TIME: "ZONED DATETIME"}
 _TOKEN = regex.compile(
-    r"""'(?:[^'\\]|\\.)*'|"[^"]*"|`[^`]*`|//.*|(?P<open>[({[])|(?P<close>[]})])"""
+    STRING + r"|`[^`]*`|//.*|(?P<open>[({[])|(?P<close>[]})])"
     r"|(?P<gap> (?=(?:AND|OR|WHEN|THEN|WHERE|ELSE) )|(?<=,) (?=\()|(?<=\))(?=<?-\[))"
 )
 _UNUSED_VARIABLE = regex.compile(r"(?<=\()node\d+_+(?=[:)])")
@@ -20,8 +21,8 @@ _UNUSED_VARIABLE = regex.compile(r"(?<=\()node\d+_+(?=[:)])")
 
 def saved_queries(store: AttachedStore) -> list[str]:
     """A property that has the right type throughout the graph is not cast. Nor is a date that only sorts."""
-    store.ready()
-    site, shapes = store.site, store.survey.shapes(store.survey.lifetime)
+    store.check_schema()
+    site, shapes = store.site, store.inventory().shapes
     keys = {*site.properties.values(), *(each.property for listed in site.flags.values() for each in listed)}
     uncast = {
         (key, of)

@@ -56,7 +56,7 @@ def attach(
             mapping.map(name, theirs)
         if is_new:
             _show_names(mapping)
-        if ignore_rest and (rest := mapping.account.undecided):
+        if ignore_rest and (rest := mapping.inventory.undecided):
             mapping.ignore(rest)
             say(f"Ignored from now on: {', '.join(map(str, rest))}")
         mapping.save()
@@ -64,7 +64,7 @@ def attach(
             ask(mapping)
         _show_report(mapping)
         _show_next_step(mapping, is_new)
-        if mapping.account.undecided and not is_new:
+        if mapping.inventory.undecided and not is_new:
             raise typer.Exit(1)
 
 
@@ -114,13 +114,13 @@ def _show_report(mapping: "MappingFile") -> None:
 
 
 def _show_next_step(mapping: "MappingFile", is_new: bool) -> None:
-    account, file = mapping.account, shlex.quote(str(mapping.file))
+    inventory, file = mapping.inventory, shlex.quote(str(mapping.file))
     wrote = f"Wrote {mapping.file}. " * is_new
     say("")
-    if not account.undecided:
+    if not inventory.undecided:
         say(f"{wrote}Nothing is undecided. Next: graphrec recommend USER --db {file}")
         return
-    rows = ((item, f"{account.totals[item]:,}") for item in account.undecided)
+    rows = ((item, f"{inventory.totals[item]:,}") for item in inventory.undecided)
     show_table(("undecided", "count"), rows, right=("count",))
     say("")
     say(f"{wrote}Any of these could be a block or a privacy flag, so there are no suggestions yet.")

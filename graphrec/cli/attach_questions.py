@@ -13,6 +13,7 @@ from graphrec.store.attached.site import (
     NAMES,
     SKIPS,
     TAG_LISTS,
+    Direction,
     Item,
     Site,
     escaped,
@@ -32,11 +33,11 @@ Say what each of these means. Every answer is saved at once.
 def ask(mapping: MappingFile) -> None:
     """A path can bring up more questions, about the nodes on it."""
     put_off: set[Item] = set()
-    for line in _INTRODUCTION.split("\n") if mapping.account.undecided else ():
+    for line in _INTRODUCTION.split("\n") if mapping.inventory.undecided else ():
         say(line)
-    while left := [item for item in mapping.account.undecided if item not in put_off]:
+    while left := [item for item in mapping.inventory.undecided if item not in put_off]:
         item, examples = left[0], [each for each in mapping.examples(left[0]) if each]
-        say(f"{item}: {mapping.account.totals[item]:,} in the graph ({len(left)} left to decide)")
+        say(f"{item}: {mapping.inventory.totals[item]:,} in the graph ({len(left)} left to decide)")
         if examples:
             say(f"  For example: {' | '.join(examples)}")
         answer = _prompt(
@@ -76,7 +77,7 @@ def _map(mapping: MappingFile, item: Item, name: str) -> None:
     try:
         if value := _prompt(f"  {name}", default):
             mapping.map(name, value)
-            if counts := mapping.hidden().get(name):
+            if counts := mapping.hidden([name]).get(name):
                 say(f"  {effect(name, *counts)}")
     except InputError as error:
         say(f"  {error}")
@@ -84,8 +85,8 @@ def _map(mapping: MappingFile, item: Item, name: str) -> None:
 
 def _path_like(site: Site, item: Item, name: str) -> str:
     ours = site.labels.get(name.partition(".")[0], site.labels["User"])
-    other, arrow = (item.end, "-{}->") if item.start == ours else (item.start, "<-{}-")
-    step = arrow.format(f"[:{escaped(item.owner)}]") + f"(:{escaped(other)} {{KEY: VALUE}})"
+    other, way = (item.end, Direction.FORWARD) if item.start == ours else (item.start, Direction.BACKWARD)
+    step = way.value.format(f"[:{escaped(item.owner)}]") + f"(:{escaped(other)} {{KEY: VALUE}})"
     return f"(this){step}" + f"-[:TYPE]->(:{escaped(ours)})" * (name in EXCLUSIONS)
 
 

@@ -107,7 +107,7 @@ def mapping(folder, server, text):
     file = folder / "site.toml"
     file.write_text(text := f'uri = "{server.uri}"\n{text}', "utf-8")
     with closing(AttachedStore.of(read_site(file), (server.username, server.password))) as store:
-        rest = dict.fromkeys(map(str, store.account().undecided), "ignored")
+        rest = dict.fromkeys(map(str, store.inventory().undecided), "ignored")
     file.write_text(f"{text}\n{tomlkit.dumps({'schema': rest})}", "utf-8")
     return file
 

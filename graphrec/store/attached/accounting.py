@@ -27,7 +27,7 @@ MOST_NAMED = 12
 COMMON_SHARE = 1 / 3
 
 
-class Account:
+class Inventory:
     def __init__(self, site: Site, shapes: list[Shape]) -> None:
         self.site, self.shapes = site, shapes
         self.totals, self._lists = Counter[Item](), set[Item]()

@@ -7,7 +7,7 @@ from dataclasses import replace
 from graphrec.errors import CypherError, InputError
 from graphrec.store.attached import patterns, values
 from graphrec.store.attached.schema import Sample, Schema
-from graphrec.store.attached.site import NAMES, PROPERTIES, Condition, Route, Site, escaped
+from graphrec.store.attached.site import NAMES, PROPERTIES, Condition, MappedType, Route, Site, escaped
 from graphrec.store.attached.user_cypher import types_read
 from graphrec.tables import COUNT, NUMBER, TIME
 
@@ -74,14 +74,7 @@ class _Check:
                 self._places, "true", f"no node has the label `{site.labels[name]}`", site.labels[name]
             )
         for link in site.links.get(name, ()):
-            ways = link, replace(link, direction=link.direction.opposite)
-            forward, backward = (patterns.places(replace(site, links={name: (e,)}), name) for e in ways)
-            cause = f"there is no {forward[0].replace('`', '').replace('[this:', '[:')}"
-            if not self._schema.first(forward) and self._schema.first(backward):
-                raise self._error(
-                    f"has `{link.type}` the other way: {cause}. Add it to `reversed`, or take it out."
-                )
-            self._need(forward, "true", cause, link.type)
+            self._link(link)
         for route in (each for each in site.named_routes if each.name == name):
             self._route(route)
         for condition in site.flags.get(name, ()):
@@ -90,6 +83,19 @@ class _Check:
             self._need(self._places, each, f"{self._among} `{each}`", each)
         if name in site.properties:
             self._property(self._places, values.stored(site, "this", name), PROPERTIES[name])
+
+    def _link(self, link: MappedType) -> None:
+        site, name = self._site, self._name
+        ways = link, replace(link, direction=link.direction.opposite)
+        forward, backward = (patterns.places(replace(site, links={name: (way,)}), name) for way in ways)
+        if self._schema.first(forward):
+            return
+        cause = f"there is no {forward[0].replace('`', '').replace('[this:', '[:')}"
+        if self._schema.first(backward):
+            raise self._error(
+                f"has `{link.type}` the other way: {cause}. Add it to `reversed`, or take it out."
+            )
+        self._refuse_empty(cause, link.type)
 
     def _route(self, route: Route) -> None:
         site, users = self._site, patterns.places(self._site, "User")
@@ -145,8 +151,13 @@ class _Check:
             found = self._schema.first(places, value)
         except CypherError as error:
             raise self._error(f"is no Cypher that Neo4j can run: {error.said}.") from None
-        if found or self._name in self._site.may_be_empty:
-            return found
+        if not found:
+            self._refuse_empty(cause, typed)
+        return found
+
+    def _refuse_empty(self, cause: str, typed: str) -> None:
+        if self._name in self._site.may_be_empty:
+            return
         known = {each.lower(): each for listed in self._schema.names().values() for each in listed}
         near = [known[each] for each in difflib.get_close_matches(typed.lower(), known, 1)]
         advice = f"Did you mean `{near[0]}`?" if near and near != [typed] else "Correct it."

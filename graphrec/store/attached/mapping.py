@@ -227,9 +227,11 @@ def _route(
 
 def _condition(flag: str, text: str) -> Condition:
     [(negation, colon, name, sign, wanted)] = _CONDITION.findall(text)
-    path = text.strip()[len(negation) :]
-    if cypher := user_cypher.expression(path if user_cypher.route(path) else text):
-        return Condition(cypher=cypher, is_negated=bool(negation and user_cypher.route(path)))
+    rest = text.strip()[len(negation) :]
+    if negation and user_cypher.route(rest):  # Cypher's own NOT takes no path with new variables
+        return replace(_condition(flag, rest), is_negated=True)
+    if cypher := user_cypher.expression(text):
+        return Condition(cypher=cypher)
     name = _one(flag, user_cypher.unescaped(name.strip()))
     if colon and not sign:
         return Condition(cypher=f"this:{escaped(name)}", is_negated=bool(negation))

@@ -8,7 +8,7 @@ from graphrec.store.attached.values import ISO_DAY, NO, YES
 from graphrec.store.base import Columns
 from graphrec.store.bolt import Bolt
 from graphrec.store.statements import render
-from graphrec.tables import COUNT, FLAG, TEXT, TEXTS
+from graphrec.tables import COUNT, TEXT, TEXTS
 
 _SHAPE = {"start": TEXTS, "type": TEXT, "end": TEXTS, "key": TEXT, "kind": TEXT, "total": COUNT}
 
@@ -65,7 +65,8 @@ class Schema:
         return [Shape(**row) for row in self.ask("shapes", _SHAPE)]
 
     @cached_property
-    def indexes(self) -> dict[tuple[str, str], bool]:
-        """For each label and property that has an index, whether it is unique."""
-        rows = self.ask("indexes", {"label": TEXT, "property": TEXT, "is_unique": FLAG})
-        return {(row["label"], row["property"]): row["is_unique"] for row in rows}
+    def indexes(self) -> set[tuple[str, str]]:
+        """Each label and property that has an index."""
+        return {
+            (row["label"], row["property"]) for row in self.ask("indexes", {"label": TEXT, "property": TEXT})
+        }

@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 from graphrec.errors import InputError, StoreError
 from graphrec.progress import Advance
 from graphrec.store import stale_suggestions
-from graphrec.store.attached.accounting import Account
+from graphrec.store.attached.accounting import Inventory
 from graphrec.store.attached.change_counter import ChangeCounter
 from graphrec.store.attached.checking import checked
 from graphrec.store.attached.mapping import read_site
@@ -88,7 +88,7 @@ class AttachedStore(_SiteReader, Store):
         self._reads: dict[str, str] = {}
         self._read_as: Site | None = None
         """The mapping that `_reads` follow, if it is not `site`."""
-        self._account = Account(site, [])
+        self._inventory = Inventory(site, [])
         self.write_statement = cache(lambda name: write_statement(name, self.site))
 
     @classmethod
@@ -115,21 +115,21 @@ class AttachedStore(_SiteReader, Store):
     def survey(self) -> Survey:
         return Survey(self.schema, self.index_home / "survey.json")
 
-    def account(self, max_age: float = math.inf) -> Account:
-        shapes, site = self.survey.shapes(max_age), self._account.site
-        if self._account.undecided and site.file.is_file():  # so that a server needs no restart
+    def inventory(self, max_age: float = math.inf) -> Inventory:
+        shapes, site = self.survey.shapes(max_age), self._inventory.site
+        if self._inventory.undecided and site.file.is_file():  # so that a server needs no restart
             site = replace(site, ignored=read_site(site.file).ignored)
-        if (shapes, site) != (self._account.shapes, self._account.site):
-            self._account = Account(site, shapes)
-        return self._account
+        if (shapes, site) != (self._inventory.shapes, self._inventory.site):
+            self._inventory = Inventory(site, shapes)
+        return self._inventory
 
     def check_schema(self, holds_back: bool = False, max_age: float = math.inf) -> None:
         """A server's requests leave it to its refresher to keep the survey current."""
         site = self.site
-        account = self.account(max_age if holds_back else min(max_age, self.survey.lifetime))
-        cautious = account.holding_back(site, self.schema) if account.undecided and holds_back else None
-        if account.undecided and not cautious:
-            raise account.refusal()
+        inventory = self.inventory(max_age if holds_back else min(max_age, self.survey.lifetime))
+        cautious = inventory.holding_back(site, self.schema) if inventory.undecided and holds_back else None
+        if inventory.undecided and not cautious:
+            raise inventory.refusal()
         if cautious != self._read_as:
             self._read_as, self._reads = cautious, {}
 

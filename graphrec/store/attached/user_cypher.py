@@ -6,25 +6,25 @@ import regex
 
 from graphrec.store.attached.site import Item, Route
 
-_TEXT = r"'(?:[^'\\]|\\.)*'|\"[^\"]*\""
+STRING = r"'(?:[^'\\]|\\.)*'|\"[^\"]*\""
 _NAME = r"(?:\w+|(?:`[^`]*`)+)"
 # Balanced brackets, and no comment, parameter or semicolon, so that it stays within its place in a statement.
-_INSIDE = rf"(?P<in>(?:{_TEXT}|`[^`]*`|/(?![/*])|[^][(){{}}'\"`/$;]|\((?&in)\)|\[(?&in)\]|\{{(?&in)\}})*+)"
+_INSIDE = rf"(?P<in>(?:{STRING}|`[^`]*`|/(?![/*])|[^][(){{}}'\"`/$;]|\((?&in)\)|\[(?&in)\]|\{{(?&in)\}})*+)"
 _NODE, _STEP = r"\s*\((?P<node>(?&in))\)\s*", r"(?P<step>,|<?-(?:\[(?&in)\])?->?)"
 _PATH = regex.compile(rf"(?i)(?(DEFINE){_INSIDE}){_NODE}(?:{_STEP}{_NODE})+(?:WHERE\b(?P<where>(?&in)))?")
 _HEAD = rf"\s*(?P<variable>(?!(?i:WHERE)\b)\w*)\s*(?:[:|]\s*(?P<name>{_NAME})\s*)*"
 _DECLARED = regex.compile(
-    rf"(?i){_TEXT}|[(\[]\s*(?!(?:true|false|null|exists|count|collect|not|\d+)\b)(\w+)\s*(?=[:)\]{{]|WHERE\b|IN\b)"
+    rf"(?i){STRING}|[(\[]\s*(?!(?:true|false|null|exists|count|collect|not|\d+)\b)(\w+)\s*(?=[:)\]{{]|WHERE\b|IN\b)"
 )
 # A word that is no property, label, key of a map or function.
 _VARIABLE = regex.compile(
-    rf"{_TEXT}|`[^`]*`|(?<![\w.])(\w++)(?:(?=\.)|(?<!:\s*\w+)(?!\()(?!(?<=[{{,]\s*\w+)\s*:))"
+    rf"{STRING}|`[^`]*`|(?<![\w.])(\w++)(?:(?=\.)|(?<!:\s*\w+)(?!\()(?!(?<=[{{,]\s*\w+)\s*:))"
 )
 _ELEMENT = regex.compile(
-    rf"{_TEXT}|(?:(?P<back><)?-\[|(?P<node>\()){_HEAD}(?=[)\]{{]|(?i:WHERE))"
-    rf"(?:\{{(?:\s*(?P<key>{_NAME})\s*:(?:{_TEXT}|\[[^]]*\]|[^,}}])*,?)*\}})?(?:\]-(?P<forth>>)?)?"
+    rf"{STRING}|(?:(?P<back><)?-\[|(?P<node>\()){_HEAD}(?=[)\]{{]|(?i:WHERE))"
+    rf"(?:\{{(?:\s*(?P<key>{_NAME})\s*:(?:{STRING}|\[[^]]*\]|[^,}}])*,?)*\}})?(?:\]-(?P<forth>>)?)?"
 )
-_KEY = regex.compile(rf"{_TEXT}|(\w+)([.:])({_NAME})")
+_KEY = regex.compile(rf"{STRING}|(\w+)([.:])({_NAME})")
 
 
 def route(text: str, properties: Mapping[str, str] = {}, is_predicate: bool = False) -> Route | None:

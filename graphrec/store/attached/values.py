@@ -4,12 +4,13 @@ import pyarrow as pa
 
 from graphrec.store.attached.site import PROPERTIES, Condition, Site, escaped, literal
 from graphrec.store.attached.user_cypher import bound
+from graphrec.store.consent import OPT_OUTS
 from graphrec.tables import COUNT, FLAG, NUMBER, TEXT, TIME
 
 YES = ("true", "1", "1.0", "yes", "y", "t")
 NO = ("false", "0", "0.0", "no", "n", "f", "")
 _CASTS = {TEXT: "toStringOrNull", COUNT: "toIntegerOrNull", NUMBER: "toFloatOrNull"}
-_PERMISSIONS = ("discoverable", "indexable", "follows_complete")
+_PERMISSIONS = {*(flag for flag, hiding in OPT_OUTS.items() if not hiding), "follows_complete"}
 ISO_DAY = "[12][0-9]{3}-(0[1-9]|1[0-2])-[0-3][0-9]"
 # An epoch's unit shows in its size: 1e11 is the year 5138 in seconds, and 1973 in milliseconds.
 _TIME = (

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from graphrec.errors import AmbiguousColumnsError
+from graphrec.errors import InputError
 from graphrec.tables import Table
 from graphrec.text.secret_names import is_secret
 
@@ -13,13 +13,13 @@ from .names import INPUT_TABLES, known_names, name_key, needed_columns
 _MAX_COLUMNS, _MAX_EXAMPLE_LENGTH = 100, 24
 
 
-def refusal(raw: RawTable, cause: str, tables: Sequence[Table]) -> AmbiguousColumnsError:
+def refusal(raw: RawTable, cause: str, tables: Sequence[Table]) -> InputError:
     """`tables` are those that the file may hold, if anything says so."""
     if raw.hand_editable and raw.has_header and not known_names() & set(map(name_key, raw.header)):
         cause += " (add --no-header if the first row is data)"
     columns = [_with_examples(raw, at) for at in range(len(raw.header))[:_MAX_COLUMNS]]
     roles = "; ".join(f"{table.name}: {', '.join(needed_columns(table))}" for table in tables or INPUT_TABLES)
-    return AmbiguousColumnsError(
+    return InputError(
         f"{raw.name}: {cause}. Its columns: {'; '.join(columns)}{'; ...' * (len(raw.header) > _MAX_COLUMNS)}."
         f" Say what they mean with --table TABLE and --column ROLE=NAME. The roles needed are, for {roles}."
     )
