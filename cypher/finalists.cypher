@@ -2,24 +2,24 @@
 // openly, and the terms of those in $tags, $lists and $tweets. OPTIONAL spares the embedded engine a scan.
 <<unwind("$ids", "id", "c:User")>>
 MATCH (c:User {id: id}) WHERE c.departed IS NULL
-RETURN id, 'card' AS kind, [c.handle, c.name, c.url, c.bio] AS names,
+RETURN id, 'card' AS kind, c.attributes AS attributes, [c.handle, c.name, c.url, c.bio] AS names,
     [c.bot, c.discoverable, c.suspended, c.private, c.hides_follows] AS flags
 UNION ALL
 <<unwind("$ids", "id", "c:User")>>
 MATCH (c:User {id: id})
 OPTIONAL MATCH (:User {id: $id})-[:FOLLOWS]->(f:User)-[:FOLLOWS]->(c)
 WHERE NOT coalesce(f.hides_follows, false)
-RETURN id, 'connectors' AS kind, collect(f.id) AS names, [false] AS flags
+RETURN id, 'connectors' AS kind, f.attributes AS attributes, collect(f.id) AS names, [false] AS flags
 UNION ALL
 <<unwind("$tags", "id", "c:User")>>
 MATCH (c:User {id: id})
 OPTIONAL MATCH (c)-[:TAGGED|BIO_TAGS]->(t:Tag)
-RETURN id, 'tags' AS kind, collect(t.name) AS names, [false] AS flags
+RETURN id, 'tags' AS kind, '' AS attributes, collect(t.name) AS names, [false] AS flags
 UNION ALL
 <<unwind("$tags", "id", "c:User")>>
 MATCH (c:User {id: id})
 OPTIONAL MATCH (c)-[:POSTS]->(:Tweet)-[:TAGS]->(t:Tag)
-RETURN id, 'tags' AS kind, collect(DISTINCT t.name) AS names, [false] AS flags
+RETURN id, 'tags' AS kind, '' AS attributes, collect(DISTINCT t.name) AS names, [false] AS flags
 UNION ALL
 // A list lends nothing if its owner is private or suspended, or has a block with the member.
 <<unwind("$lists", "id", "c:User")>>
@@ -27,9 +27,9 @@ MATCH (c:User {id: id})
 OPTIONAL MATCH (c)-[:MEMBER_OF]->(l:List)-[:LENDS]->(t:Term)
 WHERE NOT EXISTS { MATCH (l)<-[:OWNS]-(o:User) WHERE o.private OR o.suspended }
     AND NOT EXISTS { MATCH (l)<-[:OWNS]-(:User)-[:BLOCKS]-(c) }
-RETURN id, 'lists' AS kind, collect(DISTINCT t.name) AS names, [false] AS flags
+RETURN id, 'lists' AS kind, '' AS attributes, collect(DISTINCT t.name) AS names, [false] AS flags
 UNION ALL
 <<unwind("$tweets", "id", "c:User")>>
 MATCH (c:User {id: id})
 OPTIONAL MATCH (c)-[:USES]->(t:Term)
-RETURN id, 'tweets' AS kind, collect(t.name) AS names, [false] AS flags
+RETURN id, 'tweets' AS kind, '' AS attributes, collect(t.name) AS names, [false] AS flags

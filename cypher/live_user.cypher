@@ -2,10 +2,11 @@
 // A row holds the `names` (ids or terms) that have the same kind, detail, date, number and flag.
 // The user stands last in a pattern, or the embedded engine scans everyone where a kind is empty.
 MATCH (m:Graphrec)
-RETURN 'store' AS kind, m.revision AS detail, $undated AS at, 1.0 * m.changes AS n, false AS flag, [''] AS names
+RETURN 'store' AS kind, m.revision AS detail, $undated AS at, 1.0 * m.changes AS n, false AS flag,
+    [coalesce(m.rules, '')] AS names
 UNION ALL
 MATCH (u:User {id: $id}) WHERE u.departed IS NULL
-RETURN 'user' AS kind, '' AS detail, $undated AS at, 0.0 AS n, false AS flag,
+RETURN 'user' AS kind, u.attributes AS detail, $undated AS at, 0.0 AS n, false AS flag,
     [u.handle, u.name] AS names
 UNION ALL
 // The flag marks friends and followers whose ties and terms may not be used.

@@ -1,13 +1,15 @@
 """The options of `recommend` and `batch`. It imports nothing heavy, since `--help` is built from it."""
 
 import math
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, fields
 from datetime import timedelta
 from numbers import Integral, Real
 from typing import Any
 
 from graphrec.errors import OptionError
+from graphrec.rules import NO_RULES, Conditions, Rules
+from graphrec.rules_file import conditions_of
 
 SOURCES = ("tags", "lists", "tweets")
 # Whether a term is the user's own, a friend's, a follower's (thesis 5.2).
@@ -61,8 +63,11 @@ STRATEGIES: dict[str, tuple[str, ...]] = {
     "adamic-adar": (),
     "pagerank": (),
     "salsa": (),
+    "random": (),
 }
 FILTER_OPTIONS = ("alpha", "beta1", "beta2", "delta", "gamma", "features")
+BOX = 10
+"""How many suggestions a site is taken to show at once."""
 MAX_K = 10_000
 MAX_TEXT = 10_000
 _CHOICES = {"strategy", "source", "facet", "region", "profile", "query", "ids", "filter", "horizon"}
@@ -98,6 +103,11 @@ class Options:
     features: tuple[str, ...] = ("popularity", "activity")
     horizon: str | None = None
     """Whether to rank for the `next` follow, the default of a live answer, or for the `long` term."""
+    where: Conditions = ()
+    only: tuple[str, ...] | None = None
+    """The only accounts that may be suggested. An empty list allows none."""
+    rules: Rules = NO_RULES
+    """The store's. No request can give them."""
 
     @classmethod
     def of(cls, **typed: Any) -> "Options":
@@ -106,17 +116,19 @@ class Options:
         An option that belongs to one strategy selects that strategy, and one of the filter turns it on.
         """
         given = {name: value for name, value in typed.items() if value is not None}
-        if unknown := set(given) - {field.name for field in fields(cls)}:
+        if unknown := set(given) - {field.name for field in fields(cls) if field.name != "rules"}:
             raise OptionError(f"There is no option `{min(unknown)}`.")
         for name in _CHOICES & set(given):
             if isinstance(given[name], str):
                 given[name] = given[name].upper() if name == "facet" else given[name].lower()
         if isinstance(features := given.get("features"), str):
             given["features"] = features.lower().replace(",", " ").split()
-        for name in {"features", "like", "exclude"} & set(given):
+        for name in {"features", "like", "exclude", "only"} & set(given):
             given[name] = tuple(dict.fromkeys(_as_texts(given[name])))
         for name in {"interests", "text"} & set(given):
             given[name] = ", ".join(_as_texts(given[name]))
+        if "where" in given:
+            given["where"] = _conditions(given["where"])
         for strategy, own in STRATEGIES.items():
             if any(given.get(name) for name in own):
                 given.setdefault("strategy", strategy)
@@ -140,8 +152,8 @@ class Options:
             raise OptionError(f"k must be a whole number from 1 to {MAX_K:,}, not {self.k}.")
         if not isinstance(self.offset, Integral) or not 0 <= self.offset <= MAX_K:
             raise OptionError(f"offset must be a whole number from 0 to {MAX_K:,}, not {self.offset}.")
-        if max(len(self.exclude), len(self.like)) > MAX_K:
-            raise OptionError(f"`exclude` and `like` can each name at most {MAX_K:,} accounts.")
+        if max(len(self.exclude), len(self.like), len(self.only or ())) > MAX_K:
+            raise OptionError(f"`exclude`, `like` and `only` can each name at most {MAX_K:,} accounts.")
         for name in ("diversity", "delta", "gamma"):
             _check_range(name, getattr(self, name), 0, 1)
         _check_range("alpha", self.alpha, 0, math.inf)
@@ -153,15 +165,44 @@ class Options:
             raise OptionError("Give some words to search for, such as: jazz cycling.")
 
     @property
+    def is_narrowed(self) -> bool:
+        """Whether the site's rules or the request leave only a part of the network."""
+        return self.rules.limit_audience or bool(self.where) or self.only is not None
+
+    @property
+    def fills_every_box(self) -> bool:
+        """Whether to go on to accounts that nothing speaks for, since too few others may be left."""
+        return self.is_narrowed or self.rules.max_share is not None
+
+    @property
+    def wants_best_match(self) -> bool:
+        """Whether the request says what it is looking for. No boost or cap overrules that."""
+        return self.strategy == "search" or bool(self.like or self.interests)
+
+    @property
     def unused(self) -> list[str]:
-        """Options that were changed, but belong to another strategy."""
-        others = (name for strategy, own in STRATEGIES.items() if strategy != self.strategy for name in own)
+        """Options that were changed, but belong to another strategy. A scoring function can read `auto`."""
+        chosen = "auto" if callable(self.strategy) else self.strategy
+        others = (name for strategy, own in STRATEGIES.items() if strategy != chosen for name in own)
         return [name for name in others if getattr(self, name) != getattr(Options, name)]
 
 
 def _as_texts(value: object) -> list[str]:
     """From one value, or from several."""
     return list(map(str, value if isinstance(value, Iterable) and not isinstance(value, str) else [value]))
+
+
+def _conditions(given: object) -> Conditions:
+    """From a dict, or from texts such as `country=DE`. A name that is given twice may have either value."""
+    if isinstance(given, Mapping):
+        return conditions_of(given, "--where")
+    wanted: dict[str, list[str]] = {}
+    for text in _as_texts(given):
+        name, sign, value = text.partition("=")
+        if not sign:
+            raise OptionError(f"--where takes NAME=VALUE, such as country=DE, not `{text}`.")
+        wanted.setdefault(name.strip(), []).append(value)
+    return conditions_of(wanted, "--where")
 
 
 def check_choice(name: str, value: object, allowed: Collection[str]) -> None:

@@ -83,7 +83,8 @@ _ALL = (
         | dict.fromkeys(("followers", "following", "posts"), COUNT)
         | {"last_active": TIME, "url": TEXT}
         | dict.fromkeys(("bot", "discoverable", "suspended", "private", "hides_follows"), FLAG)
-        | dict.fromkeys(("follows_complete", "featured", "indexable"), FLAG),
+        | dict.fromkeys(("follows_complete", "featured", "indexable"), FLAG)
+        | {"created_at": TIME, "attributes": TEXT},  # see `attributes.py`
         people=("id",),
     ),
     Table(

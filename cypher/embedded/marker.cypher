@@ -8,7 +8,7 @@ RETURN m.format AS format;
 // The epoch is stored as `lineage`.
 MATCH (m:Graphrec)
 RETURN m.format AS format, m.revision AS revision, m.lineage AS epoch, m.demo AS demo,
-    m.changes AS changes, m.recorded AS recorded, m.synced AS synced;
+    m.changes AS changes, m.recorded AS recorded, m.synced AS synced, m.rules AS rules;
 
 // name: write
 // Writes the marker node after a load. An epoch that a direct write renewed meanwhile stays.
@@ -21,6 +21,11 @@ SET m.format = $format, m.revision = $revision, m.demo = $demo, m.synced = $sync
 // Counts a direct write.
 MATCH (m:Graphrec)
 SET m.recorded = m.recorded + 1, m.changes = m.changes + $changes;
+
+// name: set_rules
+// Replaces the site's rules. No load changes them.
+MATCH (m:Graphrec)
+SET m.rules = $rules;
 
 // name: renew
 // Rules out every earlier index, and empties the change log.

@@ -1,6 +1,6 @@
 // name: create
 // Adds User nodes that are known to be new.
-COPY User FROM (LOAD FROM $rows RETURN id, <<each(TABLES.users.properties, "#")>>, CAST(NULL AS BOOLEAN));
+COPY User(<<each(TABLES.users.columns, "#")>>) FROM (LOAD FROM $rows RETURN <<each(TABLES.users.columns, "#")>>);
 
 // name: set
 // Replaces the values of stored User nodes, and brings back those that had departed.

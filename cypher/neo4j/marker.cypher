@@ -3,7 +3,7 @@
 // The epoch is stored as `lineage`.
 MATCH (m:Graphrec)
 RETURN m.format AS format, m.revision AS revision, m.lineage AS epoch, m.demo AS demo,
-    m.changes AS changes, m.recorded AS recorded, m.synced AS synced, m.unfinished AS unfinished;
+    m.changes AS changes, m.recorded AS recorded, m.synced AS synced, m.rules AS rules, m.unfinished AS unfinished;
 
 // name: write
 // Writes the marker node during and after a load. An epoch that a direct write renewed meanwhile stays.
@@ -27,13 +27,18 @@ CALL {
     SET u.graphrec_recorded = m.recorded
 }
 RETURN m.format AS format, m.revision AS revision, m.lineage AS epoch, m.demo AS demo,
-    m.changes AS changes, m.recorded AS recorded, m.synced AS synced, m.unfinished AS unfinished;
+    m.changes AS changes, m.recorded AS recorded, m.synced AS synced, m.rules AS rules, m.unfinished AS unfinished;
 
 // name: recorded_since
 // The users whom a direct write after number $recorded concerned.
 MATCH (u:User)
 WHERE u.graphrec_recorded > $recorded
 RETURN u.id AS id;
+
+// name: set_rules
+// Replaces the site's rules. No load changes them.
+MATCH (m:Graphrec)
+SET m.rules = $rules;
 
 // name: renew
 // Rules out every earlier index.

@@ -25,6 +25,8 @@ _ALL = (
     _field(_WHOM, "k", int, "N", "How many accounts to suggest.", "-k", "--k"),
     _field(_WHOM, "offset", int, "N", "Skip the first N, for a later page."),
     _field(_WHOM, "exclude", list[str], "ACCOUNT", "Leave this account out. Can be repeated."),
+    _field(_WHOM, "only", list[str], "ACCOUNT", "Choose only among these accounts. Can be repeated."),
+    _field(_WHOM, "where", list[str], "NAME=VALUE", "Only accounts with this attribute. Can be repeated."),
     passed_flag(_WHOM, "strangers", "Leave out the user's followers."),
     passed_flag(_WHOM, "bots", "Include bots."),
     passed_flag(_WHOM, "dormant", "Include accounts that have been silent for six months."),

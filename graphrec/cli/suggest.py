@@ -27,7 +27,7 @@ _TERMS_SHOWN = 12
 # What `search` and `similar` both take.
 _LIST_OPTIONS = (
     passed_option(None, "user", str, "USER", "Leave out accounts that this user follows or must not see."),
-    *scoring_options("k", "offset", "exclude", "bots", "dormant", "strangers", "diversity"),
+    *scoring_options("k", "offset", "exclude", "only", "where", "bots", "dormant", "strangers", "diversity"),
 )
 
 

@@ -3,8 +3,8 @@
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from graphrec.client.queries import Queries
 from graphrec.client.recording import Recording
+from graphrec.client.rules import SiteRules
 from graphrec.errors import StoreError
 from graphrec.files import PathLike
 from graphrec.progress import SILENT, Progress
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from graphrec.index import Index
 
 
-class Graph(Queries, Recording):
+class Graph(SiteRules, Recording):
     """A stored network. `user` and `other` are ids or handles; `options` are those of `Options`."""
 
     def index(self, **options: Any) -> "Index":

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import replace
+from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -10,10 +11,11 @@ import pyarrow as pa
 from graphrec.client.administration import Administration
 from graphrec.errors import OptionError, UnknownUserError
 from graphrec.files import output
-from graphrec.options import Options
+from graphrec.options import FILTER_OPTIONS, STRATEGIES, Options
 from graphrec.profiles import reads
 from graphrec.recommending import lookup
 from graphrec.results import Explanation, Profile, Suggestions
+from graphrec.rules import Rules
 from graphrec.store import Store
 from graphrec.tables import TABLES
 
@@ -38,14 +40,16 @@ class Queries(Administration):
         from graphrec.profiles.neighbourhoods import Neighbourhoods
         from graphrec.recommending import flow
 
-        chosen = self._options(options, "next")
+        chosen = self._options(options, "next", self.store.rules())
 
         def prepare(index: "Index") -> None:
             # Some answers for the next follow need the long-term model too.
             for each in (replace(chosen, horizon="long"), chosen):
                 flow.suggest(Neighbourhoods(index, np.arange(index.size)[:1]), each)
 
-        return self.index_directory.fresh(prepare)
+        index = self.index_directory.fresh(prepare)
+        self._check_cap(index, chosen)
+        return index
 
     def recommend(self, user: str | None = None, k: int = 10, **options: Any) -> Suggestions:
         """With no user, for a visitor, who has only `interests` or `like` to go on."""
@@ -61,6 +65,7 @@ class Queries(Administration):
         """Accounts like this one, for its profile page. With a `user`, none that they must not see."""
         from graphrec.recommending import similar_accounts
 
+        _refuse(options, ("strategy", *chain(*STRATEGIES.values())), "similar")
         model = self.find(account)
         return self._live(
             user,
@@ -72,11 +77,13 @@ class Queries(Administration):
     def profile(self, user: str, source: str | None = None, **options: Any) -> Profile:
         from graphrec.recommending import single_user
 
+        _refuse(options, options.keys() - set(FILTER_OPTIONS) - {"filter"}, "profile")
         return self._live(user, {"source": source, **options}, single_user.profile, ranks=False)
 
     def why(self, user: str, other: str, **options: Any) -> Explanation:
         from graphrec.recommending import single_user
 
+        _refuse(options, ("offset",), "why")
         account = self.find(other)
         return self._live(
             user,
@@ -108,7 +115,7 @@ class Queries(Administration):
         """
         from graphrec.recommending.batch import batch_runner
 
-        chosen = self._options({"k": k, **options}, "long")
+        chosen = self._options({"k": k, **options}, "long", self.store.rules())
         if write:
             self.store.permit("suggested")
         with batch_runner(scheduler) as suggest_for:
@@ -118,6 +125,7 @@ class Queries(Administration):
             if write and named == {}:
                 raise OptionError("No user is named, so --write would only delete the stored suggestions.")
             rows = np.arange(index.size) if named is None else index.accounts.ids.find(named)
+            self._check_cap(index, chosen)
             kept = []
             for block in suggest_for(index, rows, lookup.resolved(chosen, index.accounts), self.progress):
                 if write:
@@ -134,12 +142,25 @@ class Queries(Administration):
 
         return evaluate(self.index_directory, strategy, **options)
 
-    def _options(self, asked: dict[str, Any], horizon: str) -> Options:
+    def _options(self, asked: dict[str, Any], horizon: str, rules: Rules) -> Options:
         """`horizon` is the default for the kind of request."""
         options = Options.of(**asked)
         for name in options.unused:
-            self.progress.notice(f"--{name} has no effect with --strategy {options.strategy}.")
-        return replace(options, like=tuple(map(self.find, options.like)), horizon=options.horizon or horizon)
+            owner = next(strategy for strategy, own in STRATEGIES.items() if name in own)
+            raise OptionError(f"--{name} works only with --strategy {owner}. Leave it out, or use that.")
+        like = tuple(map(self.find, options.like))
+        return replace(options, like=like, horizon=options.horizon or horizon, rules=rules)
+
+    def _check_cap(self, index: "Index", options: Options) -> None:
+        """Works out the cutoffs for `max_share`, and says so if they cannot meet it."""
+        from graphrec.recommending import flow
+
+        share, cutoffs = options.rules.max_share, flow.cutoffs(index, options)
+        if share and cutoffs and not cutoffs.meet(share):
+            self.progress.notice(
+                f"max_share = {share:g} cannot be met, since too few accounts can fill the boxes. "
+                f"The most shown one is in the first ten of {cutoffs.greatest_share:.1%} of users."
+            )
 
     def _live(
         self,
@@ -153,7 +174,8 @@ class Queries(Administration):
         from graphrec.profiles.live import LiveNeighbourhood
         from graphrec.recommending.live import read_circle
 
-        options, live = self._options(asked, "next"), self._live_user(user)
+        live = self._live_user(user)
+        options = self._options(asked, "next", live.rules)
         indexed = LiveNeighbourhood(self._index_in_use(live.stamp), live)
         if ranks:
             read_circle(self.store, indexed, options)
@@ -185,3 +207,9 @@ class Queries(Administration):
 
     def _index_in_use(self, stamp: object = None) -> "Index":
         return self.index_directory.current(stamp)
+
+
+def _refuse(asked: dict[str, Any], names: Iterable[str], method: str) -> None:
+    """Raises an error for an option that would have no effect."""
+    for name in sorted(name for name in names if asked.get(name)):
+        raise OptionError(f"`{method}` has no option `{name}`. Leave it out.")

@@ -15,8 +15,8 @@ from graphrec.index import Index
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array
 from graphrec.progress import Advance, Progress
+from graphrec.recommending.custom_strategy import as_strategy
 from graphrec.strategies import diversity, eligibility
-from graphrec.strategies.custom import as_strategy
 from graphrec.strategies.ranking import Ranking, Request
 
 Estimates = dict[str, Array]

@@ -1,19 +1,25 @@
 """What is known of each account, as arrays."""
 
+import zlib
 from collections.abc import Callable, Collection, Iterable
 from datetime import datetime
 from functools import cached_property
 from itertools import compress
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from graphrec.attributes import Attributes, parsed
 from graphrec.matrices.sparse import Array
 from graphrec.options import RECENT
 from graphrec.store import consent
 from graphrec.text import fold
 from graphrec.text.languages import language_code
+
+AttributeFunction = Callable[[Attributes, Any], Any]
+_KEPT_ARRAYS = 128  # for the rules, each boost, and the latest values of --where
 
 
 class Vocabulary:
@@ -50,12 +56,38 @@ class AccountTable:
         self.table, self.clock = table, clock
         self.ids = Vocabulary(table["id"])
         self._languages = {"": -1}
+        self._derived: dict[object, Array] = {}
 
     def __len__(self) -> int:
         return len(self.table)
 
     def subset(self, accounts: Array) -> "AccountTable":
         return AccountTable(self.table.take(accounts), self.clock)
+
+    def by_attributes(self, function: AttributeFunction, argument: Any) -> Array:
+        """`function(attributes, argument)` for each account."""
+        if (values := self._derived.get((function, argument))) is None:
+            if len(self._derived) >= _KEPT_ARRAYS:
+                self._derived = {}
+            values = self._derived[function, argument] = self._by_attributes(function, argument)
+        return values
+
+    def _by_attributes(self, function: AttributeFunction, argument: Any) -> Array:
+        distinct, places = self._attributes
+        return np.array([function(each, argument) for each in distinct])[places]
+
+    @cached_property
+    def _attributes(self) -> tuple[list[Attributes], Array]:
+        coded = self.table["attributes"].fill_null("").combine_chunks().dictionary_encode()
+        return [*map(parsed, coded.dictionary.to_pylist()), {}], np.asarray(coded.indices)
+
+    def attributes(self, account: int) -> Attributes:
+        distinct, places = self._attributes
+        return distinct[int(places[account])]
+
+    @cached_property
+    def attribute_names(self) -> set[str]:
+        return set().union(*self._attributes[0])
 
     def flag(self, name: str) -> Array:
         return np.asarray(self.table[name].fill_null(False))
@@ -67,6 +99,15 @@ class AccountTable:
     @cached_property
     def labels(self) -> Vocabulary:
         return Vocabulary(pc.coalesce(self.table["handle"], self.table["id"]))
+
+    @cached_property
+    def created_at(self) -> Array:
+        return np.asarray(self.table["created_at"].to_numpy())
+
+    @cached_property
+    def hashes(self) -> Array:
+        """Of the ids, for `strategies/draws.py`."""
+        return hashed(self.ids.all)
 
     @cached_property
     def closed(self) -> Array:
@@ -102,6 +143,10 @@ class AccountTable:
     @cached_property
     def location(self) -> Array:
         return _numbered(self.table["location"], lambda place: " ".join(fold(place).split()), {"": -1})
+
+
+def hashed(ids: Iterable[str]) -> Array:
+    return np.fromiter((zlib.crc32(each.encode()) for each in ids), np.uint32)
 
 
 def _numbered(texts: pa.ChunkedArray, normalise: Callable[[str], str], numbers: dict[str, int]) -> Array:

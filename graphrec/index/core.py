@@ -62,9 +62,12 @@ class Index:
         if (part := self._parts.get(name)) is not None:
             return part
         with self._building:
-            part = self._parts.get(name) or (self.cache and self.cache.load(name)) or self._built(name, build)
-            self._parts[name] = part
+            part = self._parts[name] = self.stored_part(name) or self._built(name, build)
             return part
+
+    def stored_part(self, name: str) -> CachedPart | None:
+        """From memory or the cache, if it has been built."""
+        return self._parts.get(name) or (self.cache.load(name) if self.cache else None)
 
     @property
     def parts(self) -> dict[str, CachedPart]:
@@ -74,9 +77,7 @@ class Index:
     @property
     def models(self) -> dict[str, CachedPart]:
         """Those of `MODEL_PARTS` that have been trained, by this process or another."""
-        names = MODEL_PARTS.values()
-        found = {name: self._parts.get(name) or (self.cache and self.cache.load(name)) for name in names}
-        return {name: part for name, part in found.items() if part}
+        return {name: part for name in MODEL_PARTS.values() if (part := self.stored_part(name))}
 
     def adopt(self, models: dict[str, CachedPart]) -> None:
         for name, model in models.items():

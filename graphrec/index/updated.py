@@ -6,11 +6,13 @@ needs a part must use `indexed`: the same accounts under the same numbers, witho
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from graphrec.index.accounts import AccountTable, Vocabulary
+from graphrec.attributes import Attributes
+from graphrec.index.accounts import AccountTable, AttributeFunction, Vocabulary
 from graphrec.index.core import HUB_BOUND, Index
 from graphrec.index.event_log import EventLog, Events, LogKind
 from graphrec.index.part_cache import CachedPart
@@ -73,7 +75,7 @@ class UpdatedIndex(Index):
 
 
 class UpdatedAccounts(AccountTable):
-    """Its flags are current. In `table`, indexed accounts keep their indexed rows."""
+    """Its flags, attributes and `created_at` are current. In `table`, indexed accounts keep old rows."""
 
     def __init__(self, indexed: AccountTable, changed: pa.Table, active: Iterable[str]) -> None:
         """`changed` has the present rows of new and changed accounts. Those in `active` are not dormant."""
@@ -84,10 +86,9 @@ class UpdatedAccounts(AccountTable):
         self._new = AccountTable(changed.filter(is_new), indexed.clock)
         super().__init__(pa.concat_tables([indexed.table, self._new.table]), indexed.clock)
         self.ids = _LongerVocabulary(indexed.ids, self._new.ids)
+        self._versions = indexed, self.changed
         for name in _FLAGS:
-            flags = np.append(getattr(indexed, name), np.zeros(len(self._new), bool))
-            flags[self.changed_numbers] = getattr(self.changed, name)
-            setattr(self, name, flags)
+            setattr(self, name, self._patched(*(getattr(each, name) for each in self._versions)))
         self.dormant = np.append(indexed.dormant, self.changed.dormant[is_new])
         # A stored row lacks the activity that posts show, so it can wake an account but not make one dormant.
         is_active = np.asarray(changed["last_active"].is_valid()) & ~self.changed.dormant
@@ -97,6 +98,25 @@ class UpdatedAccounts(AccountTable):
     @cached_property
     def language(self) -> Array:
         return np.append(self._indexed.language, self._indexed.number_languages(self._new.table["language"]))
+
+    def _by_attributes(self, function: AttributeFunction, argument: Any) -> Array:
+        return self._patched(*(each.by_attributes(function, argument) for each in self._versions))
+
+    def attributes(self, account: int) -> Attributes:
+        changed = np.flatnonzero(self.changed_numbers == account)
+        return self.changed.attributes(changed[0]) if len(changed) else self._indexed.attributes(account)
+
+    @cached_property
+    def created_at(self) -> Array:
+        return self._patched(*(each.created_at for each in self._versions))
+
+    @cached_property
+    def attribute_names(self) -> set[str]:
+        return self._indexed.attribute_names | self.changed.attribute_names
+
+    @cached_property
+    def hashes(self) -> Array:
+        return np.append(self._indexed.hashes, self._new.hashes)
 
     @cached_property
     def labels(self) -> Vocabulary:
@@ -111,6 +131,12 @@ class UpdatedAccounts(AccountTable):
         pieces = self._indexed.table.take(accounts[~is_new]), self._new.table.take(accounts[is_new] - size)
         places = np.argsort(np.argsort(is_new, kind="stable"))
         return AccountTable(pa.concat_tables(pieces).take(places), self.clock)
+
+    def _patched(self, indexed: Array, changed: Array) -> Array:
+        """A value for each account, from those of the indexed rows and of the changed ones."""
+        values = np.concatenate([indexed, changed[: len(self._new)]])
+        values[self.changed_numbers] = changed
+        return values
 
 
 class _LongerVocabulary(Vocabulary):

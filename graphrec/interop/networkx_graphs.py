@@ -17,9 +17,10 @@ from graphrec.extras import require
 from graphrec.options import Options
 from graphrec.profiles import reads
 from graphrec.reading.edge_weights import as_counts
+from graphrec.recommending.custom_strategy import as_strategy
 from graphrec.results import Explanation, Profile, Suggestions
+from graphrec.rules import Rules
 from graphrec.store import open_store
-from graphrec.strategies.custom import as_strategy
 from graphrec.tables import MAX_ID_LENGTH, TABLES, TEXT
 
 # Text that loading keeps unchanged as an id.
@@ -89,10 +90,12 @@ class NetworkXGraph(Graph):
     def _strategy_on_nodes(self, strategy: Any) -> Any:
         return as_strategy(strategy, self.nodes) if callable(strategy) else strategy
 
-    def _options(self, asked: dict[str, Any], horizon: str) -> Options:
+    def _options(self, asked: dict[str, Any], horizon: str, rules: Rules) -> Options:
         if asked.get("exclude") is not None:
             asked = asked | {"exclude": [self.ids[node] for node in asked["exclude"] if node in self.ids]}
-        return super()._options(asked | {"strategy": self._strategy_on_nodes(asked.get("strategy"))}, horizon)
+        return super()._options(
+            asked | {"strategy": self._strategy_on_nodes(asked.get("strategy"))}, horizon, rules
+        )
 
 
 def from_networkx(graph: Any, tags: str = "tags", weight: str | None = "weight") -> NetworkXGraph:

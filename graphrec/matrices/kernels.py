@@ -76,11 +76,30 @@ def top_k_products(left: Parts, right: Parts, barred: Parts, hidden: Array, heap
             chunk, threshold, better = bits[start : start + 64], np.int32(heap[0] >> 32), 0
             for place in range(len(chunk)):  # vectorises, and passes over most chunks
                 better += chunk[place] > threshold
+            if better:  # in a small audience, most of the better ones are hidden
+                flags, better = closed[start : start + 64], 0
+                for place in range(len(chunk)):
+                    better += (chunk[place] > threshold) & ~flags[place]
             if better:
                 for account in range(start, start + len(chunk)):
                     if bits[account] > threshold and not closed[account]:
                         heap_push(heap, totals[account], account)
         totals[:] = 0
+
+
+@compiled
+def first_shown(order: Array, hidden: Array, count: int) -> Array:
+    """For each row of `hidden`, the first places in `order` whose accounts it lacks. -1 past the end."""
+    places = np.full((len(hidden), count), -1, np.int32)
+    for at in range(len(hidden)):
+        closed, found = hidden[at], 0
+        for place in range(len(order)):
+            if found == count:
+                break
+            if not closed[order[place]]:
+                places[at, found] = place
+                found += 1
+    return places
 
 
 def read_heaps(heaps: Array) -> tuple[Array, Array]:

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from graphrec.index.accounts import AccountTable
 from graphrec.matrices.sparse import Array
-from graphrec.profiles.reads import CARD, FLAGS, Finalist
+from graphrec.profiles.reads import CURRENT, Finalist
 
 
 class Finalists:
@@ -23,7 +23,7 @@ class Finalists:
         self._places = {account: place for place, account in enumerate(self.found)}
         indexed = accounts.subset(np.array(list(self.found), np.int32))
         columns = dict(zip(indexed.table.column_names, indexed.table.columns, strict=True))
-        for name in CARD + FLAGS:
+        for name in CURRENT:
             columns[name] = pa.array(
                 [each.profile.get(name) for each in self.found.values()], columns[name].type
             )

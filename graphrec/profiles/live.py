@@ -1,22 +1,24 @@
 """One user's neighbourhood at the moment of asking: what the reads gave, as matrices for scoring."""
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
+from graphrec.attributes import parsed
 from graphrec.index import HUB_BOUND, Index
-from graphrec.index.accounts import AccountTable, Vocabulary
+from graphrec.index.accounts import AccountTable, Vocabulary, hashed
 from graphrec.index.dates import DATETIME, DatedMatrix
 from graphrec.index.impressions import times_ignored
 from graphrec.index.interactions import Interactions
-from graphrec.matrices import products, sparse
+from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array, Matrix
 from graphrec.options import RECENT
 from graphrec.profiles.changed_text import CurrentText
 from graphrec.profiles.finalists import Finalists
-from graphrec.profiles.neighbourhoods import FOF_LIMIT, Neighbourhoods
+from graphrec.profiles.neighbourhoods import Neighbourhoods
 from graphrec.profiles.reads import Counts, Finalist, LiveUser
+from graphrec.rules import Rules
 from graphrec.tables import LASTING
 from graphrec.text import document_frequencies, normalise_tag
 
@@ -36,6 +38,7 @@ class LiveNeighbourhood(Neighbourhoods):
         self.live, self.finalists, self._indexed = live, Finalists(), self
         self.is_as_indexed = live.counts_all_changes and index.is_current(live.stamp)
         """Then the index has others' follows and terms exactly as the store has."""
+        self.hashes, self.attributes = hashed([live.id]), [live.attributes]
         self._fof_counts: Counts | None = None
         self._own: dict[str, Matrix] = {}
         self._sets: dict[str, Mapping[str, Counts]] = {}
@@ -66,11 +69,17 @@ class LiveNeighbourhood(Neighbourhoods):
         self._fof_counts = counts
 
     @cached_property
-    def fof(self) -> Matrix:
+    def all_fof(self) -> Matrix:
+        """Only those that were read."""
         if self._fof_counts is None:
-            return super().fof
+            return super().all_fof
         counts = counted_row(self._fof_counts, self.index.accounts.ids)
-        return products.pruned(sparse.without(counts, self.selves + self.ties["friends"]), FOF_LIMIT)
+        return sparse.without(counts, self.selves + self.ties["friends"])
+
+    @cached_property
+    def has_tags(self) -> Array:
+        """Also if nobody in the index has any of them."""
+        return np.array([bool(self.own_counts("tags"))])
 
     def set_term_sets(self, source: str, sets: Mapping[str, Counts]) -> None:
         self._sets[source] = sets
@@ -154,19 +163,19 @@ class LiveNeighbourhood(Neighbourhoods):
         """Of finalists only."""
         return self.finalists.table(accounts)
 
-    def connectors(self, accounts: Array, named: int) -> tuple[Array, Array]:
+    def connectors(self, accounts: Array, named: int, rules: Rules) -> tuple[Array, Array]:
         if self.is_as_indexed:
-            return super().connectors(accounts, named)
+            return super().connectors(accounts, named, rules)
         friends = sparse.row(self.friends, 0)
         friends = friends[self.index.friend_counts[friends] <= HUB_BOUND]
         walked = dict(zip(self.index.accounts.ids.at(friends), friends.tolist(), strict=True))
+        is_barred = cache(lambda cell: rules.limit_audience and rules.bar(self.live.attributes, parsed(cell)))
         counts, first = np.zeros(accounts.shape, np.int32), np.full((*accounts.shape, named), -1, np.int32)
         for place, account in enumerate(accounts[0].tolist()):
             if account >= 0:
-                found = sorted(
-                    {walked.get(name, -1) for name in self.finalists.found[account].links["connectors"]}
-                    - {-1}
-                )
+                connectors = self.finalists.found[account].connectors.items()
+                visible = (name for name, attributes in connectors if not is_barred(attributes))
+                found = sorted({walked.get(name, -1) for name in visible} - {-1})
                 counts[0, place], first[0, place, : len(found)] = len(found), found[:named]
         return counts, first
 
@@ -176,7 +185,7 @@ class LiveNeighbourhood(Neighbourhoods):
         kept = np.ones(indexed.nnz, bool)
         for at, account in enumerate(accounts.tolist()):
             text = self._texts.get(self.index.accounts.ids.all[account])
-            now = self.finalists.found[account].links.get(source, text.terms.get(source) if text else None)
+            now = self.finalists.found[account].terms.get(source, text.terms.get(source) if text else None)
             if now is not None:
                 held, entries = set(now), slice(indexed.indptr[at], indexed.indptr[at + 1])
                 kept[entries] = [term in held for term in names.at(indexed.indices[entries])]

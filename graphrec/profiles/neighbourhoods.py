@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from graphrec.attributes import Attributes
 from graphrec.index import HUB_BOUND, Index
 from graphrec.index.accounts import AccountTable
 from graphrec.index.dates import DatedMatrix
@@ -16,7 +17,9 @@ from graphrec.index.interactions import Interactions
 from graphrec.index.snapshot import EXCLUSIONS
 from graphrec.matrices import products, sparse
 from graphrec.matrices.sparse import Array, Matrix
+from graphrec.profiles import audience
 from graphrec.profiles.facets import TermSets
+from graphrec.rules import Rules
 
 FOF_LIMIT = 5_000
 
@@ -48,6 +51,21 @@ class Neighbourhoods:
     def of_users(self, values: Array, unknown: object) -> Array:
         """The users' entries in an array over accounts. `unknown` for a user who is not in the index."""
         return np.where(self.users >= 0, values[self.users] if len(values) else 0, np.asarray(unknown))
+
+    @cached_property
+    def hashes(self) -> Array:
+        """Of the users' ids, as `AccountTable.hashes`. A visitor's is 0."""
+        return self.of_users(self.index.accounts.hashes, np.uint32(0))
+
+    @cached_property
+    def attributes(self) -> list[Attributes]:
+        return [self.index.accounts.attributes(user) if user >= 0 else {} for user in self.users.tolist()]
+
+    def visible(self, pairs: Matrix, rules: Rules) -> Matrix:
+        """A users-by-accounts matrix without the accounts that the rules keep from each user."""
+        if not rules.limit_audience:
+            return pairs
+        return audience.within(pairs, self.attributes, self.index.accounts, rules)
 
     @cached_property
     def selves(self) -> Matrix:
@@ -128,11 +146,18 @@ class Neighbourhoods:
         return self.usable_interactions(side).summed((len(self), self.index.size))
 
     @cached_property
-    def fof(self) -> Matrix:
-        """Friends of friends: the top `FOF_LIMIT` not yet followed, by how many friends follow each."""
+    def all_fof(self) -> Matrix:
+        """Friends of friends who are not yet followed, with how many friends follow each."""
         known = self.selves if self.keep_friends else self.selves + self.ties["friends"]
-        counts = sparse.without(sparse.compact(self.friends @ self.index.outward), known)
-        return products.pruned(counts, FOF_LIMIT)
+        return sparse.without(sparse.compact(self.friends @ self.index.outward), known)
+
+    @cached_property
+    def fof(self) -> Matrix:
+        return products.pruned(self.all_fof, FOF_LIMIT)
+
+    @cached_property
+    def has_tags(self) -> Array:
+        return sparse.row_sizes(self.own_terms("tags")) > 0
 
     def own_terms(self, source: str) -> Matrix:
         return sparse.rows(self.index.snapshot.terms[source], self.users)
@@ -146,9 +171,9 @@ class Neighbourhoods:
         """These accounts' profiles, in this order. In a live answer they come from the store."""
         return self.index.accounts.subset(accounts)
 
-    def connectors(self, accounts: Array, named: int) -> tuple[Array, Array]:
-        """How many of a user's friends follow each account in that user's row, and the first few of them."""
-        return products.trace(self.friends, self.index.outward, accounts, named)
+    def connectors(self, accounts: Array, named: int, rules: Rules) -> tuple[Array, Array]:
+        """How many of the friends whom a user may see follow each account in their row, and the first few."""
+        return products.trace(self.visible(self.friends, rules), self.index.outward, accounts, named)
 
     def terms_now(self, source: str, accounts: Array) -> Matrix:
         """These accounts' own terms, a row for each."""

@@ -8,8 +8,11 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from graphrec.attributes import Attributes, parsed
 from graphrec.index.impressions import IMPRESSION_WINDOW
 from graphrec.options import SOURCES
+from graphrec.rules import Rules
+from graphrec.rules_file import from_stored
 from graphrec.store import Store, consent
 from graphrec.tables import COUNT, FLAG, NUMBER, TEXT, TEXTS, TIME, utc_now
 
@@ -17,9 +20,11 @@ NOBODY = VISITOR = ""
 """No account has this id. It also stands for an empty list, which the embedded engine cannot bind."""
 CARD = ("handle", "name", "url", "bio")
 FLAGS = ("bot", "discoverable", "suspended", "private", "hides_follows")
+CURRENT = (*CARD, *FLAGS, "attributes")
+"""The columns of `users` that are read anew for each finalist."""
 _UNDATED = datetime(1970, 1, 1)  # stands for no date: the embedded engine has no null date in a UNION
 _LIVE_USER = {"kind": TEXT, "detail": TEXT, "at": TIME, "n": NUMBER, "flag": FLAG, "names": TEXTS}
-_FINALISTS = {"id": TEXT, "kind": TEXT, "names": TEXTS, "flags": pa.list_(FLAG)}
+_FINALISTS = {"id": TEXT, "kind": TEXT, "attributes": TEXT, "names": TEXTS, "flags": pa.list_(FLAG)}
 
 Counts = dict[str, float]
 
@@ -57,6 +62,14 @@ class LiveUser:
     def changes(self) -> int | None:
         return next((int(group.n) for group in self.of("store") if group.n is not None), None)
 
+    @property
+    def rules(self) -> Rules:
+        return from_stored(next(iter(self.names("store")), None))
+
+    @property
+    def attributes(self) -> Attributes:
+        return parsed(next((group.detail for group in self.of("user")), None))
+
     def of(self, kind: str) -> list[TieGroup]:
         return self.groups.get(kind, [])
 
@@ -87,14 +100,17 @@ class LiveUser:
 
 @dataclass
 class Finalist:
-    profile: dict[str, object] = field(default_factory=lambda: {"suspended": True})
-    """`CARD` and `FLAGS`. An account that was deleted a moment ago is as unavailable as a suspended one."""
-    links: dict[str, list[str]] = field(default_factory=lambda: {"connectors": []})
-    """Its `connectors`, and its terms in each source that was asked for."""
+    profile: dict[str, Any] = field(default_factory=lambda: {"suspended": True})
+    """Its `CURRENT` columns. One that was deleted a moment ago is as unavailable as a suspended one."""
+    terms: dict[str, list[str]] = field(default_factory=dict)
+    """In each source that was asked for."""
+    connectors: dict[str, str | None] = field(default_factory=dict)
+    """The user's friends who follow it, each with their `attributes`."""
 
-    @property
-    def is_unavailable(self) -> bool:
-        return consent.is_unavailable(self.profile)
+    def is_hidden_from(self, user: LiveUser) -> bool:
+        """By its own flags, or by the site's rules."""
+        is_barred = user.rules.bar(user.attributes, parsed(self.profile.get("attributes")))
+        return is_barred or consent.is_unavailable(self.profile)
 
 
 def live_user(store: Store, user: str) -> LiveUser:
@@ -143,11 +159,14 @@ def _accounts(store: Store, read: str, ids: Collection[str], **parameters: objec
     found = {account: Finalist() for account in ids}
     if not found:
         return found
-    for account, kind, names, flags in _rows(store.read(read, _FINALISTS, ids=list(ids), **parameters)):
+    rows = store.read(read, _FINALISTS, ids=list(ids), **parameters)
+    for account, kind, attributes, names, flags in _rows(rows):
         if kind == "card":
-            found[account].profile = dict(zip(CARD + FLAGS, names + flags, strict=True))
+            found[account].profile = dict(zip(CURRENT, [*names, *flags, attributes], strict=True))
+        elif kind == "connectors":
+            found[account].connectors |= dict.fromkeys(names or (), attributes)
         else:
-            found[account].links.setdefault(kind, []).extend(names or ())
+            found[account].terms.setdefault(kind, []).extend(names or ())
     return found
 
 

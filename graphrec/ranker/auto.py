@@ -12,7 +12,7 @@ from graphrec.ranker import click_model, interaction_fallback, new_accounts, sco
 from graphrec.ranker.next_follow import training as next_follow
 from graphrec.ranker.next_follow import walks
 from graphrec.ranker.next_follow.signals import NextFollowFeatures
-from graphrec.strategies import baselines, blend, content, similar
+from graphrec.strategies import baselines, blend, content, draws, similar
 from graphrec.strategies.ranking import Ranking, Request
 
 LONG_TERM_SHARE = 0.2
@@ -38,7 +38,9 @@ def auto(request: Request) -> Ranking:
         ranking = content.all_interests_first(deep.indexed, ranking)
     ranking = _apply_preferences(request, ranking)
     by_interactions = interaction_fallback.is_needed(request.index.indexed)
-    for fallback in (baselines.fof, interaction_fallback.trusted if by_interactions else baselines.trusted):
+    popular = interaction_fallback.trusted if by_interactions else baselines.trusted
+    fallbacks = [lambda more: baselines.fof(more.indexed), lambda more: popular(more.indexed)]
+    for fallback in fallbacks + [baselines.anyone] * options.fills_every_box:
         ranking = request.backfill(ranking, partial(_with_preferences, fallback))
     return ranking
 
@@ -65,7 +67,7 @@ def _long_term(request: Request) -> Ranking:
 
 
 def _with_preferences(strategy: Callable[[Request], Ranking], request: Request) -> Ranking:
-    return _apply_preferences(request, strategy(request.indexed.deeper()))
+    return _apply_preferences(request, draws.varied_for_newcomers(request, strategy(request.deeper())))
 
 
 def _has_languages(request: Request) -> bool:

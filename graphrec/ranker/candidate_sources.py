@@ -27,7 +27,7 @@ class CandidateSources:
     def __init__(self, request: Request, dated: bool) -> None:
         people, index = request.people, request.index
         self.people, self.index, self.exclusions, self.dated = people, index, request.exclusions, dated
-        self.friends, self.followers = people.friends, people.followers
+        self.friends, self.followers, self._fof = people.friends, people.followers, request.fof
         self.mutual = sparse.keep_entries(self.friends, products.values_at(self.followers, self.friends) > 0)
         self._never_peers = products.added(people.selves, people.blocked)
 
@@ -86,7 +86,7 @@ class CandidateSources:
     def _sources_of_strangers(self, identity: Matrix) -> Iterator[CandidateSource]:
         index = self.index
         yield self.amplified_peers, index.outward, 100
-        yield identity, self.people.fof, 40
+        yield identity, self._fof, 40
         yield self.friends, vector_spaces.co_followed(index), 40
         yield self.followers, self.taste_space.vectors, 15
         yield identity, self.structural_peers, 30

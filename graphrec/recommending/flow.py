@@ -1,15 +1,17 @@
-"""The whole recommendation, live and in batch: eligibility, scoring, diversity, re-ranking, reasons."""
+"""The whole recommendation, live and in batch: eligibility, scoring, boosts, re-ranking, cap, reasons."""
+
+from collections.abc import Callable
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from graphrec.index import Index
 from graphrec.options import Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
-from graphrec.recommending import reasons, reranking
+from graphrec.recommending import boosting, custom_strategy, exposure_cap, reasons, reranking
 from graphrec.recommending.registry import BY_NAME, SEE_NEW_ACCOUNTS
 from graphrec.strategies import diversity, eligibility
-from graphrec.strategies.custom import as_strategy
 from graphrec.strategies.ranking import Ranking, Request
 
 
@@ -19,8 +21,8 @@ def suggest(people: Neighbourhoods, options: Options) -> pa.Table:
 
 
 def rank(people: Neighbourhoods, options: Options) -> Ranking:
-    """The first k without re-ranking or reasons, as an evaluation wants them."""
-    return _ranked(request_for(people, options, options.k))
+    """The first k as an evaluation wants them: under the rules, without staff picks, rotation or reasons."""
+    return _capped(request_for(people, options, options.k), _ranked)
 
 
 def request_for(people: Neighbourhoods, options: Options, depth: int) -> Request:
@@ -29,9 +31,14 @@ def request_for(people: Neighbourhoods, options: Options, depth: int) -> Request
 
 def shortlist(request: Request) -> Ranking:
     """Scored and re-ranked: in the order in which the accounts are to be shown."""
-    ranking = _ranked(request.deeper(reranking.depth_needed(request)))
-    ranking = reranking.promote_staff_picks(request, ranking)
-    return reranking.discount_ignored(request, ranking).first(request.depth)
+    return _capped(request, _reranked)
+
+
+def cutoffs(index: Index, options: Options) -> exposure_cap.Cutoffs | None:
+    """None unless the site's `max_share` applies to this kind of request."""
+    if options.rules.max_share is None or options.wants_best_match:
+        return None
+    return exposure_cap.cutoffs_for(index.indexed, options, lambda *asked: _reranked(request_for(*asked)))
 
 
 def page(people: Neighbourhoods, listed: Ranking, options: Options) -> pa.Table:
@@ -42,13 +49,37 @@ def page(people: Neighbourhoods, listed: Ranking, options: Options) -> pa.Table:
     return rows.filter(pc.greater(rows["rank"], options.offset)) if options.offset else rows
 
 
+def _capped(request: Request, ranked: Callable[[Request], Ranking]) -> Ranking:
+    found = cutoffs(request.index, request.options)
+    if found is None or not found.depth:
+        return ranked(request)
+    return exposure_cap.capped(request, ranked(request.deeper(found.depth)), found).first(request.depth)
+
+
+def _reranked(request: Request) -> Ranking:
+    ranking = _ranked(request.deeper(reranking.depth_needed(request)))
+    ranking = reranking.promote_staff_picks(request, ranking)
+    return reranking.discount_ignored(request, ranking).first(request.depth)
+
+
 def _ranked(request: Request) -> Ranking:
     options = request.options
     if not request.index.size:
         nobody = np.zeros((len(request.people), 0), np.int32)
         return Ranking(nobody, nobody.astype(float), nobody.astype(np.uint8))
-    strategy = as_strategy(options.strategy) if callable(options.strategy) else BY_NAME[options.strategy]
-    given = request if options.strategy in SEE_NEW_ACCOUNTS else request.indexed
     if not options.diversity:
-        return strategy(given)
-    return diversity.diversify(request, strategy(given.deeper(options.k * diversity.POOL_FACTOR)))
+        return _boosted(request)
+    return diversity.diversify(request, _boosted(request.deeper(options.k * diversity.POOL_FACTOR)))
+
+
+def _boosted(request: Request) -> Ranking:
+    if not request.options.rules.boosts or request.options.wants_best_match:
+        return _scored(request)
+    return boosting.boosted(request, _scored(request.deeper(boosting.DEPTH))).first(request.depth)
+
+
+def _scored(request: Request) -> Ranking:
+    strategy = request.options.strategy
+    if callable(strategy):
+        return custom_strategy.ranked(request, strategy)
+    return BY_NAME[strategy](request if strategy in SEE_NEW_ACCOUNTS else request.indexed)

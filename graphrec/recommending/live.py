@@ -28,8 +28,8 @@ def read_circle(store: Store, user: LiveNeighbourhood, options: Options) -> None
         source = chosen_source(user.index, options)
         user.set_term_sets(source, read_term_sets(store, user, source))
     elif options.strategy in _BY_FRIENDS_OF_FRIENDS or callable(options.strategy):
-        # The user and their friends are among the results, and are left out afterwards.
-        limit = FOF_LIMIT + len(user.live.names("friends")) + 1
+        # The user and their friends are among the results, and so are the accounts outside a small audience.
+        limit = FOF_LIMIT + len(user.live.names("friends")) + 1 + options.is_narrowed * user.index.size
         user.set_friends_of_friends(
             reads.friends_of_friends(store, user.circle_ids("friends", HUB_BOUND), limit)
         )
@@ -91,7 +91,7 @@ def verified_shortlist(store: Store, user: LiveNeighbourhood, request: Request) 
         read_finalists(store, user, finalists, request.options)
         if note_deleted_matches(user, finalists, request.options):
             continue
-        hidden = eligibility.hidden(user.accounts_now(finalists), request.options)
+        hidden = eligibility.hidden_from(request.people, user.accounts_now(finalists), request.options)[0]
         if not hidden.any():
             return ranking
         if hidden.sum() <= EXTRA_FINALISTS or len(finalists) < request.depth:

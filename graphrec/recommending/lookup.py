@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from graphrec.errors import SharedHandleError, UnknownUserError
 from graphrec.index.accounts import AccountTable
 from graphrec.options import Options
+from graphrec.rules_file import check_attributes
 from graphrec.store import Store
 from graphrec.store.accounts import former_ids
 from graphrec.tables import FLAG, MAX_ID_LENGTH, TEXT
@@ -89,19 +90,22 @@ def find_users(accounts: AccountTable, typed: Iterable[str]) -> list[str]:
 
 
 def resolved(options: Options, accounts: AccountTable) -> Options:
-    """Replaces the handles in `exclude` by ids. Unknown names are dropped."""
-    others = [
-        name for name, at in zip(options.exclude, accounts.ids.find(options.exclude), strict=True) if at < 0
-    ]
-    if not others:
+    """Checks the attributes in `where`, and replaces the handles in `exclude` and `only` by ids."""
+    if options.where:
+        check_attributes(dict(options.where), accounts.attribute_names)
+    if not options.exclude and not options.only:
         return options
+    only = options.only and _as_ids(options.only, accounts)
+    return replace(options, exclude=_as_ids(options.exclude, accounts), only=only)
+
+
+def _as_ids(names: tuple[str, ...], accounts: AccountTable) -> tuple[str, ...]:
+    """Unknown names are dropped."""
+    if not (others := accounts.ids.lacking(names)):
+        return names
     handles = pc.utf8_lower(pc.utf8_ltrim(accounts.table["handle"], "@"))
-    named = (
-        accounts.table["id"]
-        .filter(pc.is_in(handles, pa.array(map(fold_handle, map(_storable, others)), TEXT)))
-        .to_pylist()
-    )
-    return replace(options, exclude=tuple({*options.exclude, *named} - {*others}))
+    is_named = pc.is_in(handles, pa.array(map(fold_handle, map(_storable, others)), TEXT))
+    return tuple(sorted({*names, *accounts.table["id"].filter(is_named).to_pylist()} - {*others}))
 
 
 def _bare(typed: str) -> str:

@@ -42,6 +42,7 @@ _GROUND_WORDINGS = {
     Ground.OTHER: "a looser match for your follows and interests",
     Ground.TRENDING: "gained followers recently",
     Ground.ACTIVE: "made a new connection recently",
+    Ground.ANY: "also a member here",
     Ground.INTERACTIONS: "close to the people you interact with",
     Ground.CUSTOM: "chosen by a custom strategy",
 }
@@ -59,7 +60,7 @@ def explain(people: Neighbourhoods, ranking: Ranking, options: Options) -> pa.Ta
     """A row of `SCHEMA` for each suggestion. A reason depends on those above it, and on none below."""
     accounts, known = ranking.accounts, people.index.accounts
     listed = accounts >= 0
-    counts, connectors = people.connectors(accounts, NAMED_FRIENDS)
+    counts, connectors = people.connectors(accounts, NAMED_FRIENDS, options.rules)
     follows_you = _follows_you(people, accounts)
     indexed = replace(ranking, accounts=people.index.only_indexed(accounts))
     near_a_block = _near_a_block(people.indexed, indexed.accounts)
@@ -73,7 +74,7 @@ def explain(people: Neighbourhoods, ranking: Ranking, options: Options) -> pa.Ta
         accounts,
         counts,
         connectors,
-        _followed_recently(people.indexed, indexed.accounts, counts),
+        _followed_recently(people.indexed, indexed.accounts, counts, options),
         _follows_you_clauses(people, accounts, follows_you),
         _safe_grounds(people, ranking, near_a_block),
     )
@@ -143,11 +144,12 @@ def _follows_you_clauses(people: Neighbourhoods, accounts: Array, follows_you: A
     return clauses
 
 
-def _followed_recently(people: Neighbourhoods, accounts: Array, counts: Array) -> Array:
+def _followed_recently(people: Neighbourhoods, accounts: Array, counts: Array, options: Options) -> Array:
     """Whether all the friends who follow each account began to do so recently."""
     if not (recent := people.index.recent_follows).nnz:
         return np.zeros(accounts.shape, bool)
-    return np.asarray((trace(people.friends, recent, accounts, 1)[0] == counts) & (counts > 0))
+    friends = people.visible(people.friends, options.rules)
+    return np.asarray((trace(friends, recent, accounts, 1)[0] == counts) & (counts > 0))
 
 
 def _interaction_clauses(people: Neighbourhoods, accounts: Array) -> dict[int, str]:

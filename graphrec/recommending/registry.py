@@ -23,6 +23,7 @@ BY_NAME: dict[str, Strategy] = {
     "adamic-adar": baselines.adamic_adar,
     "pagerank": baselines.pagerank,
     "salsa": baselines.salsa,
+    "random": baselines.random,
 }
 SEE_NEW_ACCOUNTS = ("auto", "fof")
 """The other strategies are given `Request.indexed`."""

@@ -8,10 +8,11 @@ import pyarrow.compute as pc
 
 from graphrec.index.impressions import VISIT
 from graphrec.matrices import products, sparse
-from graphrec.matrices.sparse import Array
-from graphrec.options import Options
+from graphrec.matrices.sparse import Matrix
+from graphrec.options import BOX, Options
 from graphrec.profiles.reads import LiveUser
-from graphrec.strategies import diversity
+from graphrec.search import query
+from graphrec.strategies import diversity, draws
 from graphrec.strategies.ranking import Ground, Ranking, Request
 from graphrec.tables import utc_now
 
@@ -33,9 +34,10 @@ def promote_staff_picks(request: Request, ranking: Ranking) -> Ranking:
         return ranking
     if not len(people.featured):
         return ranking
-    by_popularity = sparse.one_row(people.featured, index.size, 1 + index.follower_counts[people.featured])
-    picks = request.deeper().best_of(by_popularity, Ground.FEATURED)
-    is_personal = (follows > 0) | bool(options.interests)
+    picks = request.deeper().best_of(_fitting_picks(request), Ground.FEATURED)
+    if len(people.featured) > BOX:
+        picks = draws.varied_for_newcomers(request, picks)
+    is_personal = (follows > 0) | bool(options.interests) | people.indexed.has_tags
     # A later page excludes the earlier ones. Their picks count too, or each page would begin with three more.
     few = PICKS_BEFORE_PERSONAL - np.isin(people.featured, index.accounts.ids.find(options.exclude)).sum()
     room = np.where(is_personal, few, index.size) * (follows < NEWCOMER_FOLLOWS)
@@ -49,6 +51,20 @@ def promote_staff_picks(request: Request, ranking: Ranking) -> Ranking:
         grounds=np.hstack([picks.grounds, ranking.grounds]),
     )
     return both.take(np.argsort(both.accounts < 0, axis=1, kind="stable"))
+
+
+def _fitting_picks(request: Request) -> Matrix:
+    """Each user's staff picks, by popularity: those that fit the typed interests, or else their own tags."""
+    people, options, index = request.people, request.options, request.index
+    picks, indexed = people.featured, people.indexed
+    if options.interests:
+        found = query.find(indexed.index, options.interests, options.source, indexed.deleted_passages)
+        fits = np.isin(picks, found.whole.accounts)[None]
+    else:
+        theirs = sparse.rows(indexed.index.snapshot.terms["tags"], index.only_indexed(picks))
+        fits = ((indexed.own_terms("tags") @ theirs.T).toarray() > 0) | ~indexed.has_tags[:, None]
+    popularity = np.broadcast_to(1 + index.follower_counts[picks], fits.shape)
+    return sparse.from_rows(np.where(fits, picks, -1), popularity, index.size)
 
 
 def depth_needed(request: Request) -> int:
@@ -67,19 +83,12 @@ def discount_ignored(request: Request, ranking: Ranking) -> Ranking:
     is_listed = ranking.accounts >= 0
     times = np.minimum(ranking.values_in(shown), _MAX_TIMES).astype(np.float64)
     # A diversified list is not in order of score, so each place is worth the score of that rank.
-    worth = -np.sort(np.where(is_listed, -ranking.scores, np.inf), axis=1)
+    by_rank = replace(ranking, scores=-np.sort(np.where(is_listed, -ranking.scores, np.inf), axis=1))
+    discounts = 1 / DISCOUNT**times
     head = np.s_[:, :ROTATION_DEPTH]
     order = np.indices(times.shape)[1]
-    order[head] = np.lexsort((times[head], -_discounted(worth, times)[head]), axis=1)
-    ranking = replace(ranking, scores=_discounted(ranking.scores, times)).take(order)
-    if request.options.diversity:
-        return ranking
-    return replace(ranking, scores=np.minimum.accumulate(ranking.scores, axis=1))  # past the head too
-
-
-def _discounted(scores: Array, times: Array) -> Array:
-    """A custom strategy's score may be negative, and must fall too."""
-    return np.asarray(np.where(scores > 0, scores / DISCOUNT**times, scores * DISCOUNT**times))
+    order[head] = np.lexsort((times[head], -by_rank.scaled(discounts).scores[head]), axis=1)
+    return ranking.scaled(discounts).take(order).with_falling_scores(request.options)
 
 
 def earlier_pages(live: LiveUser, options: Options) -> tuple[str, ...]:

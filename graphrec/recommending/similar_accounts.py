@@ -21,12 +21,12 @@ MOST_CLAUSES = 3
 
 
 def similar(store: Store, viewer: LiveNeighbourhood, account: str, options: Options) -> Suggestions:
-    """Empty for an unavailable seed.
+    """Empty for a seed that is unavailable, or that a rule keeps from the viewer.
 
     A block between the seed and the viewer is ignored, since a different answer would reveal it.
     """
     found = reads.cards(store, [account])[account]
-    if found.is_unavailable:
+    if found.is_hidden_from(viewer.live):
         return Suggestions()
     state = found.profile
     indexed = LiveNeighbourhood(viewer.index.indexed, reads.live_user(store, account))

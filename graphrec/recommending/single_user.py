@@ -6,7 +6,6 @@ import numpy as np
 import pyarrow as pa
 
 from graphrec.errors import NoQueryError
-from graphrec.index import Index
 from graphrec.index.accounts import Vocabulary
 from graphrec.matrices import sparse
 from graphrec.options import FACETS, FEATURES, SOURCES, Options
@@ -26,7 +25,7 @@ WHY_DEPTH = 100
 
 
 def recommend(store: Store, user: LiveNeighbourhood, options: Options) -> Suggestions:
-    options, skipped = _without_closed_seeds(store, user.index.indexed, options), 0
+    options, skipped = _without_closed_seeds(store, user, options), 0
     if seen := reranking.earlier_pages(user.live, options):
         options, skipped = replace(options, offset=0, exclude=options.exclude + seen), options.offset
     rows = flow.page(user, live.shortlist(store, user, options, options.offset + options.k), options)
@@ -68,6 +67,7 @@ def why(store: Store, user: LiveNeighbourhood, other: str, options: Options) -> 
     now = user.accounts_now(account)
     for known, at in ((now, 0), (user.index.accounts, account[0])):
         causes += [cause for cause, flags in eligibility.account_rules(known, options) if flags[at]]
+        causes += [eligibility.BARRED_BY_SITE] * int(eligibility.barred_by_site(user, known, options)[0, at])
     if causes:
         return Explanation(other, False, None, eligibility.cause_to_give(causes, now.hides_follows[0]))
     if options.filter and eligibility.rejected_by_filter(user, options)[0, account[0]]:
@@ -85,13 +85,13 @@ def why(store: Store, user: LiveNeighbourhood, other: str, options: Options) -> 
     return Explanation(other, True, rank, rows["reason"][-1].as_py())
 
 
-def _without_closed_seeds(store: Store, index: Index, options: Options) -> Options:
-    """Ignores the `like` accounts that have become unavailable or hidden their follows since indexing."""
-    found = reads.cards(store, options.like)
+def _without_closed_seeds(store: Store, user: LiveNeighbourhood, options: Options) -> Options:
+    """Ignores the `like` accounts that the user may not see now, or that have just hidden their follows."""
+    index, found = user.index.indexed, reads.cards(store, options.like)
     closed = tuple(
         account
         for (account, now), at in zip(found.items(), index.accounts.ids.find(found), strict=True)
-        if now.is_unavailable
+        if now.is_hidden_from(user.live)
         or (now.profile["hides_follows"] and at >= 0 and not index.accounts.hides_follows[at])
     )
     if not closed:

@@ -12,6 +12,8 @@ import pyarrow as pa
 
 from graphrec.errors import ReadOnlyError, StoreError
 from graphrec.progress import Advance
+from graphrec.rules import Rules
+from graphrec.rules_file import from_stored
 from graphrec.store.marker import FORMAT_VERSION, Marker
 from graphrec.store.statements import statement
 from graphrec.tables import COUNT, TABLES, TEXT, TEXTS, utc_now
@@ -258,6 +260,9 @@ class Store(Reader):
     def permit(self, table: str | None = None) -> None:
         if cause := self.refusal(table):
             raise ReadOnlyError(cause)
+
+    def rules(self) -> Rules:
+        return from_stored(self.stored().rules)
 
     def stored(self) -> Marker:
         """The marker of a store that is not empty."""

@@ -16,6 +16,7 @@ MARKER = {
     "changes": COUNT,
     "recorded": COUNT,
     "synced": TEXT,
+    "rules": TEXT,
 }
 
 
@@ -40,6 +41,8 @@ class Marker:
     """How many direct writes there were."""
     synced: str | None = None
     """JSON, for `syncs`."""
+    rules: str | None = None
+    """The site's rules, for `rules_file.from_stored`."""
     unfinished: tuple[str, ...] = ()
     """Input that is only partly written: each a table's name, a colon and a digest of the rows."""
 

@@ -11,6 +11,7 @@ from graphrec.index.part_cache import CachedPart
 from graphrec.matrices import products, sparse
 from graphrec.matrices.sparse import Array, Matrix
 from graphrec.profiles.documents import id_documents
+from graphrec.strategies import draws
 from graphrec.strategies.ranking import Exclusions, Ground, Ranking, Request
 
 TRENDING_HALF_LIFE = 0.05  # as a share of all the follows so far
@@ -48,6 +49,13 @@ def trusted(request: Request) -> Ranking:
     return _non_personalised(request, "trusted", votes)
 
 
+def random(request: Request) -> Ranking:
+    """Any eligible accounts, with equal chances. It is the floor that an evaluation compares with."""
+    hashes = request.index.accounts.hashes
+    rows = [sparse.compact(draws.uniform(user[None], hashes[None])) for user in request.people.hashes]
+    return request.best_of(sparse.stacked(rows), Ground.ANY)
+
+
 def recent_peers(request: Request) -> Ranking:
     """What users with similar follows have followed lately."""
     index, people = request.index, request.people
@@ -70,16 +78,18 @@ def _non_personalised(request: Request, name: str, measure: Callable[[], Array])
         return {"order": (order := np.argsort(-scores, kind="stable")), "scores": scores[order]}
 
     order, scores = (request.index.part(name, build)[key] for key in ("order", "scores"))
-    # Only the head of the list is searched: enough to fill the ranking after the most exclusions possible.
-    hidden = np.asarray(request.exclusions.hidden.any(axis=0))
-    enough = request.depth + sparse.row_sizes(request.exclusions.barred).max(initial=0)
-    head = np.searchsorted(np.cumsum(~hidden[order[: enough + np.count_nonzero(hidden)]]), enough) + 1
-    return request.best_of(sparse.one_row(order[:head], request.index.size, scores[:head]), Ground.POPULAR)
+    return request.first_in(order, scores, Ground.POPULAR)
+
+
+def anyone(request: Request) -> Ranking:
+    """The last resort in a small audience: also the accounts that nobody follows, and the new ones."""
+    order = np.arange(request.index.size)
+    return request.first_in(order, np.ones(len(order), np.float32), Ground.ANY)
 
 
 def fof(request: Request) -> Ranking:
     """By how many of the user's friends follow the account."""
-    return request.best_of(request.people.fof, Ground.NEARBY)
+    return request.best_of(request.fof, Ground.NEARBY)
 
 
 def adamic_adar(request: Request) -> Ranking:
@@ -103,8 +113,8 @@ def pagerank(request: Request) -> Ranking:
 def salsa(request: Request) -> Ranking:
     """As in Twitter's Who to Follow: a walk to and fro between a circle of trust and whom it follows."""
     index, people = request.index, request.people
-    anyone = Exclusions(people.selves, ~index.walkable[None])
-    circles = pagerank(replace(request, exclusions=anyone, depth=SALSA_CIRCLE))
+    walkable = Exclusions(people.selves, ~index.walkable[None])
+    circles = pagerank(replace(request, exclusions=walkable, depth=SALSA_CIRCLE))
     scores = [_authorities(index.outward[circles.row(at)], people.friends[[at]]) for at in range(len(people))]
     return request.best_of(sparse.stacked(scores), Ground.NEARBY)
 

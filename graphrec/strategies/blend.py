@@ -11,7 +11,8 @@ MIN_SELECTIVITY = 0.25
 
 
 def blend(request: Request) -> Ranking:
-    return request.backfill(personalised(request), baselines.trusted)
+    ranking = request.backfill(personalised(request), baselines.trusted)
+    return request.backfill(ranking, baselines.anyone) if request.options.fills_every_box else ranking
 
 
 def personalised(request: Request) -> Ranking:

@@ -1,7 +1,7 @@
 """The eligibility filter: who is never suggested, and who only on request. Every strategy obeys it.
 
 A rule is one entry in `user_rules` if it depends on the user, and otherwise in `account_rules`.
-Live answers, batch and `why` all read these two lists.
+The site's own audience rules are `barred_by_site`. Live answers, batch and `why` all read these three.
 """
 
 import numpy as np
@@ -10,12 +10,16 @@ from graphrec.index.accounts import AccountTable
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array, Matrix
 from graphrec.options import Options
+from graphrec.profiles import audience
 from graphrec.profiles.neighbourhoods import Neighbourhoods
+from graphrec.rules import meets
 from graphrec.strategies import feature_weights
 from graphrec.strategies.ranking import Exclusions
 
 # Whoever asks must not be able to tell a block from an opt-out or a suspension.
 UNAVAILABLE = "this account is not available as a suggestion"
+BARRED_BY_SITE = "a rule of this site bars this account"
+_SELF = "this is you"
 _FOLLOWER = "they follow you, and --strangers leaves followers out"
 
 
@@ -25,7 +29,7 @@ def user_rules(people: Neighbourhoods, options: Options) -> list[tuple[str, Matr
     The user's own actions come first, since `why` may always name those.
     """
     ties = people.ties
-    rules = [("this is you", people.selves)]
+    rules = [(_SELF, people.selves)]
     if not people.keep_friends:
         rules.append(("you already follow them", ties["friends"]))
     rules += [
@@ -58,17 +62,41 @@ def account_rules(accounts: AccountTable, options: Options) -> list[tuple[str, A
         rules.append(("it is a bot; --bots lets those in", accounts.bot))
     if not options.dormant:
         rules.append(("it has been silent for six months; --dormant lets those in", accounts.dormant))
+    if options.where:
+        rules.append(("--where leaves it out", ~accounts.by_attributes(meets, options.where)))
+    if options.only is not None:
+        listed = np.isin(np.arange(len(accounts)), accounts.ids.find(options.only))
+        rules.append(("--only leaves it out", ~listed))
     return rules
 
 
+def barred_by_site(people: Neighbourhoods, accounts: AccountTable, options: Options) -> Array:
+    """A flag for each account: one row for all users, or a row for each."""
+    if not options.rules.limit_audience:
+        return np.zeros((1, len(accounts)), bool)
+    return audience.barred(people.attributes, accounts, options.rules)
+
+
 def cause_to_give(causes: list[str], hides_follows: bool) -> str:
-    """The first of the causes that hold, unless naming it would reveal a follow that must stay private."""
+    """The first of the causes that hold, unless naming it would reveal a follow that must stay private.
+
+    A rule of the site comes before a block or an opt-out, which would otherwise show as the odd answer.
+    """
+    if BARRED_BY_SITE in causes and _SELF not in causes:
+        return BARRED_BY_SITE
     is_secret = causes[0] == _FOLLOWER and (hides_follows or UNAVAILABLE in causes)
     return UNAVAILABLE if is_secret else causes[0]
 
 
 def hidden(accounts: AccountTable, options: Options) -> Array:
     return np.asarray(np.any([flags for _, flags in account_rules(accounts, options)], axis=0))
+
+
+def hidden_from(people: Neighbourhoods, accounts: AccountTable, options: Options) -> Array:
+    """As `barred_by_site`, with the accounts that are `hidden` from all users too."""
+    flags = barred_by_site(people, accounts, options)
+    flags |= hidden(accounts, options)
+    return flags
 
 
 def rejected_by_filter(people: Neighbourhoods, options: Options) -> Array:
@@ -79,7 +107,7 @@ def rejected_by_filter(people: Neighbourhoods, options: Options) -> Array:
 def exclusions_for(people: Neighbourhoods, options: Options) -> Exclusions:
     """Applies every rule, and under --filter the feature-weight filter too."""
     first, *rest = (matrix for _, matrix in user_rules(people, options))
-    flags = hidden(people.index.accounts, options)[None]
+    flags = hidden_from(people, people.index.accounts, options)
     if options.filter:
         flags = flags | rejected_by_filter(people, options)
     return Exclusions(sparse.compact(sum((matrix for matrix in rest if matrix.nnz), first)), flags)

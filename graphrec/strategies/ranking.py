@@ -8,7 +8,7 @@ import numpy as np
 
 from graphrec.errors import NoQueryError
 from graphrec.index import Index
-from graphrec.matrices import products, sparse
+from graphrec.matrices import kernels, products, sparse
 from graphrec.matrices.sparse import Array, Matrix
 from graphrec.options import Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
@@ -39,6 +39,7 @@ class Ground(IntEnum):
     INTERACTIONS = auto()
     FEATURED = auto()
     ACTIVE = auto()
+    ANY = auto()
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,16 @@ class Ranking:
     def first(self, count: int) -> "Ranking":
         return self.take(np.arange(min(count, self.accounts.shape[1]))[None])
 
+    def scaled(self, factors: Array) -> "Ranking":
+        """A factor above 1 lifts a score, also a negative one from a custom strategy."""
+        return replace(self, scores=np.where(self.scores > 0, self.scores * factors, self.scores / factors))
+
+    def with_falling_scores(self, options: Options) -> "Ranking":
+        """After a change of order, no score exceeds the one above it. A diversified list keeps its own."""
+        if options.diversity:
+            return self
+        return replace(self, scores=np.minimum.accumulate(self.scores, axis=1))
+
     def sorted(self) -> "Ranking":
         return self.take(np.lexsort((self.accounts, -self.scores, self.accounts < 0), axis=1))
 
@@ -134,6 +145,11 @@ class Request:
     def source(self) -> str:
         return chosen_source(self.index, self.options)
 
+    @property
+    def fof(self) -> Matrix:
+        """The friends of friends to choose from. In a small audience, the top ones may all be outside it."""
+        return self.people.all_fof if self.options.is_narrowed else self.people.fof
+
     def deeper(self, depth: int = FUSION_DEPTH) -> "Request":
         return replace(self, depth=max(self.depth, depth))
 
@@ -158,6 +174,19 @@ class Request:
         return self.best(
             sparse.one_hot(np.arange(len(self.people)) % rows, rows), sparse.compact(scores), ground
         )
+
+    def first_in(self, order: Array, scores: Array, ground: Ground) -> Ranking:
+        """As `best_of` for one list of all accounts, best first. Only its head is searched."""
+        enough = self.depth + int(sparse.row_sizes(self.exclusions.barred).max(initial=0))
+        places = kernels.first_shown(order, self.exclusions.hidden, min(enough, len(order)))
+        accounts = np.where(places >= 0, order[places], -1)
+        return self.best_of(sparse.from_rows(accounts, scores[places], self.index.size), ground)
+
+    def without_hidden(self, ranking: Ranking) -> Ranking:
+        hidden = self.exclusions.hidden
+        is_hidden = hidden[np.arange(len(self.people))[:, None] % len(hidden), ranking.accounts]
+        kept = replace(ranking, accounts=np.where(is_hidden, -1, ranking.accounts))
+        return kept.take(np.argsort(kept.accounts < 0, axis=1, kind="stable"))
 
     def fuse(self, rankings: Sequence[Ranking], weights: Sequence[float] | None = None) -> Ranking:
         """Reciprocal rank fusion: accounts high in many lists win. Equal scores share a rank."""

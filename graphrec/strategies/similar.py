@@ -12,14 +12,15 @@ OTHER_WEIGHT = 0.5
 
 
 def like(request: Request) -> Ranking:
-    """For `--like`. A seed account that is unavailable or blocked is ignored."""
+    """For `--like`. A seed account that is unavailable, blocked or barred by a rule is ignored."""
     index, people = request.index, request.people
     liked = sparse.keep_columns(
         eligibility.in_every_row(people, request.options.like),
         ~request.exclusions.still_hidden(index.accounts.unavailable),
     )
     seeds = Neighbourhoods(index, sparse.row(liked, 0))
-    user_seeds = sparse.compact(sparse.without(liked, people.blocked)[:, seeds.users])
+    usable = people.visible(sparse.without(liked, people.blocked), request.options.rules)
+    user_seeds = sparse.compact(usable[:, seeds.users])
     return similar_to(request, seeds, index.accounts.hides_follows[seeds.users], user_seeds)
 
 

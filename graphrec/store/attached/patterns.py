@@ -98,4 +98,4 @@ def marker(site: Site, variable: str) -> str:
     calls = "".join(f"CALL {{ MATCH {each} RETURN count(*) AS _{at} }}\n" for at, each in enumerate(found))
     counts = "[" + ", ".join(f"_{at}" for at in range(len(found))) + "]"
     revision = f"reduce(_all = '', _each IN {counts} | _all + ' ' + toString(_each))"
-    return f"{calls}WITH {{counts: {counts}, revision: {revision}, changes: null}} AS {variable}"
+    return f"{calls}WITH {{counts: {counts}, revision: {revision}, changes: null, rules: null}} AS {variable}"

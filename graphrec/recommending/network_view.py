@@ -1,6 +1,6 @@
 """What a caller's own scoring function sees: the network, and the user who asks."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array, Matrix
 from graphrec.options import SOURCES
 from graphrec.profiles.neighbourhoods import Neighbourhoods
+from graphrec.strategies.ranking import Ranking
 
 
 class Network:
@@ -24,6 +25,7 @@ class Network:
     def __init__(self, index: Index, nodes: Mapping[str, Hashable] | None = None) -> None:
         """`nodes` maps ids to the caller's own objects, such as NetworkX nodes, which then replace them."""
         self._accounts, self._vocabulary, self._terms = index.accounts, index.vocabulary, index.snapshot.terms
+        self._present = index.accounts
         self._follows = sparse.keep_rows(index.follows, ~index.accounts.hides_follows)
         self._names: list[Any] = [(nodes or {}).get(name, name) for name in index.accounts.ids.all]
         self._positions = {name: at for at, name in enumerate(self._names)}
@@ -52,8 +54,13 @@ class Network:
         return {} if self._accounts.closed[at] else terms
 
     def profile(self, account: Hashable) -> dict[str, Any]:
-        """Its row of the `users` table."""
-        return dict(self._accounts.table.slice(self._position(account), 1).to_pylist()[0])
+        """Its row of the `users` table, without its attributes."""
+        row = self._accounts.table.slice(self._position(account), 1).drop_columns("attributes")
+        return dict(row.to_pylist()[0])
+
+    def attributes(self, account: Hashable) -> dict[str, str]:
+        """The site's private values for it. Keep them out of reasons."""
+        return dict(self._present.attributes(self._position(account)))
 
     def to_networkx(self) -> Any:
         """A new `DiGraph` of the accounts and their open follows."""
@@ -97,8 +104,10 @@ class Network:
 class UserView:
     """The user to rank for, with the current friends and followers that the built-in strategies use."""
 
-    def __init__(self, network: Network, people: Neighbourhoods, at: int) -> None:
-        self._network, self._people, self._at = network, people, at
+    def __init__(
+        self, network: Network, people: Neighbourhoods, at: int, by_auto: Callable[[], Ranking]
+    ) -> None:
+        self._network, self._people, self._at, self._by_auto = network, people, at, by_auto
         self.id: Any = network._names[people.users[at]] if people.users[at] >= 0 else None
         """None for a visitor, and for an account that is newer than a server's index."""
 
@@ -112,6 +121,18 @@ class UserView:
     @property
     def followers(self) -> list[Any]:
         return self._network._named(sparse.row(self._people.followers, self._at))
+
+    @property
+    def attributes(self) -> dict[str, str]:
+        return dict(self._people.attributes[self._at])
+
+    @cached_property
+    def candidates(self) -> dict[Any, float]:
+        """The eligible accounts that `auto` ranks first, up to 500 and in order, with its scores."""
+        accounts, scores = self._by_auto().accounts[self._at], self._by_auto().scores[self._at]
+        return dict(
+            zip(self._network._named(accounts[accounts >= 0]), scores[accounts >= 0].tolist(), strict=True)
+        )
 
     def terms(self, source: str = "tags") -> dict[str, float]:
         return self._network._counted(self._people.own_terms(_checked(source)), self._at, source)

@@ -1,0 +1,33 @@
+"""Random numbers for pairs of a user and an account. They depend on the two ids alone.
+
+So a live answer equals the batch's, and stays the same when the index is rebuilt.
+"""
+
+import numpy as np
+
+from graphrec.matrices.sparse import Array
+from graphrec.strategies.ranking import Ranking, Request
+
+SHUFFLED_PLACES = 100
+
+
+def varied_for_newcomers(request: Request, ranking: Ranking) -> Ranking:
+    """Makes a common list differ between the members who follow nobody. A visitor gets it as it is.
+
+    Each score near the top is multiplied by a draw, which doubles it or more for one user in four.
+    """
+    people = request.people
+    if not (is_newcomer := (people.follow_counts == 0) & (people.hashes != 0)).any():
+        return ranking
+    head, factors = ranking.accounts[:, :SHUFFLED_PLACES], np.ones_like(ranking.scores)
+    lots = uniform(people.hashes, request.index.accounts.hashes[head])
+    factors[is_newcomer, :SHUFFLED_PLACES] = 1 / np.sqrt(lots[is_newcomer])
+    return ranking.scaled(factors).sorted()
+
+
+def uniform(user_hashes: Array, account_hashes: Array, seed: int = 0) -> Array:
+    """A number between 0 and 1 for each hash in a user's row of `account_hashes`. It is SplitMix64."""
+    mixed = (user_hashes[:, None].astype(np.uint64) << np.uint64(32) | account_hashes) + np.uint64(seed)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        mixed = (mixed ^ mixed >> np.uint64(shift)) * np.uint64(factor)
+    return np.asarray(((mixed >> np.uint64(41)).astype(np.float32) + 0.5) / 2**23)
