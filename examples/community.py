@@ -2,10 +2,12 @@
 
     export GRAPHREC_TOKEN=$(openssl rand -hex 24)
     graphrec demo
+    graphrec rules examples/rules.toml --db graphrec-demo.db
     graphrec serve --db graphrec-demo.db &
     python examples/community.py
 
 Half of its members see why each account is suggested, and /report says which half follows more.
+Its rules keep minors from being shown to adults, lift new members, and cap everyone's exposure.
 Members live in memory and have no password: your site has its own.
 """
 
@@ -33,7 +35,9 @@ HEAD = f"""<!doctype html><html lang="en"><meta name="viewport" content="width=d
 <nav><a href="/">Home</a> · <a href="/report">Report</a></nav>"""
 SIGN_UP = """<h1>Join</h1><form method="post" action="/join">
 <p><label>Name <input name="name" required></label>
-<p><label>About you <input name="bio" placeholder="#jazz #cycling"></label>
+<p><label>About you <input name="bio"></label>
+<p><label>Interests <input name="tags" placeholder="jazz, cycling"></label>
+<p><label><input type="checkbox" name="minor"> I am under 18</label>
 <p><button>Sign up</button></form>"""
 
 
@@ -88,6 +92,17 @@ def name_of(person):
     return person["name"] or person["handle"] or person["id"]
 
 
+def sign_up(graphrec, user, form):
+    tags = [tag for tag in map(str.strip, form.get("tags", "").split(",")) if tag]
+    about = {"name": form["name"], "bio": form.get("bio"), "tags": tags, "created_at": int(time.time())}
+    graphrec.record({"type": "user", "user": user, **about, "attributes": {"minor": "minor" in form}})
+
+
+def may_see(graphrec, user, account):
+    """`profile` answers as the account itself, so the site asks the finder, which obeys the rules."""
+    return any(person["id"] == account for person in graphrec.ask("people", q=account, user=user))
+
+
 def home(graphrec, user, offset):
     people = graphrec.ask("suggestions", user=user, k=BOX_SIZE, offset=offset)
     more = f'<a href="/?offset={offset + BOX_SIZE}">More</a>' if people else ""
@@ -132,13 +147,15 @@ class Pages(BaseHTTPRequestHandler):
             graphrec.record({"type": "click", "user": user, **place})
             return self.go(f"/profile?{urlencode({'account': given['other']})}")
         if path == "/profile":
+            if not may_see(graphrec, user, given["account"]):
+                return self.show("<p>There is no such member.", 404)
             return self.show(profile(graphrec, user, given["account"]))
         return self.show(home(graphrec, user, int(given.get("offset", 0))))
 
     def write(self, graphrec, user, path, given):
         if path == "/join":
             user, session = f"member-{uuid.uuid4().hex[:12]}", secrets.token_hex(16)
-            graphrec.record({"type": "user", "user": user, "name": given["name"], "bio": given.get("bio")})
+            sign_up(graphrec, user, given)
             self.server.sessions[session] = user
             return self.go("/", f"session={session}; HttpOnly; SameSite=Strict")
         if user and path[1:] in ACTIONS:

@@ -51,11 +51,12 @@ def test_every_command_is_shown_and_every_page_is_listed():
 def test_the_walk_through_does_what_it_says(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     page = ROOT / "docs" / "walkthrough.md"
-    for name, rows in re.findall(r"`(\w+\.csv)`[^`]*```csv\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
+    for name, rows in re.findall(r"`(\w+\.\w+)`[^`]*```(?:csv|toml)\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
         Path(name).write_text(rows)
-    printed = {words[0]: cli(*words).out for words in commands_in(page) if words[0] != "serve"}
-    assert re.search("dee .* followed by bo and cy", printed["recommend"])
-    assert printed["why"] == "Not suggested: this account is not available as a suggestion.\n"
+    printed = {" ".join(words): cli(*words).out for words in commands_in(page) if words[0] != "serve"}
+    assert re.search("dee .* followed by bo and cy", printed["recommend ana"])
+    assert printed["why ana eli"] == "Not suggested: this account is not available as a suggestion.\n"
+    assert printed["why bo eli"] == "Not suggested: a rule of this site bars this account.\n"
     rows = csv.reader(Path("suggestions.csv").read_text().splitlines())
     assert [row[2] for row in rows if row[0] == "ana"] == ["dee"]
 

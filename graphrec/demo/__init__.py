@@ -6,6 +6,7 @@ from random import Random
 
 import pyarrow as pa
 
+from graphrec.attributes import as_cell
 from graphrec.demo.accounts import DEMO_USER, AccountType, DemoAccount, generate_accounts
 from graphrec.demo.content import DemoRow, generate_lists, generate_tweets, generate_user_tags
 from graphrec.demo.edges import DatedEdges, generate_blocks, generate_follows
@@ -15,6 +16,7 @@ from graphrec.tables import TABLES, Batch, Rows
 __all__ = ["DEMO_USER", "MAX_USERS", "generate"]
 
 MAX_USERS = 100_000
+MINORS_APART = 12  # every twelfth account is one, so that there is something to try rules on
 
 
 def generate(users: int = 3000, seed: int = 0) -> list[Batch]:
@@ -49,7 +51,7 @@ def _profiles(accounts: list[DemoAccount], follows: DatedEdges, tweets: list[Dem
     following = Counter(follower for follower, _ in follows)
     followers = Counter(followee for _, followee in follows)
     posts = Counter(tweet["author"] for tweet in tweets)
-    for account in accounts:
+    for number, account in enumerate(accounts, start=1):
         *first, last = (topic.name for topic in account.interests)
         yield {
             "id": account.id,
@@ -68,4 +70,7 @@ def _profiles(accounts: list[DemoAccount], follows: DatedEdges, tweets: list[Dem
             "private": account.kind is AccountType.PRIVATE,
             "hides_follows": False,
             "follows_complete": True,
+            "attributes": as_cell(
+                {"city": account.city, "minor": "false" if number % MINORS_APART else "true"}
+            ),
         }

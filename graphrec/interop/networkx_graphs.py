@@ -91,8 +91,9 @@ class NetworkXGraph(Graph):
         return as_strategy(strategy, self.nodes) if callable(strategy) else strategy
 
     def _options(self, asked: dict[str, Any], horizon: str, rules: Rules) -> Options:
-        if asked.get("exclude") is not None:
-            asked = asked | {"exclude": [self.ids[node] for node in asked["exclude"] if node in self.ids]}
+        for name in ("exclude", "only"):
+            if asked.get(name) is not None:
+                asked = asked | {name: [self.ids[node] for node in asked[name] if node in self.ids]}
         return super()._options(
             asked | {"strategy": self._strategy_on_nodes(asked.get("strategy"))}, horizon, rules
         )

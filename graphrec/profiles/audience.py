@@ -14,6 +14,8 @@ from graphrec.rules import AudienceKey, Rules, are_apart
 
 def barred(users: Sequence[Attributes], accounts: AccountTable, rules: Rules) -> Array:
     """A flag for each account: a row for each user, or one row if they all have the same audience."""
+    if not rules.limit_audience:
+        return np.zeros((1, len(accounts)), bool)
     keys, theirs = [rules.user_key(held) for held in users], _keys(accounts, rules)
     rows = {key: are_apart(key, theirs) for key in set(keys)}
     return np.array([rows[key] for key in (keys if len(rows) > 1 else rows)])

@@ -67,7 +67,8 @@ def why(store: Store, user: LiveNeighbourhood, other: str, options: Options) -> 
     now = user.accounts_now(account)
     for known, at in ((now, 0), (user.index.accounts, account[0])):
         causes += [cause for cause, flags in eligibility.account_rules(known, options) if flags[at]]
-        causes += [eligibility.BARRED_BY_SITE] * int(eligibility.barred_by_site(user, known, options)[0, at])
+        if options.rules.bar(user.live.attributes, known.attributes(at)):
+            causes.append(eligibility.BARRED_BY_SITE)
     if causes:
         return Explanation(other, False, None, eligibility.cause_to_give(causes, now.hides_follows[0]))
     if options.filter and eligibility.rejected_by_filter(user, options)[0, account[0]]:

@@ -1,7 +1,7 @@
 """The eligibility filter: who is never suggested, and who only on request. Every strategy obeys it.
 
 A rule is one entry in `user_rules` if it depends on the user, and otherwise in `account_rules`.
-The site's own audience rules are `barred_by_site`. Live answers, batch and `why` all read these three.
+A site's own rules come from `profiles/audience.py`. Live answers, batch and `why` all read these three.
 """
 
 import numpy as np
@@ -70,13 +70,6 @@ def account_rules(accounts: AccountTable, options: Options) -> list[tuple[str, A
     return rules
 
 
-def barred_by_site(people: Neighbourhoods, accounts: AccountTable, options: Options) -> Array:
-    """A flag for each account: one row for all users, or a row for each."""
-    if not options.rules.limit_audience:
-        return np.zeros((1, len(accounts)), bool)
-    return audience.barred(people.attributes, accounts, options.rules)
-
-
 def cause_to_give(causes: list[str], hides_follows: bool) -> str:
     """The first of the causes that hold, unless naming it would reveal a follow that must stay private.
 
@@ -93,8 +86,8 @@ def hidden(accounts: AccountTable, options: Options) -> Array:
 
 
 def hidden_from(people: Neighbourhoods, accounts: AccountTable, options: Options) -> Array:
-    """As `barred_by_site`, with the accounts that are `hidden` from all users too."""
-    flags = barred_by_site(people, accounts, options)
+    """Those `hidden` from all, and those that the site's rules bar: a row for each user, or one for all."""
+    flags = audience.barred(people.attributes, accounts, options.rules)
     flags |= hidden(accounts, options)
     return flags
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache, partial
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +13,10 @@ from graphrec.index.accounts import AccountTable
 from graphrec.index.updated import UpdatedAccounts
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array
+from graphrec.profiles import audience
+from graphrec.profiles.reads import LiveUser
 from graphrec.results import web_link
+from graphrec.rules import Rules
 from graphrec.store import Store
 from graphrec.tables import TEXT, utc_now
 from graphrec.text import LIST_PREFIX, plain
@@ -52,9 +56,11 @@ class AccountFinder:
     def __init__(self, store: Store, index: Index) -> None:
         self._store, self._indexed_texts = store, _search_texts(index.accounts.table)
         self._listing = _Listing(index, self._indexed_texts)
-        self.interests = _common_interests(index)
+        self.interests = lru_cache(maxsize=1)(partial(_common_interests, index))
 
-    def find(self, index: Index, typed: str, count: int, offset: int = 0) -> tuple[list[AccountSummary], int]:
+    def find(
+        self, index: Index, user: LiveUser, typed: str, count: int, offset: int = 0
+    ) -> tuple[list[AccountSummary], int]:
         """A page of the accounts that match every typed word, and the total number of matches.
 
         `index` is the finder's own, or an update of it.
@@ -62,10 +68,12 @@ class AccountFinder:
         if (listing := self._listing).accounts is not index.accounts:
             listing = self._listing = _Listing(index, self._indexed_texts)
         found = listing.matches(typed) if typed.strip() else listing.listed
+        found = found[~audience.barred([user.attributes], index.accounts, user.rules)[0, found]]
         # Twice as many, since some may have left or opted out since the index was built.
         best = index.accounts.ids.at(found[offset : offset + 2 * count])
         current = read_accounts(self._store, best)
-        places = [at for at in current.ids.find(best).tolist() if at >= 0 and not current.unavailable[at]]
+        hidden = current.unavailable | audience.barred([user.attributes], current, user.rules)[0]
+        places = [at for at in current.ids.find(best).tolist() if at >= 0 and not hidden[at]]
         return summaries(current, places[:count]), len(found) - (len(best) - len(places))
 
 
@@ -117,12 +125,13 @@ def _normalised(texts: Iterable[str | None]) -> pa.Array:
     return pc.utf8_trim(pc.replace_substring_regex(bare, r"[\s\p{Z}\p{Pd},_@]+", " "), " ")
 
 
-def _common_interests(index: Index) -> list[str]:
-    """The terms that most listed accounts have, for a newcomer to start from."""
+def _common_interests(index: Index, rules: Rules) -> list[str]:
+    """The terms that most accounts have, of those that a visitor may see, for a newcomer to start from."""
     if not index.sources:
         return []
     source = index.sources[0]
-    holders = sparse.column_sizes(sparse.keep_rows(index.snapshot.terms[source], ~index.accounts.unavailable))
+    hidden = index.accounts.unavailable | audience.barred([{}], index.accounts, rules)[0]
+    holders = sparse.column_sizes(sparse.keep_rows(index.snapshot.terms[source], ~hidden))
     top = np.argsort(-holders, kind="stable")[:COMMON_INTERESTS]
     terms = index.vocabulary[source].at(top[holders[top] >= _MIN_HOLDERS])
     return [term for term in terms if not term.startswith(LIST_PREFIX)]

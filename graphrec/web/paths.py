@@ -1,7 +1,9 @@
 """The two-step paths between a user and a suggestion, under the same privacy rules as reasons."""
 
 from dataclasses import dataclass
+from itertools import compress
 
+from graphrec.profiles import audience
 from graphrec.results import Suggestion
 from graphrec.store import Store
 from graphrec.tables import TEXT
@@ -36,8 +38,10 @@ def paths(store: Store, user: str, other: Suggestion) -> Paths:
     for row in store.read("web/paths", {"kind": TEXT, "id": TEXT}, id=user, other=other.id).to_pylist():
         linked.setdefault(row["kind"], set()).add(row["id"])
     followed, blocked = linked.pop("followed", set()), linked.pop("blocked", set())
-    accounts = read_accounts(store, {other.id}.union(*linked.values()))
+    accounts = read_accounts(store, {user, other.id}.union(*linked.values()))
     row_of = {name: at for at, name in enumerate(accounts.ids.all)}
+    own = accounts.attributes(row_of[user]) if user in row_of else {}
+    blocked.update(compress(row_of, audience.barred([own], accounts, store.rules())[0]))
     # Someone who opted out is named only to those who follow them.
     nameable = {
         name

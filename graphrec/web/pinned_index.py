@@ -26,9 +26,15 @@ class PinnedIndexGraph(ServedGraph):
     def _index_in_use(self, stamp: object = None) -> Index:
         return self.pinned
 
-    def find_people(self, typed: str, count: int, offset: int = 0) -> tuple[list[AccountSummary], int]:
-        index = self._layer_over(self.pinned).updated_index(self.store, self._live_user(None).changes)
-        return self.finder.find(index, typed, count, offset)
+    def find_people(
+        self, typed: str, count: int, offset: int = 0, user: str | None = None
+    ) -> tuple[list[AccountSummary], int]:
+        live = self._live_user(user)
+        index = self._layer_over(self.pinned).updated_index(self.store, live.changes)
+        return self.finder.find(index, live, typed, count, offset)
+
+    def common_interests(self) -> list[str]:
+        return self.finder.interests(self.store.rules())
 
     def sample_users(self) -> list[str]:
         """The users with the most, the median and the fewest follows, who take different code paths."""
@@ -37,7 +43,7 @@ class PinnedIndexGraph(ServedGraph):
 
     def warm_up(self) -> None:
         """Builds and compiles what the page's views need, so that no visitor waits for it."""
-        words = self.finder.interests[0] if self.finder.interests else "any"
+        words = next(iter(self.common_interests()), "any")
         for user in self.sample_users():
             with suppress(UnknownUserError):  # deleted since the index was made
                 self.recommend(user)

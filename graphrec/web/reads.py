@@ -51,8 +51,11 @@ def read_routes(state: ServerState) -> APIRouter:
     async def people(
         query: Annotated[schemas.PeopleQuery, Query()], response: Response
     ) -> list[AccountSummary]:
-        """Finds accounts by name, but no private, suspended or opted-out one. `X-Total-Count` counts all."""
-        found, total = await run(lambda: state.reader.find_people(query.q, query.k, query.offset))
+        """Finds accounts by name, but none that is private, suspended, opted out or barred by a rule.
+
+        `X-Total-Count` counts all matches.
+        """
+        found, total = await run(lambda: state.reader.find_people(query.q, query.k, query.offset, query.user))
         response.headers["X-Total-Count"] = str(total)
         return found
 
@@ -64,7 +67,7 @@ def read_routes(state: ServerState) -> APIRouter:
     @api.get("/network")
     async def network(token: BearerToken) -> schemas.NetworkSummary:
         """What the index holds, and whether this caller can give feedback."""
-        index, interests = state.reader.pinned, state.reader.finder.interests
+        index, interests = state.reader.pinned, await run(state.reader.common_interests)
         can_write = state.access.may_write(token) and not state.writer.store.refusal("dismissals")
         return schemas.NetworkSummary(
             index.size, index.follows.nnz, list(index.sources), interests, can_write

@@ -15,6 +15,7 @@ MAX_K = 100
 MAX_TEXT = 1_000
 MAX_LIKED = 20
 MAX_SKIPPED = 1_000
+MAX_CONDITIONS = 300
 
 AccountName = Annotated[str, Field(min_length=1, max_length=MAX_ID_LENGTH, description="An id or a handle.")]
 SourceName = Annotated[str | None, Field(description=f"One of {', '.join(options.SOURCES)}.")]
@@ -39,17 +40,26 @@ class RankedListQuery(StrictModel):
     k: int = Field(10, ge=1, le=MAX_K)
     offset: int = Field(0, ge=0, le=MAX_SKIPPED, description="How many to skip, for paging.")
     exclude: list[str] = Field([], max_length=MAX_SKIPPED, description="Accounts, repeated or with commas.")
+    only: list[str] | None = Field(
+        None, max_length=MAX_SKIPPED, description="Choose only among these, repeated or with commas."
+    )
+    where: list[str] = Field(
+        [], max_length=MAX_CONDITIONS, description="Only accounts with this attribute, such as `country=DE`."
+    )
     source: SourceName = None
     strangers: bool | None = Field(None, description="Leave out the user's followers.")
     bots: bool | None = Field(None, description="Include bots.")
     dormant: bool | None = Field(None, description="Include accounts that have been silent for six months.")
     diversity: float | None = Field(None, description="From 0 to 1.")
 
-    @field_validator("exclude")
+    @field_validator("exclude", "only")
     @classmethod
-    def _split_at_commas(cls, names: list[str]) -> list[str]:
+    def _split_at_commas(cls, names: list[str] | None) -> list[str] | None:
         """Also keeps the unsplit name, since an id may hold a comma."""
-        return [*names, *(part.strip() for name in names if "," in name for part in name.split(","))]
+        return names and [
+            *names,
+            *(part.strip() for name in names if "," in name for part in name.split(",")),
+        ]
 
 
 class SuggestionsQuery(RankedListQuery):
@@ -76,6 +86,7 @@ class SimilarQuery(RankedListQuery):
 
 class PeopleQuery(StrictModel):
     q: str = Field("", max_length=MAX_ID_LENGTH, description="Parts of a handle, name or id, in any order.")
+    user: AccountName | None = Field(None, description="Who is looking, for the site's rules.")
     k: int = Field(8, ge=1, le=MAX_K)
     offset: int = Field(0, ge=0, le=2**31)
 

@@ -22,7 +22,7 @@ async function viewFor(state) {
   facts.push(network.can_write ? "feedback stays in this store" : "read-only");
   fill(document.getElementById("about"), facts.join(" · "));
   if (state.user) return personView(state, network);
-  if (state.people) return peopleView(state.people);
+  if (state.people) return peopleView(state.people, state.viewer);
   if (state.page === "outcomes") return outcomesView(state);
   return state.q ? searchView(state.q, network) : startView(network);
 }

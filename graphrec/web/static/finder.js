@@ -6,6 +6,9 @@ import { avatar, byline } from "./people.js";
 
 const PAUSE_MS = 120;
 
+/** The user whose page is open. The site's rules decide whom the finder lists for them. */
+const viewer = () => new URLSearchParams(location.hash.slice(1)).get("viewer") ?? document.querySelector("main [data-user]")?.dataset.user;
+
 export function startFinder(form) {
   const input = form.querySelector("input");
   const list = form.querySelector("ul");
@@ -16,7 +19,7 @@ export function startFinder(form) {
   function show({ people = [], total = 0 }, message) {
     const rows = people.map((person) => [{ user: person.id }, avatar(person), byline(person)]);
     const count = `${people.length} of ${total.toLocaleString("en")} matches. Show all`;
-    if (total > people.length) rows.push([{ people: input.value.trim() }, html("span", { class: "all" }, count)]);
+    if (total > people.length) rows.push([{ people: input.value.trim(), viewer: viewer() }, html("span", { class: "all" }, count)]);
     targets = rows.map(([target]) => target);
     const options = rows.map(([target, ...content], at) =>
       html("li", { id: `found-${at}`, role: "option", onclick: () => open(target) }, content),
@@ -52,7 +55,7 @@ export function startFinder(form) {
     if (!isNewest()) return;
     if (!input.value.trim()) return close();
     try {
-      const found = await findPeople({ q: input.value });
+      const found = await findPeople({ q: input.value, user: viewer() });
       if (isNewest()) show(found, !found.total && "Nobody listed. Enter opens an exact id or handle.");
     } catch (error) {
       if (isNewest()) show({}, error.message);
@@ -73,7 +76,7 @@ export function startFinder(form) {
     if (active >= 0) return open(targets[active]);
     if (!typed) return;
     const exact = await get("profile", { user: typed, terms: 1 }).catch(() => null);
-    const [best] = exact ? [exact] : await get("people", { q: typed, k: 1 }).catch(() => []);
+    const [best] = exact ? [exact] : await get("people", { q: typed, k: 1, user: viewer() }).catch(() => []);
     open({ user: best?.id ?? typed });
   });
 

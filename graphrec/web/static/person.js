@@ -119,7 +119,7 @@ export async function personView(state, network) {
     title: nameOf(user),
     element: html(
       "div",
-      { class: "person" },
+      { class: "person", "data-user": id },
       html("aside", {}, html("section", { class: "panel" }, summary), network.sources.length > 0 && facets.element, similarPanel(user)),
       html("section", { class: "results" }, heading, cards.parts),
     ),

@@ -7,6 +7,7 @@ import { avatar, byline } from "./people.js";
 import { showMessage } from "./feedback.js";
 
 const TILES = 48;
+const NOBODY_LISTED = "Nobody is listed for a visitor. Type an exact id or handle above.";
 
 function interestSearch(network, value) {
   const placeholder = network.interests.slice(0, 2).join(", ");
@@ -44,7 +45,7 @@ export async function startView(network) {
     network.sources.length
       ? hero(title, "New here? Say what you are into.", ...interestSearch(network))
       : hero(title, "Find a person to see their suggestions."),
-    html("div", { class: "heading" }, html("h2", {}, "Or pick someone"), html("span", {}, "Well known here")),
+    html("div", { class: "heading" }, html("h2", {}, "Or pick someone"), html("span", {}, people.length ? "Well known here" : NOBODY_LISTED)),
     html("ul", { class: "tiles" }, people.map(tile)),
   );
   return { element };
@@ -62,12 +63,12 @@ export async function searchView(q, network) {
   return { title: q, element };
 }
 
-export async function peopleView(q) {
+export async function peopleView(q, user) {
   const [list, count, found] = [html("ul", { class: "tiles" }), html("span"), new Map()];
   const longer = button({ class: "plain longer", onclick: loadMoreHandler(loadMore) }, "Show more");
   let offset = 0;
   async function loadMore() {
-    const { people, total } = await findPeople({ q, k: TILES, offset });
+    const { people, total } = await findPeople({ q, k: TILES, offset, user });
     offset += TILES;
     for (const person of people) found.set(person.id, found.get(person.id) ?? tile(person));
     fill(list, [...found.values()]);
