@@ -85,6 +85,17 @@ def test_the_file_equals_the_local_one_and_nothing_stays_on_the_cluster(folder, 
     assert not any(cluster.run(lambda: "ladybug" in __import__("sys").modules).values())
 
 
+def test_the_workers_obey_the_rules(site, cluster):
+    site.set_rules({"same": ["city"], "max_share": 0.01})
+    try:
+        far = site.batch(strategy="popular", k=3, scheduler=cluster.scheduler.address)
+        assert far == site.batch(strategy="popular", k=3)
+    finally:
+        site.set_rules(None)
+    city = dict(site.store.rows("users").select(["id", "location"]).to_pandas().values)
+    assert len(far) > USERS and all(city[row["user"]] == city[row["suggestion"]] for row in far.to_pylist())
+
+
 def test_the_index_reaches_each_worker_once(site, cluster):
     site.batch(strategy="popular", k=1, scheduler=cluster.scheduler.address)
     logs = cluster.run(lambda dask_worker: list(dask_worker.transfer_incoming_log))

@@ -51,7 +51,9 @@ def test_every_command_is_shown_and_every_page_is_listed():
 def test_the_walk_through_does_what_it_says(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     page = ROOT / "docs" / "walkthrough.md"
-    for name, rows in re.findall(r"`(\w+\.\w+)`[^`]*```(?:csv|toml)\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
+    for name, rows in re.findall(
+        r"`(\w+\.\w+)`[^`]*```(?:csv|toml)\n(.*?)```", page.read_text("utf-8"), re.DOTALL
+    ):
         Path(name).write_text(rows)
     printed = {" ".join(words): cli(*words).out for words in commands_in(page) if words[0] != "serve"}
     assert re.search("dee .* followed by bo and cy", printed["recommend ana"])

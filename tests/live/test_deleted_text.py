@@ -25,8 +25,8 @@ def test_a_deleted_post_finds_nobody_and_is_named_nowhere(ladder):
     assert ids(ladder.search("chemotherapy", user="me")) == ["c02", "c03"]
     assert ids(ladder.search("chemotherapy", 1, user="me")) == ["c02"]
     assert not ladder.search("rowing")
-    for options in ({}, {"interests": "chemotherapy"}):
-        assert "chemo" not in ladder.why("me", "c01", strategy="fof", **options).reason
+    for options in ({"strategy": "fof"}, {"interests": "chemotherapy"}):
+        assert "chemo" not in ladder.why("me", "c01", **options).reason
     own = ladder.recommend("me", strategy="profile", query="own", profile="user", source="tweets")
     assert "chemo" not in reasons(each for each in own if each.id == "c01")
     assert "chemo" in ladder.why("me", "c02", strategy="fof").reason
@@ -62,7 +62,7 @@ def test_a_stored_suggestion_goes_with_the_last_of_the_text_that_its_reason_quot
     bios = [{"id": name, "bio": "chemotherapy"} for name in ("c04", "c05")]
     tags = [{"user": "c06", "tag": "chemotherapy"}]
     store(ladder, tweets=timelines(c01=ILL, c02=ILL, c03=ILL), users=bios, user_tags=tags)
-    ladder.batch(["me"], write=True, strategy="fof", interests="chemotherapy")
+    ladder.batch(["me"], write=True, interests="chemotherapy")
     assert quoting() == ["c01", "c02", "c03", "c04", "c05", "c06"]
     ladder.write(batches({"tweets": timelines(c02=ILL[:1], c03=ILL), "user_tags": []}), sync=True, yes=True)
     assert quoting() == ["c02", "c03", "c04", "c05"]

@@ -29,6 +29,13 @@ def test_the_largest_products_leave_out_exclusions_and_break_ties_by_column(rng,
         assert [(-v, c) for v, c in zip(values[row], columns[row], strict=True) if c >= 0] == expected
 
 
+@pytest.mark.parametrize("count", [1, 7, 50])
+def test_the_first_places_of_a_list_that_are_not_hidden(rng, count):
+    order, hidden = rng.permutation(50), rng.random((4, 50)) < 0.8
+    for flags, places in zip(hidden, kernels.first_shown(order, hidden, count), strict=True):
+        assert places[places >= 0].tolist() == np.flatnonzero(~flags[order])[:count].tolist()
+
+
 def test_products_at_given_places(rng):
     left, right, wanted = dense(rng, 9, 20, 0.3), dense(rng, 20, 50), dense(rng, 9, 50, 0.3)
     a, b, at = map(sparse.compact, (left, right, wanted))

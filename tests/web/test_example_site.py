@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from networks import follows, store, tagged
+from rules.members import member
 from web.serving import client_for, served
 
 SITE = Path(__file__).resolve().parents[2] / "examples" / "community.py"
@@ -62,3 +63,14 @@ def test_a_member_signs_up_is_shown_fresh_faces_and_is_counted(graph):
         shown = sum(map(len, [first, second, third, *later]))
         assert [row[1:] for row in counts] == [(str(shown), "1", "1"), (str(len(similar)), "0", "0")]
         assert counts[0][0] in ("names", "reasons") and counts[1][0] == "similar"
+
+
+def test_its_rules_keep_a_minor_from_adults_and_from_no_other_minor(embedded):
+    people = [member("teen", minor="true"), member("adult", minor="false")]
+    store(embedded, users=people, follows=follows("teen>adult adult>teen"))
+    embedded.set_rules(SITE.with_name("rules.toml"))
+    with served(embedded, token=TOKEN) as api, site_on(api) as browser:
+        assert "teen" in faces(browser.post("/join", data={"name": "Bo", "minor": "on", "tags": "jazz, tea"}))
+        assert browser.get("/profile?account=teen").status_code == 200
+        assert faces(browser.post("/join", data={"name": "Ana"})) == ["adult"]
+        assert browser.get("/profile?account=teen").status_code == 404
