@@ -25,6 +25,8 @@ COLLECTOR, COLLECTOR_FOLLOWS = 2, 50_000
 class Run(NamedTuple):
     seconds: float
     processor_seconds: float
+    memory: float
+    """The peak, in GiB."""
     output: str
 
 
@@ -35,12 +37,10 @@ def command(*words: object) -> Run:
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         output, errors = process.stdout.read(), process.stderr.read()
         _, status, usage = os.wait4(process.pid, 0)
-    run = Run(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, output)
+    run = Run(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 2**20, output)
     if status:
         sys.exit(errors)
-    took = (
-        f"{run.seconds:.1f} s, {run.processor_seconds:.1f} s of processor, {usage.ru_maxrss / 2**20:.2f} GiB"
-    )
+    took = f"{run.seconds:.1f} s, {run.processor_seconds:.1f} s of processor, {run.memory:.2f} GiB"
     print(f"  {words[0]}: {took}", flush=True)
     return run
 

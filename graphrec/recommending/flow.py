@@ -1,6 +1,7 @@
 """The whole recommendation, live and in batch: eligibility, scoring, boosts, re-ranking, cap, reasons."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +10,7 @@ import pyarrow.compute as pc
 from graphrec.index import Index
 from graphrec.options import Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
+from graphrec.ranker.next_follow import training as next_follow
 from graphrec.recommending import boosting, custom_strategy, exposure_cap, reasons, reranking
 from graphrec.recommending.registry import BY_NAME, SEE_NEW_ACCOUNTS
 from graphrec.strategies import diversity, eligibility
@@ -38,6 +40,8 @@ def cutoffs(index: Index, options: Options) -> exposure_cap.Cutoffs | None:
     """None unless the site's `max_share` applies to this kind of request."""
     if options.rules.max_share is None or options.wants_best_match:
         return None
+    if options.strategy == "auto" and options.horizon == "next" and not next_follow.trained(index.indexed):
+        options = replace(options, horizon="long")  # it ranks the same, so one set of cutoffs serves both
     return exposure_cap.cutoffs_for(index.indexed, options, lambda *asked: _reranked(request_for(*asked)))
 
 

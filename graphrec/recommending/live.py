@@ -84,7 +84,11 @@ def shortlist(store: Store, user: LiveNeighbourhood, options: Options, count: in
 
 
 def verified_shortlist(store: Store, user: LiveNeighbourhood, request: Request) -> Ranking:
-    """Ranks again if more than `EXTRA_FINALISTS` are now ineligible, or one has deleted matching text."""
+    """Ranks again if more than `EXTRA_FINALISTS` are now ineligible, or one has deleted matching text.
+
+    Each round goes twice as deep, since a whole workspace may have left the audience.
+    """
+    wanted = request.depth - EXTRA_FINALISTS
     while True:
         ranking = flow.shortlist(request)
         finalists = ranking.row(0)
@@ -94,9 +98,10 @@ def verified_shortlist(store: Store, user: LiveNeighbourhood, request: Request) 
         hidden = eligibility.hidden_from(request.people, user.accounts_now(finalists), request.options)[0]
         if not hidden.any():
             return ranking
-        if hidden.sum() <= EXTRA_FINALISTS or len(finalists) < request.depth:
+        if (~hidden).sum() >= wanted or len(finalists) < request.depth:
             return ranking.take(np.flatnonzero(~hidden)[None])
         request.exclusions.hidden[:, finalists[hidden]] = True
+        request = request.deeper(2 * request.depth)
 
 
 def note_deleted_matches(user: LiveNeighbourhood, accounts: Array, options: Options) -> bool:
