@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from graphrec.errors import GraphrecError
 from graphrec.options import Options
+from graphrec.version import version as _version
 
 if TYPE_CHECKING:
     from graphrec.client import Graph, connect
@@ -18,6 +19,8 @@ _LAZY |= dict.fromkeys(("from_networkx", "to_networkx"), "graphrec.interop.netwo
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return _version()
     if name not in _LAZY:
         raise AttributeError(f"module 'graphrec' has no attribute {name!r}")
     return getattr(import_module(_LAZY[name]), name)

@@ -1,7 +1,7 @@
 """The command line. It parses options and prints results; the work is in `graphrec.client`."""
 
 import sys
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand, TyperGroup
@@ -22,6 +22,7 @@ from graphrec.cli import (
 )
 from graphrec.cli.terminal import say
 from graphrec.errors import GraphrecError
+from graphrec.version import version
 
 
 class _BareFlags:
@@ -72,6 +73,18 @@ _PANELS: dict[str, list[Any]] = {
 for panel, commands in _PANELS.items():
     for command in commands:
         app.command(cls=_Subcommand, rich_help_panel=panel)(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        say(f"graphrec {version()}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    _: Annotated[bool, typer.Option("--version", help="Print the version.", callback=_print_version)] = False,
+) -> None: ...
 
 
 def main() -> None:

@@ -11,7 +11,6 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import closing, contextmanager, suppress
-from importlib.metadata import version
 from itertools import islice
 from typing import Any
 
@@ -31,6 +30,7 @@ from graphrec.progress import Progress
 from graphrec.recommending import flow
 from graphrec.search.keywords import keywords
 from graphrec.search.passages import passages
+from graphrec.version import version
 
 CONNECT_SECONDS = 10
 MAX_PARTS = 10_000
@@ -140,7 +140,7 @@ def _pickled(index: Index) -> bytes:
 
 
 def _release() -> str:
-    return f"{version('graphrec')} (index layout {LAYOUT})"
+    return f"{version()} (index layout {LAYOUT})"
 
 
 def _work(shipped: _WorkerIndex, users: Array, options: Options) -> pa.Table:
