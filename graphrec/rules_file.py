@@ -2,12 +2,16 @@
 
 import difflib
 import json
+import os
+import re
+import tomllib
 from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from graphrec import attributes
-from graphrec.errors import OptionError
+from graphrec.errors import InputError, OptionError
 from graphrec.rules import NO_RULES, Boost, Conditions, Never, Rules
 
 SETTINGS = ("same", "max_share", "never", "boost")
@@ -15,6 +19,41 @@ JOINED = "joined_within_days"
 MAX_RULES = 60  # of each kind: a `never` rule is one bit of a number
 MAX_FACTOR = 1_000
 MAX_DAYS = 36_500
+MAX_BYTES = 500_000
+
+RulesSource = str | os.PathLike[str] | Mapping[str, Any]
+"""A rules file, or its settings."""
+
+
+def read_rules(source: RulesSource) -> Rules:
+    """A file must hold a rule, since an empty one is more likely a failed copy than a wish for none."""
+    if isinstance(source, Mapping):
+        return rules_of(source)
+    if not isinstance(source, str | os.PathLike):
+        raise OptionError(f"Give the rules as a file's name or a dict, not as this {type(source).__name__}.")
+    file = Path(source)
+    try:
+        rules = rules_of(read_settings(file))
+    except OptionError as error:
+        raise InputError(f"{file}: {error}") from None
+    if not rules:
+        raise InputError(f"{file} holds no rule. To remove a store's rules, run `graphrec rules --clear`.")
+    return rules
+
+
+def read_settings(file: Path) -> dict[str, Any]:
+    try:
+        with file.expanduser().open("rb") as stream:
+            content = stream.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise InputError(f"{file} is over the limit of {MAX_BYTES:,} bytes for a rules file.")
+        return tomllib.loads(content.decode("utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}. Check the path.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{file} is not in UTF-8. Save it in that encoding.") from None
+    except (ValueError, RuntimeError) as error:
+        raise InputError(f"{file} is not valid TOML: {error}.") from None
 
 
 def rules_of(settings: Mapping[str, Any]) -> Rules:
@@ -50,6 +89,13 @@ def settings_of(rules: Rules) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if value}
 
 
+def as_toml(settings: Mapping[str, Any]) -> str:
+    """The text of a rules file, from `settings_of`."""
+    parts = [_lines({name: settings[name] for name in ("same", "max_share") if name in settings})]
+    parts += (f"[[{kind}]]\n{_lines(rule)}" for kind in ("never", "boost") for rule in settings.get(kind, ()))
+    return "\n".join(filter(None, parts))
+
+
 def as_stored(rules: Rules) -> str | None:
     return json.dumps(settings_of(rules), ensure_ascii=False) if rules else None
 
@@ -79,6 +125,20 @@ def check_attributes(named: Iterable[str], known: Collection[str]) -> None:
         if name not in known:
             advice = _advice(name, known) if known else "Load it with --attribute."
             raise OptionError(f"No account has the attribute `{name}`. {advice}")
+
+
+def _lines(section: Mapping[str, Any]) -> str:
+    return "".join(f"{name} = {_written(value)}\n" for name, value in section.items() if value)
+
+
+def _written(value: object) -> str:
+    if isinstance(value, Mapping):
+        keys = (key if re.fullmatch(r"[\w-]+", key, re.ASCII) else _written(key) for key in value)
+        pairs = (f"{key} = {_written(each)}" for key, each in zip(keys, value.values(), strict=True))
+        return f"{{ {', '.join(pairs)} }}"
+    # JSON's texts, numbers and lists are TOML too, but it leaves some control codes as they are.
+    text = json.dumps(value, ensure_ascii=False)
+    return "".join(each if each.isprintable() else f"\\U{ord(each):08x}" for each in text)
 
 
 def _never(rule: Mapping[str, Any], place: str) -> Never:
