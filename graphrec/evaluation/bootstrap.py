@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from graphrec.evaluation.metrics import ratio
+from graphrec.evaluation.metrics import ratio, spread
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array
 
@@ -24,14 +24,12 @@ def resampled_means(per_user: dict[str, Array], seed: int) -> dict[str, Array]:
     return dict(zip(per_user, means.T, strict=True))
 
 
-def resampled_reach(accounts: Array, suggestible: int, seed: int) -> Array:
-    """The estimate of catalogue coverage: the share of suggestible accounts that anyone is shown."""
-    shown, columns = np.unique(accounts[accounts >= 0], return_inverse=True)
-    seen_by = sparse.from_pairs(columns, np.nonzero(accounts >= 0)[0], (len(shown), len(accounts)))
-    counts = np.hstack([(seen_by @ draws.T > 0).sum(axis=0) for draws in _draws(len(accounts), seed)])
-    # A resample repeats users and so always reaches fewer accounts. Centre them on the real value.
-    counts = np.append(counts[0], counts[1:] - counts[1:].mean() + counts[0])
-    return np.asarray(np.clip(counts / suggestible, 0, 1))
+def resampled_spread(lists: Array, suggestible: int, seed: int) -> dict[str, Array]:
+    """The estimates of `metrics.spread`, which is no mean over users."""
+    shown, columns = np.unique(lists[lists >= 0], return_inverse=True)
+    seen = sparse.from_pairs(np.nonzero(lists >= 0)[0], columns, (len(lists), len(shown)))
+    chunks = [spread(draws @ seen, suggestible, len(lists)) for draws in _draws(len(lists), seed)]
+    return {name: _centred(np.concatenate([chunk[name] for chunk in chunks])) for name in chunks[0]}
 
 
 def summary(estimates: dict[str, Array]) -> dict[str, float | None]:
@@ -56,3 +54,10 @@ def _draws(users: int, seed: int) -> Iterator[Array]:
     for _ in range(RESAMPLES // _CHUNK):
         drawn = rng.integers(users, size=(_CHUNK, users)) + users * np.arange(_CHUNK)[:, None]
         yield np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(np.float32)
+
+
+def _centred(estimate: Array) -> Array:
+    """A resample repeats users, and so is always less spread. Centres the resamples on the real value."""
+    real, resamples = estimate[0], estimate[1:]
+    known = resamples[~np.isnan(resamples)]
+    return np.append(real, np.clip(resamples - (np.median(known) if len(known) else 0) + real, 0, 1))

@@ -1,63 +1,29 @@
-"""The report's charts, each as the text of an SVG image."""
+"""The report's charts of accuracy, each as the text of an SVG image."""
 
-import io
-from collections.abc import Callable, Sequence
-from functools import wraps
-from typing import ParamSpec
+from collections.abc import Sequence
 
-import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
+from graphrec.evaluation.chart_style import INK, PALE, STRONG, WIDTH, as_svg
 from graphrec.evaluation.results import LABELS, OF_PAIRS, ResultRow
 from graphrec.options import FACETS, PROFILES, REGIONS, SOURCES
 
-ChartArguments = ParamSpec("ChartArguments")
-
-_WIDTH = 10.5
-_STRONG, _PALE, _INK = "#2166ac", "#a9c8e4", "#1f2933"
 _COLOURS = ("#2166ac", "#d95f02", "#1b9e77", "#7570b3", "#a6761d", "#666666")
 _MARKERS = "os^Dvx"
-_STYLE = {
-    "svg.fonttype": "none",
-    "text.parse_math": False,  # a strategy's name may contain $
-    "font.size": 9,
-    "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
-    "axes.titlesize": 10,
-    "axes.titlelocation": "left",
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.edgecolor": "#9aa5b1",
-    "axes.axisbelow": True,
-    "grid.color": "#e4e7eb",
-    "legend.frameon": False,
-    "figure.constrained_layout.use": True,
-}
 
 
-def _as_svg(draw: Callable[ChartArguments, Figure]) -> Callable[ChartArguments, str]:
-    @wraps(draw)
-    def drawn(*args: ChartArguments.args, **kwargs: ChartArguments.kwargs) -> str:
-        text = io.StringIO()
-        with matplotlib.rc_context(_STYLE | {"svg.hashsalt": draw.__name__}):  # type: ignore[arg-type]
-            no_metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
-            draw(*args, **kwargs).savefig(text, format="svg", metadata=no_metadata)
-        return text.getvalue()[text.getvalue().index("<svg") :]
-
-    return drawn
-
-
-@_as_svg
+@as_svg
 def leaderboard(rows: Sequence[ResultRow], headline: str) -> Figure:
-    figure = Figure((_WIDTH, 0.7 + 0.26 * len(rows)))
+    figure = Figure((WIDTH, 0.7 + 0.26 * len(rows)))
     metrics = (headline, "recall" if headline == "precision" else "precision", "coverage")
-    colours = [_STRONG if row["near_best"] else _PALE for row in rows]
+    colours = [STRONG if row["near_best"] else PALE for row in rows]
     panels = figure.subplots(1, 3, sharey=True, width_ratios=(2, 1, 1))
     for panel, metric in zip(panels, metrics, strict=True):
         panel.barh(range(len(rows)), [row[metric] for row in rows], 0.7, color=colours)
         ends = ([row[f"{metric}_{end}"] for row in rows] for end in ("low", "high"))
-        panel.hlines(range(len(rows)), *ends, color=_INK, linewidth=1)
+        panel.hlines(range(len(rows)), *ends, color=INK, linewidth=1)
         panel.set(title=LABELS[metric], xlim=(0, 1 if metric == "coverage" else None))
         panel.grid(axis="x")
         panel.locator_params(axis="x", nbins=5)
@@ -67,17 +33,17 @@ def leaderboard(rows: Sequence[ResultRow], headline: str) -> Figure:
     return figure
 
 
-@_as_svg
+@as_svg
 def heat_maps(cells: Sequence[ResultRow], metric: str) -> Figure:
     sources, top = _present(cells, "source", SOURCES), max(cell[metric] for cell in cells) or 1
     values = {(cell["source"], cell["facet"], cell["region"]): cell[metric] for cell in cells}
-    figure = Figure((_WIDTH, 3.5))
+    figure = Figure((WIDTH, 3.5))
     panels = figure.subplots(1, len(sources), sharey=True, squeeze=False)[0]
     for panel, source in zip(panels, sources, strict=True):
         table = np.array([[values[source, facet, region] for region in REGIONS] for facet in FACETS])
         panel.pcolormesh(table, cmap="Blues", vmin=0, vmax=top, edgecolors="white", linewidth=1.5)
         for (row, column), value in np.ndenumerate(table):
-            ink = "white" if value > 0.6 * top else _INK
+            ink = "white" if value > 0.6 * top else INK
             panel.text(column + 0.5, row + 0.5, f"{value:.3f}", ha="center", va="center", color=ink)
         panel.set_xticks(np.arange(len(REGIONS)) + 0.5, [name.replace("+", "+\n") for name in REGIONS])
         panel.set(title=f"{source}: {LABELS[metric]}", ylim=(len(FACETS), 0))
@@ -87,13 +53,13 @@ def heat_maps(cells: Sequence[ResultRow], metric: str) -> Figure:
     return figure
 
 
-@_as_svg
+@as_svg
 def facet_means(cells: Sequence[ResultRow]) -> Figure:
     groups = {"source": _present(cells, "source", SOURCES), "facet": list(FACETS), "region": list(REGIONS)}
-    figure = Figure((_WIDTH, 4))
+    figure = Figure((WIDTH, 4))
     ratios = [len(names) * (1.3 if key == "region" else 1) for key, names in groups.items()]
     panels = figure.subplots(2, 3, sharex="col", sharey="row", width_ratios=ratios)
-    for across, metric, colour in zip(panels, ("precision", "coverage"), (_STRONG, _PALE), strict=True):
+    for across, metric, colour in zip(panels, ("precision", "coverage"), (STRONG, PALE), strict=True):
         for panel, (key, names) in zip(across, groups.items(), strict=True):
             means = [np.mean([cell[metric] for cell in cells if cell[key] == name]) for name in names]
             bars = panel.bar([name.replace("+", "+\n") for name in names], means, 0.7, color=colour)
@@ -103,11 +69,11 @@ def facet_means(cells: Sequence[ResultRow]) -> Figure:
     return figure
 
 
-@_as_svg
+@as_svg
 def profiles(cells: Sequence[ResultRow]) -> Figure:
     sources = _present(cells, "source", SOURCES)
     by_name, width = {(cell["source"], cell["profile"]): cell for cell in cells}, 0.8 / len(sources)
-    figure = Figure((_WIDTH, 4))
+    figure = Figure((WIDTH, 4))
     panels = figure.subplots(2, 1, sharex=True)
     for panel, metric in zip(panels, ("precision", "coverage"), strict=True):
         for at, source in enumerate(sources):
@@ -121,11 +87,11 @@ def profiles(cells: Sequence[ResultRow]) -> Figure:
     return figure
 
 
-@_as_svg
+@as_svg
 def filter_curves(rows: Sequence[ResultRow]) -> Figure:
     sweeps = [name for name in dict.fromkeys(row["sweep"] for row in rows) if name]
     variants = list(dict.fromkeys(row["name"] for row in rows))
-    figure = Figure((_WIDTH, 7))
+    figure = Figure((WIDTH, 7))
     panels = figure.subplots(len(OF_PAIRS), len(sweeps), sharex="col", sharey="row")
     for (down, across), panel in np.ndenumerate(panels):
         metric, sweep = OF_PAIRS[down], sweeps[across]
@@ -141,7 +107,7 @@ def filter_curves(rows: Sequence[ResultRow]) -> Figure:
             panel.set_xticks(x[::2], [f"{value:,g}" for value in x[::2]])
             panel.xaxis.set_minor_locator(NullLocator())
         if metric == "precision":
-            panel.axhline(0.5, color=_INK, linestyle=":", linewidth=1)
+            panel.axhline(0.5, color=INK, linestyle=":", linewidth=1)
         panel.set(xlabel=sweep, ylabel="users served" if metric == "coverage" else LABELS[metric])
         panel.grid(axis="y")
         panel.label_outer()

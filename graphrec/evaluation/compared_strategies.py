@@ -7,12 +7,14 @@ from typing import Any
 from graphrec.evaluation import ablation
 from graphrec.index import Index
 from graphrec.options import FACETS, PROFILES, REGIONS, SOURCES, STRATEGIES, Options
+from graphrec.rules import Rules
 
 StrategyChoice = str | Callable[..., Any]
 
-_ON_FOLLOWS = ("auto", "blend", "fof", "adamic-adar", "pagerank", "salsa", "popular", "ensemble")
+_ON_FOLLOWS = ("auto", "blend", "fof", "adamic-adar", "pagerank", "salsa", "popular", "random", "ensemble")
 _ON_DATES = ("trending", "recent-peers")
 _ON_TERMS = ("facet", "profile")
+_VARIED_BY_GRID = {"facets": ("facet", "region"), "profiles": ("profile",)}
 _SETTINGS = ("source", "facet", "region", "profile", "query", "ids")
 
 
@@ -25,6 +27,7 @@ class ComparedStrategy:
     """The grid that it is a cell of, if any."""
     without: str | None = None
     """In an ablation, the kind of data that is left out."""
+    under_new_rules: bool = False
 
     @property
     def strategy(self) -> str:
@@ -44,11 +47,24 @@ class ComparedStrategy:
         return {name: getattr(self.options, name) if name in read else None for name in _SETTINGS}
 
     @property
+    def unused(self) -> set[str]:
+        """Options that were changed but belong to another strategy, and those that its grid overrules."""
+        return {*self.options.unused, *_VARIED_BY_GRID.get(self.grid or "", ())}
+
+    @property
     def name(self) -> str:
         words = {**self.settings, "query": "(as query too)" if self.settings["query"] == "profile" else None}
-        return " ".join(
-            filter(None, (self.strategy, *words.values(), self.without and f"without {self.without}"))
-        )
+        variant = (self.without and f"without {self.without}", "(new rules)" * self.under_new_rules)
+        return " ".join(filter(None, (self.strategy, *words.values(), *variant)))
+
+    def as_run(self, horizon: str) -> "ComparedStrategy":
+        """Without other strategies' options, so that its row does not claim them."""
+        defaults: dict[str, Any] = {name: getattr(Options, name) for name in self.options.unused}
+        options = replace(self.options, **defaults)
+        return replace(self, options=replace(options, horizon=options.horizon or horizon))
+
+    def under(self, new_rules: Rules) -> "ComparedStrategy":
+        return replace(self, options=replace(self.options, rules=new_rules), under_new_rules=True)
 
 
 def from_names(

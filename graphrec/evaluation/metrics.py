@@ -45,6 +45,20 @@ def overlaps(users: Array, accounts: Array, sets: Matrix) -> dict[str, Array]:
     return {"tus": _means(values, filled & (first == 0)), "irs": _means(values, filled & (first > 0))}
 
 
+def spread(counts: Array, suggestible: int, users: int) -> dict[str, Array]:
+    """A value for each row of `counts`, which says how many users are shown each account.
+
+    The suggestible accounts that have no column are shown to nobody.
+    """
+    ordered = np.sort(np.ascontiguousarray(counts), axis=1).astype(float)
+    ranks = np.arange(suggestible - ordered.shape[1], suggestible) + 1
+    return {
+        "gini": ratio(ordered @ (2.0 * ranks - suggestible - 1), suggestible * ordered.sum(axis=1)),
+        "reach": np.count_nonzero(ordered, axis=1) / suggestible,
+        "top_share": ordered.max(axis=1, initial=0) / users,
+    }
+
+
 def ratio(above: Array, below: Array) -> Array:
     return np.asarray(np.divide(above, below, out=np.full(np.shape(above), np.nan), where=below > 0))
 

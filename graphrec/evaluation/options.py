@@ -6,6 +6,8 @@ from typing import Any
 
 from graphrec.errors import OptionError
 from graphrec.options import check_choice
+from graphrec.rules import Rules
+from graphrec.rules_file import read_rules
 
 # Each protocol, with what its figures measure.
 PROTOCOLS = {
@@ -32,12 +34,19 @@ class EvaluationOptions:
     seed: int = 0
     grid: tuple[str, ...] = ()
     ablation: bool = False
+    by: str | None = None
+    """The attribute whose values are the groups to report on."""
+    new_rules: Rules | None = None
+    """Given as `rules`. They are compared with the store's, which are in `Options`."""
 
     @classmethod
     def of(cls, asked: dict[str, Any]) -> tuple["EvaluationOptions", dict[str, Any]]:
         """From options as typed, with None for "not given". Also returns the rest, for the strategies."""
         rest = {name: value for name, value in asked.items() if value is not None}
-        given = {field.name: rest.pop(field.name) for field in fields(cls) if field.name in rest}
+        typed = {field.name for field in fields(cls)} - {"new_rules"}
+        given = {name: rest.pop(name) for name in typed & rest.keys()}
+        if "rules" in rest:
+            given["new_rules"] = read_rules(rest.pop("rules"))
         for name in given.keys() & {"protocol", "split"}:
             given[name] = str(given[name]).lower()
         grids = given.get("grid", ())
@@ -57,12 +66,16 @@ class EvaluationOptions:
                 raise OptionError(f"--{name} must be a whole number, at least 0, not {value}.")
         if self.after and self.split != "date":
             raise OptionError("--after is the date of --split date. Leave out --after or --split random.")
-        if not self.hides_follows and (self.split == "date" or self.newcomers):
+        if not self.hides_follows and (self.split or self.newcomers):
             raise OptionError(
-                f"--split date, --after and --newcomers need --protocol holdout or next, not {self.protocol}."
+                f"--split, --after and --newcomers need --protocol holdout or next, not {self.protocol}."
             )
         if self.protocol != "holdout" and self.ablation:
             raise OptionError(f"--ablation needs --protocol holdout, not {self.protocol}.")
+        if self.ablation and self.new_rules is not None:
+            raise OptionError("--ablation and --rules each change one thing. Run them one after the other.")
+        if self.by is not None and not (isinstance(self.by, str) and self.by):
+            raise OptionError(f"--by takes the name of one attribute, such as country, not {self.by!r}.")
         if self.protocol == "next" and self.split == "random":
             raise OptionError("--protocol next goes by date. Leave out --split random.")
 
@@ -75,6 +88,11 @@ class EvaluationOptions:
     def k(self) -> int:
         """The default cut-off. The thesis measured at 20."""
         return 10 if self.hides_follows else 20
+
+    @property
+    def horizon(self) -> str:
+        """The default: that of a live answer in a replay, and otherwise that of `batch`."""
+        return "next" if self.protocol == "next" else "long"
 
     @property
     def headline(self) -> str:

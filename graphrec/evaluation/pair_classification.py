@@ -6,20 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from graphrec.evaluation import bootstrap
+from graphrec.evaluation import bootstrap, provenance
 from graphrec.evaluation.metrics import ratio
 from graphrec.evaluation.options import EvaluationOptions
-from graphrec.evaluation.results import Evaluation, common_columns
+from graphrec.evaluation.results import Evaluation
 from graphrec.evaluation.splits import NOBODY, sampled, testable_users
 from graphrec.index import Index, holdout
 from graphrec.index.snapshot import Snapshot
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array, Matrix
-from graphrec.options import Options
+from graphrec.options import FILTER_OPTIONS, Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
 from graphrec.progress import Progress
 from graphrec.strategies import feature_weights
 
+READ_OPTIONS = ("filter", "source", *FILTER_OPTIONS)
 FOLDS = 10
 SWEEPS = {
     "alpha": (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0),
@@ -63,8 +64,9 @@ def sweep(snapshot: Snapshot, setup: EvaluationOptions, options: Options, progre
             precision, recall = np.nan_to_num(estimates["precision"]), estimates["recall"]
             estimates["f_measure"] = np.nan_to_num(ratio(2 * precision * recall, precision + recall))
             named = {"name": "+".join(setting.features), "strategy": "weights", "sweep": swept}
-            thresholds = {name: float(getattr(setting, name)) for name in (*SWEEPS, "beta2")}
-            rows.append(named | thresholds | common_columns(setup, len(users)) | bootstrap.summary(estimates))
+            cells = provenance.option_columns(replace(setting, filter="weights"))
+            named |= {name: cells[name] for name in READ_OPTIONS} | provenance.run_columns(setup, len(users))
+            rows.append(named | bootstrap.summary(estimates))
             advance(1)
     for name, alone in zip(options.features, rows, strict=False):
         if all(np.isnan(fold.friends.values[name]).all() for fold in folds):

@@ -16,7 +16,7 @@ from graphrec.evaluation import as_of, splits
 from graphrec.evaluation.options import EvaluationOptions
 from graphrec.evaluation.splits import NOBODY, Split
 from graphrec.index import Index, holdout, versions
-from graphrec.index.dates import ticks
+from graphrec.index.dates import DATETIME, ticks
 from graphrec.index.event_log import LOG_KINDS, Events, LogKind
 from graphrec.index.snapshot import Snapshot
 from graphrec.index.updated import UpdatedIndex
@@ -41,11 +41,18 @@ class Replay(Split):
     whole: Index
     """With every follow and interaction."""
 
+    @property
+    def accounts_tested(self) -> Array:
+        return np.asarray(self.probes.users[self.users])
+
+    @property
+    def moments(self) -> Array:
+        return np.asarray(self.probes.at[self.users], DATETIME)
+
     def people(self, users: Array) -> Neighbourhoods:
         return _ReplayedNeighbourhoods(self.index, self.whole, self.probes.take(users))
 
     def listed(self, options: Options) -> Iterator[tuple[Array, Array]]:
-        options = replace(options, horizon=options.horizon or "next")
         for index, read_at, users in self._refreshes():
             # Only `auto` reads the events since the refresh, which differ for each probe.
             size = 1 if options.strategy == "auto" else BLOCK

@@ -1,9 +1,12 @@
 """What an evaluation returns, and its figures as text."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from graphrec.evaluation.options import PROTOCOLS, EvaluationOptions
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 ResultRow = dict[str, Any]
 
@@ -18,11 +21,18 @@ LABELS = {
     "novelty": "novelty",
     "tus": "TUS",
     "irs": "IRS",
+    "gini": "Gini",
     "reach": "reach",
+    "small_share": "small",
+    "top_share": "top",
+    "within_share": "within",
 }
 ACCURACY = ("ndcg", "precision", "recall", "f_measure", "map", "coverage")
-BEYOND_ACCURACY = ("position", "novelty", "tus", "irs", "reach")
+BEYOND_ACCURACY = ("position", "novelty", "tus", "irs")
+EXPOSURE = ("gini", "reach", "small_share", "top_share", "within_share")
 OF_PAIRS = ("f_measure", "precision", "recall", "coverage")
+NO_RULES_CELL = "{}"
+EXISTING = "existing follows"
 NEAR_BEST = "cannot be told from the best with this many users"
 
 
@@ -34,6 +44,25 @@ class Evaluation(list[ResultRow]):
         self.setup = setup
         self.notes: list[str] = []
         """What was left out or changed to suit the data."""
+        self.per_user: pa.Table | None = None
+        """Each strategy's scores for each tested user. None with `pairs`, which ranks nothing."""
+        self.per_group: pa.Table | None = None
+        """With `by`, each strategy's figures for each group. The largest is first, missing values last."""
+        self.rule_pairs: list[tuple[ResultRow, ResultRow]] = []
+        """With `rules`, each strategy's row under the rules in force, and its row under the new ones."""
+
+    def groups_of(self, place: int, most: int | None = None) -> list[ResultRow]:
+        """The rows of `per_group` for the strategy at this place: all, or the `most` largest groups and
+        the accounts without a value."""
+        if self.per_group is None:
+            return []
+        rows = self.per_group.slice(place * self.group_count, self.group_count)
+        rest = rows.slice(most or len(rows))
+        return [*rows.slice(0, most).to_pylist(), *rest.filter(rest["group"].is_null()).to_pylist()]
+
+    @property
+    def group_count(self) -> int:
+        return 0 if self.per_group is None else len(self.per_group) // len(self)
 
     @property
     def caption(self) -> str:
@@ -47,6 +76,9 @@ class Evaluation(list[ResultRow]):
         if setup.protocol != "pairs":
             conditions += ["strangers only"] * first["strangers"] + ["filtered"] * bool(first["filter"])
             conditions += [f"diversity {first['diversity']:g}"] * bool(first["diversity"])
+            conditions += [f"with --{name}" for name in ("where", "only") if first[name]]
+            if any(row["rules"] != NO_RULES_CELL for row in self if not row["under_new_rules"]):
+                conditions.append("under the store's rules")
             conditions.append(f"k = {first['k']}")
         listed = ", ".join([*conditions, f"seed {setup.seed}"])
         name = "next-follow" if setup.protocol == "next" else setup.protocol
@@ -55,20 +87,7 @@ class Evaluation(list[ResultRow]):
     @property
     def parts(self) -> list[list[str]]:
         """The ablation table as text: each kind of data, what it adds, and the interval. Largest first."""
-        return [
-            [row["without"], f"{row['adds']:+.3f}", f"{row['adds_low']:+.3f} to {row['adds_high']:+.3f}"]
-            for row in reversed(self)
-            if row.get("without")
-        ]
-
-
-def common_columns(setup: EvaluationOptions, users: int) -> ResultRow:
-    return {
-        "protocol": setup.protocol,
-        "measures": PROTOCOLS[setup.protocol],
-        "seed": setup.seed,
-        "users": users,
-    }
+        return [[row["without"], *change(row, "adds")] for row in reversed(self) if row.get("without")]
 
 
 def figure(row: ResultRow, metric: str, end: str = "") -> str:
@@ -78,4 +97,12 @@ def figure(row: ResultRow, metric: str, end: str = "") -> str:
 
 
 def interval(row: ResultRow, metric: str) -> str:
-    return "" if row[metric] is None else f"{figure(row, metric, '_low')}–{figure(row, metric, '_high')}"
+    is_known = row[f"{metric}_low"] is not None
+    return f"{figure(row, metric, '_low')}–{figure(row, metric, '_high')}" if is_known else ""
+
+
+def change(row: ResultRow, key: str) -> list[str]:
+    """A difference and its interval, with their signs."""
+    if row[key] is None:
+        return ["-", ""]
+    return [f"{row[key]:+.3f}", f"{row[f'{key}_low']:+.3f} to {row[f'{key}_high']:+.3f}"]

@@ -1,6 +1,5 @@
 """One evaluation, from options as typed to its figures and files. The store is only read."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -9,15 +8,19 @@ from typing import Any
 
 import pyarrow as pa
 
-from graphrec.errors import NoQueryError, OptionError, OutputError
+from graphrec.errors import NoQueryError
 from graphrec.evaluation import (
     ablation,
+    checks,
     compared_strategies,
     leaderboard,
     pair_classification,
+    provenance,
     replay,
+    rule_notices,
     splits,
 )
+from graphrec.evaluation.checks import FileName
 from graphrec.evaluation.compared_strategies import ComparedStrategy, StrategyChoice
 from graphrec.evaluation.options import EvaluationOptions
 from graphrec.evaluation.results import Evaluation
@@ -26,11 +29,9 @@ from graphrec.files import output
 from graphrec.index import Index
 from graphrec.index.directory import IndexDirectory
 from graphrec.index.snapshot import Snapshot
-from graphrec.options import FILTER_OPTIONS, SOURCES, STRATEGIES, Options
+from graphrec.options import SOURCES, STRATEGIES, Options
 from graphrec.progress import Advance, Progress
 from graphrec.strategies.ranking import chosen_source
-
-_READ_BY_PAIRS = {"filter", "source", *FILTER_OPTIONS}
 
 
 class _NoticeRecorder(Progress):
@@ -54,39 +55,48 @@ class _NoticeRecorder(Progress):
 def evaluate(
     index_directory: IndexDirectory,
     strategy: StrategyChoice | Iterable[StrategyChoice] | None = None,
-    out: str | os.PathLike[str] | None = None,
-    report: str | os.PathLike[str] | None = None,
+    out: FileName | None = None,
+    report: FileName | None = None,
+    per_user: FileName | None = None,
+    per_group: FileName | None = None,
     **asked: Any,
 ) -> Evaluation:
     setup, given = EvaluationOptions.of(asked)
     strategies = [strategy] if isinstance(strategy, str) or callable(strategy) else list(strategy or ())
     options = Options.of(**{"k": setup.k, **given})
     if setup.protocol == "pairs":
-        _check_pairs_options({"strategy": strategies, "grid": setup.grid, **given})
+        of_rankings = {"grid": setup.grid, "by": setup.by, "rules": setup.new_rules is not None}
+        checks.check_pairs_options({"strategy": strategies, "per-user": per_user, **of_rankings, **given})
     elif not strategies and not setup.grid and given.keys() & set(STRATEGIES[str(options.strategy)]):
         strategies = [options.strategy]  # as in `recommend`, an option of one strategy chooses it
-    compared_strategies.from_names(strategies, options, ())  # a mistyped name fails before the graph is read
-    _check_files(out, report)
+    checks.check_options_act(strategies, setup, options)
+    checks.check_files(setup, out, per_user, per_group, report)
 
     progress, index = _NoticeRecorder(index_directory.progress), index_directory.fresh()
-    if options.source:
-        chosen_source(index, options)
+    store = index_directory.store
+    options = replace(checks.resolved(options, setup, index), rules=store.rules())
     snapshot = splits.with_interaction_fallback(index.snapshot, progress)
     if setup.protocol == "pairs":
         split, result = None, pair_classification.sweep(snapshot, setup, options, progress)
     else:
         make_split = replay.make_replay if setup.protocol == "next" else splits.make_split
-        split = make_split(index_directory.store, snapshot, setup, options, progress)
+        split = make_split(store, snapshot, setup, options, progress)
         compared = _strategies_to_compare(split.index, strategies, setup, options, progress)
-        result = leaderboard.compare(split, compared, progress)
+        result = leaderboard.compare(split, compared, snapshot.ties["follows"], progress)
+        for notice in rule_notices.notices(split, result):
+            progress.notice(notice)
+    origin = provenance.origin_columns(index.snapshot)
+    for row in result:
+        row |= origin
     result.notes = progress.notes
-    if out:
-        table = pa.Table.from_pylist(result)
-        output.write_tables(Path(out), table.schema, [table])
+    tables = ((out, pa.Table.from_pylist(result)), (per_user, result.per_user), (per_group, result.per_group))
+    for path, table in tables:
+        if path and table is not None:
+            output.write_tables(Path(path), table.schema, [table])
     if report:
         holdout = replace(setup, protocol="holdout")
-        unfiltered = Options(k=holdout.k, source=options.source)
-        split = split or splits.make_split(index_directory.store, snapshot, holdout, unfiltered, progress)
+        unfiltered = Options(k=holdout.k, source=options.source, rules=options.rules)
+        split = split or splits.make_split(store, snapshot, holdout, unfiltered, progress)
         _write_report(Path(report), result, split, index, snapshot, progress)
     return result
 
@@ -113,8 +123,11 @@ def _strategies_to_compare(
         compared = [one for one in compared if one.strategy != "auto"]
         compared += [ComparedStrategy(auto, without=kind) for kind in (None, *kinds)]
     compared = compared or compared_strategies.default_strategies(options, index)
-    for name in sorted(set.intersection(*(set(each.options.unused) for each in compared))):
-        progress.notice(f"--{name} has no effect on these strategies.")
+    for name, owner in checks.changed_options(options).items():
+        if any(name in each.options.unused for each in compared):
+            progress.notice(f"--{name} is an option of {owner}, so the other strategies run without it.")
+    if setup.new_rules is not None:
+        return [each for one in compared for each in (one, one.under(setup.new_rules))]
     return compared
 
 
@@ -135,39 +148,23 @@ def _write_report(
     """The page always has a leaderboard, the facet grid and the filter's sweep. Runs the missing ones."""
     from graphrec.evaluation import report  # matplotlib is slow to import
 
-    options = split.options
+    options, follows = split.options, snapshot.ties["follows"]
     if result.setup.protocol == "pairs":
         swept = result
-        ranked = leaderboard.compare(
-            split, compared_strategies.default_strategies(options, split.index), progress
-        )
+        defaults = compared_strategies.default_strategies(options, split.index)
+        ranked = leaderboard.compare(split, defaults, follows, progress)
     else:
         pairs = EvaluationOptions("pairs", sample=split.setup.sample, seed=split.setup.seed)
         swept = pair_classification.sweep(snapshot, pairs, options, progress)
         ranked = result
-    facets = [row for row in ranked if row["grid"] == "facets"]
+    facets = [row for row in ranked if row["grid"] == "facets" and not row["under_new_rules"]]
     if not facets and split.index.sources:
         cells = _available_cells("facets", split.index, options, progress)
-        facets = leaderboard.compare(split, cells, progress)
+        facets = leaderboard.compare(split, cells, follows, progress)
     with progress.step("Drawing the report"):
-        page = report.page(ranked, facets, swept, index, progress.notes)
+        settings = provenance.option_columns(options) | provenance.option_columns(ranked.setup)
+        settings |= {"strategy": None, "horizon": options.horizon or ranked.setup.horizon}
+        settings |= {name: result[0][name] for name in ("version", "data_hash")}
+        page = report.page(ranked, facets, swept, index, progress.notes, settings)
     with output.atomic_write(path) as draft:
         draft.write_text(page, encoding="utf-8")
-
-
-def _check_pairs_options(given: dict[str, Any]) -> None:
-    if others := [name for name, value in given.items() if value and name not in _READ_BY_PAIRS]:
-        raise OptionError(
-            f"--protocol pairs tests the filter alone, and ranks nothing. Leave out --{others[0]}."
-        )
-
-
-def _check_files(out: str | os.PathLike[str] | None, report: str | os.PathLike[str] | None) -> None:
-    """Refuses a path that cannot be written before the minutes of work, not after them."""
-    if out:
-        output.format_of(Path(out))
-    if report and Path(report).suffix.lower() not in (".html", ".htm"):
-        raise OptionError(f"The report is a web page. End the name of {report} in .html.")
-    for path in map(Path, filter(None, (out, report))):
-        if path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
-            raise OutputError(f"Cannot write {path}. Name a file in a folder that exists and is writable.")

@@ -21,6 +21,7 @@ from graphrec.profiles.neighbourhoods import Neighbourhoods
 from graphrec.progress import Progress
 from graphrec.ranker import interaction_fallback
 from graphrec.recommending import flow
+from graphrec.rules import NO_RULES
 from graphrec.store import Store
 from graphrec.strategies import eligibility
 
@@ -43,6 +44,16 @@ class Split:
     """Gives the ground truth of some users, a row for each."""
     options: Options
 
+    @property
+    def accounts_tested(self) -> Array:
+        """The account of each of `users`."""
+        return self.users
+
+    @property
+    def moments(self) -> Array | None:
+        """When each of `users` is tested, if that differs."""
+        return None
+
     def people(self, users: Array) -> Neighbourhoods:
         return Neighbourhoods(self.index, users, keep_friends=self.setup.protocol != "holdout")
 
@@ -52,10 +63,18 @@ class Split:
         return (block for _, block in blocks)
 
     def targets(self, users: Array) -> Matrix:
-        """The relevant accounts that are eligible. One that `--filter` rejects stays, and so is a miss."""
-        exclusions = eligibility.exclusions_for(self.people(users), replace(self.options, filter=None))
+        """The relevant accounts that are eligible. One that `--filter` rejects stays, and so is a miss.
+
+        So does one that only one of two compared sets of rules bars, or barring it would cost nothing.
+        """
+        people, unruled = self.people(users), replace(self.options, filter=None, rules=NO_RULES)
+        exclusions = eligibility.exclusions_for(people, unruled)
         reachable = sparse.without(sparse.compact(self.relevant(users)), exclusions.barred)
-        return sparse.keep_columns(reachable, ~exclusions.hidden[0])
+        reachable = sparse.keep_columns(reachable, ~exclusions.hidden[0])  # one row, without rules or filter
+        allowed = people.visible(reachable, self.options.rules)
+        if self.setup.new_rules is None:
+            return allowed
+        return sparse.binary(sparse.compact(allowed + people.visible(reachable, self.setup.new_rules)))
 
 
 def make_split(
@@ -212,8 +231,9 @@ def users_with_targets(split: Split) -> Array:
         if 0 < split.setup.sample <= len(found):
             break
     if not found:
+        narrowed = " under the rules, --where and --only" * split.options.is_narrowed
         raise NoQueryError(
-            "No tested user has anyone to find who could be suggested. "
+            f"No tested user has anyone to find who could be suggested{narrowed}. "
             "Try without --strangers, with a larger --sample, or load more follows."
         )
     return np.sort(found[: split.setup.sample or None])

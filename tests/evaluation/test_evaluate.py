@@ -66,12 +66,12 @@ def test_it_is_repeatable_and_changes_nothing(graph):
 def test_the_default_is_a_leaderboard_on_hidden_follows(run):
     printed = run("--json")
     rows = json.loads(printed.out)
-    assert {"auto", "fof", "popular", "pagerank", "salsa", "facet", "ensemble"} <= {
+    assert {"auto", "fof", "popular", "random", "pagerank", "salsa", "facet", "ensemble"} <= {
         r["strategy"] for r in rows
     }
     assert [row["ndcg"] for row in rows] == sorted((row["ndcg"] for row in rows), reverse=True)
     assert {(row["protocol"], row["k"]) for row in rows} == {("holdout", 10)}
-    assert all(row[f"{m}_low"] <= row[m] <= row[f"{m}_high"] for row in rows for m in LABELS)
+    assert all(row[f"{m}_low"] <= row[m] <= row[f"{m}_high"] for row in rows for m in LABELS if m in row)
     assert f"{len(rows)} of {len(rows)}: " in printed.err
     assert "2 or more are tested" in printed.err
 
@@ -168,7 +168,7 @@ def test_the_report_is_whole_and_self_contained_and_names_stay_text(full, tmp_pa
         rows = graph.evaluate(odd, grid="profiles", source="tags", report=tmp_path / "report.html")
     page = Page(tmp_path / "report.html")
     assert len(rows) == 8
-    assert page.tags.count("svg") == 5 and "script" not in page.tags and odd.__name__ in page.text
+    assert page.tags.count("svg") == 6 and "script" not in page.tags and odd.__name__ in page.text
     assert all(link.startswith("#") for link in page.links)
     assert "facet tags F6 tertiary" in page.text and "popularity+activity" in page.text
 
@@ -194,6 +194,17 @@ def test_a_report_of_the_pairs_protocol_on_follows_alone(embedded, tmp_path):
         ("--split date", "No follow has a date"),
         ("--protocol thesis --newcomers", "need --protocol holdout"),
         ("--protocol pairs --strategy fof", "Leave out --strategy"),
+        ("--protocol pairs --by team", "Leave out --by"),
+        ("--protocol pairs --per-user u.csv", "Leave out --per-user"),
+        ("--protocol thesis --split random", "need --protocol holdout"),
+        ("--strategy fof --niche", "--niche has no effect on these strategies"),
+        ("--grid facets --facet F1", "--facet has no effect on these strategies"),
+        ("--ablation --source tags", "Leave out --source"),
+        ("--by team", "No account has the attribute `team`"),
+        ("--where team=a", "No account has the attribute `team`"),
+        ("--rules no-such.toml", "Cannot read no-such.toml"),
+        ("--per-group g.csv", "--by"),
+        ("--out a.csv --per-user a.csv", "a file of their own"),
         ("--out figures.doc", "Cannot tell the format"),
         ("--report page.pdf", ".html"),
         ("--report no/such/folder/page.html", "Cannot write"),

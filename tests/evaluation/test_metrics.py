@@ -76,10 +76,18 @@ def test_intervals_agree_with_scipy_and_skip_users_without_a_value():
 
 
 def test_reach_counts_each_account_once():
-    found = bootstrap.summary(
-        {"reach": bootstrap.resampled_reach(np.array([[0, 1], [1, 5], [7, -1]]), 10, 0)}
-    )
+    found = bootstrap.summary(bootstrap.resampled_spread(np.array([[0, 1], [1, 5], [7, -1]]), 10, 0))
     assert found["reach_low"] < found["reach"] == 0.4 < found["reach_high"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_gini_is_half_the_relative_mean_difference_with_the_accounts_never_shown(seed):
+    lists = random_lists(np.random.default_rng(seed), 12, 5)
+    counts = [int((lists == account).sum()) for account in range(SIZE + 7)]
+    found = bootstrap.summary(bootstrap.resampled_spread(lists, len(counts), 0))
+    expected = mean(abs(a - b) for a in counts for b in counts) / (2 * mean(counts))
+    assert (found["gini"], found["top_share"]) == pytest.approx((expected, max(counts) / 12), abs=1e-6)
+    assert found["gini_low"] < found["gini"] < found["gini_high"]
 
 
 def test_a_small_steady_gap_is_told_from_noise():
