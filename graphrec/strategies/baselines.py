@@ -51,8 +51,16 @@ def trusted(request: Request) -> Ranking:
 
 def random(request: Request) -> Ranking:
     """Any eligible accounts, with equal chances. It is the floor that an evaluation compares with."""
-    hashes = request.index.accounts.hashes
-    rows = [sparse.compact(draws.uniform(user[None], hashes[None])) for user in request.people.hashes]
+    hashes, barred, hidden = (
+        request.index.accounts.hashes,
+        request.exclusions.barred,
+        request.exclusions.hidden,
+    )
+    rows = []
+    for at, user in enumerate(request.people.hashes):  # one at a time, since each has a lot for every account
+        lots = sparse.compact(draws.uniform(user[None], hashes[None]))
+        own = barred[[at]], hidden[at % len(hidden)][None]
+        rows.append(products.largest(sparse.identity(1), lots, request.depth, *own))
     return request.best_of(sparse.stacked(rows), Ground.ANY)
 
 

@@ -2,7 +2,6 @@
 
 import re
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -25,6 +24,7 @@ from graphrec.errors import (
     ReadOnlyError,
     UnknownUserError,
 )
+from graphrec.version import version
 from graphrec.web.api import routes
 from graphrec.web.metrics import Metrics
 from graphrec.web.middleware import AccessMiddleware, problem
@@ -36,7 +36,7 @@ STATIC = Path(__file__).with_name("static")
 async def create_app(state: ServerState) -> ASGIApp:
     """Returns the application warmed up. Call it on the event loop that will serve."""
     # No /docs: FastAPI's pages for it load their scripts from another site.
-    app = FastAPI(title="graphrec", version=version("graphrec"), docs_url=None, redoc_url=None)
+    app = FastAPI(title="graphrec", version=version(), docs_url=None, redoc_url=None)
     metrics = Metrics(state)
     app.include_router(routes(state, metrics))
     app.mount("/static", StaticFiles(directory=STATIC))
