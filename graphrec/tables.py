@@ -189,6 +189,8 @@ class Rows:
     data: pa.Table = field(repr=False)
     presumed: bool = False
     """Such rows only fill what is still unknown of those that the load names otherwise."""
+    has_all_attributes: bool = False
+    """Whether a sync of these users also clears the attributes that no cell names. True of an export."""
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,9 @@ def show_summary(summary: "Summary") -> None:
     headers = ("added", "changed", "unchanged", "removed")
     rows = ([name, *(f"{getattr(change, h):,}" for h in headers)] for name, change in summary.tables.items())
     show_table(("table", *headers), rows, right=headers)
+    for name, each in summary.attributes.items():
+        counts = f"{each.users:,} with a value, {each.changed:,} changed, {each.cleared:,} cleared"
+        say(f"Attribute `{name}` of users: {counts}.")
     for flag, lifted in summary.loosened.items():
         say(f"Accounts that lose their `{flag}` setting: {lifted.accounts:,} ({lifted.blank:,} blank).")
     if summary.kept:

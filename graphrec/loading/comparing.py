@@ -96,7 +96,7 @@ def _merged(table: Table, column: str, supplied: bool, synced: bool) -> str:
         return new
     if (table.name, column) == ("follows", "key"):
         old = f"nullif({old}, '{UNCONFIRMED}')"
-    if not supplied:
+    if not supplied or column == "attributes":  # see `attribute_cells.py`
         return old
     if (table.name, column) == ("impressions", "clicked"):  # data from before a click cannot take it back
         return f"coalesce({new} OR {old}, {new}, {old})"

@@ -1,11 +1,11 @@
-"""What a load changes in the history of accounts and interactions. Call it when all tables are compared."""
+"""What a load changes in the history of accounts, tags and interactions. Call it when all is compared."""
 
 from datetime import datetime
 
 import pyarrow as pa
 
 from graphrec.loading.staging import Staging
-from graphrec.store import accounts, history
+from graphrec.store import accounts, declared_tags, history
 from graphrec.store.base import Reader
 from graphrec.store.consent import OPT_OUTS
 from graphrec.store.history import AsOf, HistoryEntry
@@ -21,12 +21,29 @@ def changes(
     if as_of.is_given and not sync:
         given = s.table("SELECT * EXCLUDE seq FROM users_in WHERE seq >= 0").to_pylist()
         new |= {entry for row in given if (entry := accounts.load_entry(row, as_of.at)).key}
+    tagged = _of_tags(s, as_of.at) if as_of.is_given and not sync and "user_tags" in s.present else set()
     if store is None:
-        return set(), new
+        return set(), new | tagged
     ids = departing["id"].combine_chunks()
     held = history.entries(pa.concat_tables([store.rows("history", ids), history.incoming(store, ids)]))
     gone = {each for each in held if each.kind not in (*LASTING, *OPT_OUTS)}
-    return gone | _of_earlier_loads(s, store, new, as_of.at) | _of_removed_interactions(s, store), new
+    gone |= _of_earlier_loads(s, store, new, as_of.at) | _of_earlier_tags(store, tagged)
+    return gone | _of_removed_interactions(s, store), new | tagged
+
+
+def _of_tags(s: Staging, as_of: datetime) -> set[HistoryEntry]:
+    given = s.table(
+        """SELECT "user", list(tag) AS tags FROM user_tags_in SEMI JOIN user_tags_new USING ("user", tag)
+        GROUP BY ALL"""
+    )
+    return {declared_tags.load_entry(row["user"], row["tags"], as_of) for row in given.to_pylist()}
+
+
+def _of_earlier_tags(store: Reader, new: set[HistoryEntry]) -> set[HistoryEntry]:
+    """Those whose tags this load gives again."""
+    given = {each.user: declared_tags.loaded_in(each) for each in new}
+    earlier = filter(declared_tags.loaded_in, history.own(store, sorted(given)))
+    return {each for each in earlier if declared_tags.loaded_in(each) <= given[each.user]}
 
 
 def _of_earlier_loads(

@@ -4,13 +4,21 @@ from datetime import datetime
 
 import pyarrow as pa
 
-from graphrec.loading import block_records, consent, departures, history_entries, ignored_rows, ties
+from graphrec.loading import (
+    attribute_cells,
+    block_records,
+    consent,
+    departures,
+    history_entries,
+    ignored_rows,
+    ties,
+)
 from graphrec.loading.comparing import compare, counted
 from graphrec.loading.newer_events import NewerEvents
 from graphrec.loading.staging import Staging
 from graphrec.loading.suggestions import drop_outdated, withdraw
 from graphrec.loading.summary import Summary, TableChange
-from graphrec.store import Store
+from graphrec.store import Store, fields
 from graphrec.store.history import AsOf
 from graphrec.tables import BOOKKEEPING, LASTING, TABLES, TIES
 
@@ -42,6 +50,7 @@ class Merge:
         returned = set()
         if "users" in s.present:
             self._compare("users")
+            attribute_cells.merge(s, self.sync)
             newer.keep_users()
             returned = departures.restore_opt_outs(s, store) if store else set()
         departures.settle(s)
@@ -52,6 +61,8 @@ class Merge:
                 self._compare(name)
         if "tweets" in s.present:
             newer.keep_posts_withdrawn()
+        if "user_tags" in s.present:
+            newer.keep_tags()
         if "interactions" in s.present:
             newer.keep_interactions()
         kept, excluded = ties.settle(s, store, self.as_of, self.synced, newer.events, self._compare)
@@ -66,7 +77,9 @@ class Merge:
         if "suggested" in s.present:
             self._compare("suggested")
         loosened = consent.loosened(s) if "users" in self.synced else {}
-        return Summary(self._changes(), self_links, forgotten, loosened, kept + newer.kept, excluded)
+        kept += newer.kept
+        attributes = attribute_cells.counted(s)
+        return Summary(self._changes(), self_links, forgotten, loosened, kept, excluded, attributes)
 
     @property
     def changes_history(self) -> bool:
@@ -78,11 +91,22 @@ class Merge:
     def syncs(self, before: dict[str, datetime]) -> dict[str, datetime]:
         """As `Marker.syncs`. A later load of older data takes a table back to its own moment."""
         supplied, at = self.staging.supplied, self.as_of.at
-        columns = [f"users.{column}" for column in supplied.get("users", ())]
+        given = self._given_fields(before)
+        columns = [f"users.{field}" for field in given]
+        before = before | {f"users.{f}": then for f in given if (then := fields.synced_at(before, f))}
         rewound = (*supplied, *columns) if self.sync or self.as_of.is_exact else ()
         syncs = {name: min(then, at) if name in rewound else then for name, then in before.items()}
-        settled = [*self.synced & {*TIES, "interactions"}, *columns] if self.sync else []
+        settled = [*self.synced & {*TIES, "interactions", "user_tags"}, *columns] if self.sync else []
         return syncs | dict.fromkeys(settled if self.as_of.is_exact else (), at)
+
+    def _given_fields(self, syncs: dict[str, datetime]) -> set[str]:
+        """Of `users`. `attributes` itself is one only if the input has them all."""
+        s = self.staging
+        given = s.supplied.get("users", set()) - {"attributes"} | {*map(fields.of_attribute, s.attributes)}
+        if s.has_all_attributes:
+            earlier = (name.removeprefix("users.") for name in syncs if name.startswith("users.attributes"))
+            given |= {"attributes", *earlier}
+        return given
 
     def _compare(self, name: str) -> None:
         s, spared = self.staging, "false"

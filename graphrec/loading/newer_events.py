@@ -1,11 +1,11 @@
-"""Keeps a load from overruling newer events about users, posts and interactions. Ties have `ties.py`."""
+"""Keeps a load from overruling newer events, except those about ties, which have `ties.py`."""
 
 import pyarrow as pa
 
 from graphrec.loading.comparing import find_changed
 from graphrec.loading.staging import Staging, same
-from graphrec.store import history
-from graphrec.store.accounts import newer_columns
+from graphrec.store import declared_tags, fields, history
+from graphrec.store.accounts import newer_fields
 from graphrec.store.base import Reader
 from graphrec.store.consent import OPT_OUTS, loses_posts
 from graphrec.store.history import AsOf, HistoryEntry
@@ -33,17 +33,32 @@ class NewerEvents:
             return
         s.keep("present", pa.table({"id": known_to_exist(self.events)}))
         self._spare("users", "o.id IN (FROM present)")
-        columns = newer_columns(self.events, self._as_of.at)
-        s.keep("edited", as_arrow("users", id=list(columns)))
-        old = {row["id"]: row for row in s.table("FROM users_old SEMI JOIN edited USING (id)").to_pylist()}
+        newer = newer_fields(self.events, self._as_of.at)
+        s.keep("edited", as_arrow("users", id=list(newer)))
+        held = map(fields.of_row, s.table("FROM users_old SEMI JOIN edited USING (id)").to_pylist())
+        kept = {old["id"]: {field: old.get(field) for field in newer[old["id"]]} for old in held}
         loaded = s.table("FROM users_changed SEMI JOIN edited USING (id)").to_pylist()
-        rows = [row | {column: old[row["id"]][column] for column in columns[row["id"]]} for row in loaded]
+        rows = [fields.applied(row, kept[row["id"]]) for row in loaded]
         if overruled := [row for row, given in zip(rows, loaded, strict=True) if row != given]:
             self.kept += len(overruled)
             s.keep("overruled", pa.Table.from_pylist(overruled, _USERS.schema))
             s.delete("users_new WHERE id IN (SELECT id FROM overruled)")
             s.run("INSERT INTO users_new SELECT *, false FROM overruled")
             find_changed(s, "users")
+
+    def keep_tags(self) -> None:
+        """An event gave all of a user's tags, so older data neither adds nor removes any."""
+        s, is_retagged = self._s, '"user" IN (FROM retagged)'
+        if not (users := declared_tags.replaced_since(self.events, self._as_of.at)):
+            return
+        s.keep("retagged", as_arrow("users", id=users))
+        self.kept += s.delete(f"user_tags_new WHERE is_new AND {is_retagged}")
+        self.kept += s.delete(f"user_tags_changed WHERE {is_retagged}")
+        s.run(
+            f"""UPDATE user_tags_new n SET weight = o.weight FROM user_tags_old o
+            WHERE {same(("user", "tag"), "n", "o")} AND o.{is_retagged}"""
+        )
+        self._spare("user_tags", f"o.{is_retagged}")
 
     def keep_posts_withdrawn(self) -> None:
         """An opt-out took the posts, and data from before it must not bring them back."""

@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from graphrec.attributes import as_cell, checked_cell
 from graphrec.errors import InputError
 from graphrec.files.scratch import scratch
 from graphrec.store.derived_links import map_distinct, with_canonical_ids
@@ -56,11 +57,16 @@ class Staging:
         """For each table and set of columns, the staged table of their values."""
         self.present: set[str] = set()
         self.presumed: set[str] = set()
+        self.attributes: set[str] = set()
+        """The attributes that the input names, even if only with empty values."""
+        self.has_all_attributes = False
         self._seq = 0
 
     def add(self, batch: Batch) -> None:
         table = _known_table(batch)
         data = _normalised(_typed(table, batch))
+        if isinstance(batch, Rows) and "attributes" in data.column_names:
+            data = _replaced(data, "attributes", self._attribute_cells(data["attributes"], batch))
         data = data.append_column("seq", pa.array(np.arange(len(data), dtype=np.int64) + self._seq))
         self._seq += len(data)
         self.declare(table.name)
@@ -82,6 +88,20 @@ class Staging:
                 self.keep(known[columns], data.slice(0, 0))
             target = known[columns]
         self.run(f"INSERT INTO {target} BY NAME FROM data", data=data)
+
+    def _attribute_cells(self, cells: pa.ChunkedArray, batch: Rows) -> pa.Array:
+        """As they are stored. Notes the attributes that they name."""
+
+        def stored(cell: str) -> str | None:
+            given = checked_cell(cell)
+            self.attributes.update(() if batch.presumed else given)
+            return as_cell(given)
+
+        self.has_all_attributes |= batch.has_all_attributes
+        try:
+            return map_distinct(cells, stored, TEXT)
+        except ValueError as error:
+            raise InputError(f"A cell of `attributes` in `users` {error}.") from None
 
     def digests(self, sync: bool) -> tuple[str, ...]:
         """A hash of each table's rows, in any order, by which a rerun of an interrupted load is known."""

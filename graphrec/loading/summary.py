@@ -38,6 +38,15 @@ class Loosening:
 
 
 @dataclass(frozen=True)
+class AttributeChange:
+    users: int
+    """How many of the load's users have it afterwards."""
+    changed: int
+    """Those of them who had another value."""
+    cleared: int
+
+
+@dataclass(frozen=True)
 class Summary:
     tables: dict[str, TableChange] = field(default_factory=dict)
     """What a removed user or list takes along is counted too."""
@@ -51,6 +60,7 @@ class Summary:
     """Rows that the load would have added, changed or removed, had an event not been newer than its data."""
     excluded: int = 0
     """Follows and requests dropped because of a block, and requests because of a follow."""
+    attributes: dict[str, AttributeChange] = field(default_factory=dict)
 
     @property
     def changes_anything(self) -> bool:

@@ -12,9 +12,9 @@ from graphrec.loading.merge import Merge
 from graphrec.loading.newer_events import known_to_exist
 from graphrec.loading.staging import Staging, quoted
 from graphrec.loading.ties import after_events
-from graphrec.store import Store, accounts, derived_links, history, stale_suggestions
+from graphrec.store import Store, accounts, declared_tags, derived_links, fields, history, stale_suggestions
 from graphrec.store.base import Reader, Write
-from graphrec.tables import LASTING, RECORDABLE, TABLES, TIES
+from graphrec.tables import LASTING, RECORDABLE, TABLES, TEXT, TIES
 
 _ORPHANING = ("unlink_", *(f"{table}/delete" for table in ("tweets", "lists", "user_tags", *LASTING)))
 
@@ -28,6 +28,9 @@ def plan(merge: Merge, unfinished: list[str]) -> list[Write]:
     tables = [name for name in TABLES if name in staging.present - {"users", "departed"}]
     puts = {name: list(_puts(staging, name, merge.rechecks_suggestions)) for name in tables}
     deletions = {name: [_deletion(staging, name)] for name in reversed(tables)}
+    for planned in (puts, deletions) if "user_tags" in tables else ():
+        rebase = partial(_unless_retagged, as_of, planned is puts)
+        planned["user_tags"] = [replace(write, rebase=rebase) for write in planned["user_tags"]]
 
     def taken(writes: dict[str, list[Write]], *names: str) -> list[Write]:
         return [write for name in names for write in writes.pop(name, ())]
@@ -94,11 +97,16 @@ def _only_changed_cells(old: pa.Table, as_of: datetime, reader: Reader, rows: pa
     was = {row["id"]: row for row in old.filter(pc.is_in(old["id"], rows["id"])).to_pylist()}
     now = accounts.AccountChanges(reader, rows["id"].to_pylist())
     for row in rows.select(old.column_names).to_pylist():
-        before = was.get(row["id"], {})
-        now.load(
-            row["id"], {column: cell for column, cell in row.items() if cell != before.get(column)}, as_of
-        )
+        now.load(row["id"], fields.changed(was.get(row["id"], {}), row), as_of)
     return now.writes()
+
+
+def _unless_retagged(as_of: datetime, adds: bool, reader: Reader, rows: pa.Table) -> list[Write]:
+    """An event may have replaced a user's tags while the load ran. An older one may have added the same."""
+    own = history.own(reader, pc.unique(rows["user"]).to_pylist())
+    retagged = pa.array(declared_tags.replaced_since(own, as_of), TEXT)
+    statements = ("user_tags/delete", *["user_tags/create"] * adds)
+    return [Write(statements, rows.filter(pc.invert(pc.is_in(rows["user"], retagged))))]
 
 
 def _deletion(staging: Staging, table: str) -> Write:

@@ -1,11 +1,12 @@
 """The fields of each type of event. `events.checked` checks by them, and OpenAPI is made from them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from numbers import Integral, Real
 from typing import Any
 
+from graphrec import attributes
 from graphrec.tables import (
     COUNT,
     FLAG,
@@ -18,12 +19,14 @@ from graphrec.tables import (
     naive_utc,
     utc_now,
 )
+from graphrec.text import normalise_tag
 from graphrec.text.ids import canonical
 from graphrec.text.spelling import whole_characters
 
 MAX_TEXT = 100_000
 MAX_NAME = 100
 MAX_NUMBER = 10**12
+MAX_TAGS = 1_000
 CLOCK_LEAD = timedelta(days=1)
 """How far a site's clock may be ahead of ours."""
 
@@ -37,6 +40,14 @@ class Field:
 
     def about(self, description: str, is_required: bool = False) -> "Field":
         return replace(self, schema=self.schema | {"description": description}, is_required=is_required)
+
+
+class BadItemError(ValueError):
+    """For an object or a list, of which the message should show only the item at fault."""
+
+    def __init__(self, cause: str, item: object) -> None:
+        super().__init__(cause)
+        self.item = item
 
 
 def _text(limit: int) -> Field:
@@ -79,6 +90,38 @@ def _flag(value: Any) -> bool:
     return bool(value)
 
 
+def _attributes(given: Any) -> dict[str, str | None]:
+    if not isinstance(given, Mapping):
+        raise ValueError('must be an object such as {"workspace": "w1"}')
+    if len(given) > attributes.MAX_NAMES:
+        raise BadItemError(f"must have up to {attributes.MAX_NAMES} names", len(given))
+    found = {}
+    for name, value in given.items():
+        try:
+            attributes.checked_name(name)
+        except ValueError as error:
+            raise BadItemError(f"must have names that are {error}", name) from None
+        try:
+            found[name] = attributes.checked_value(value)
+        except ValueError as error:
+            raise BadItemError(f"must give `{name}` as {error}", value) from None
+    return found
+
+
+def _tags(given: Any) -> list[str]:
+    if not isinstance(given, list | tuple | set):
+        raise ValueError('must be a list such as ["jazz", "cycling"]')
+    if len(given) > MAX_TAGS:
+        raise BadItemError(f"must have up to {MAX_TAGS:,} items", len(given))
+    found = set()
+    for tag in given:
+        try:
+            found.add(_TAG.read(normalise_tag(_TAG.read(tag) or "")))  # folding can lengthen it
+        except ValueError as error:
+            raise BadItemError(f"holds an item that {error}", tag) from None
+    return sorted(found - {None})
+
+
 def parse_time(value: Any) -> datetime:
     try:
         if isinstance(value, str) and value.isdecimal() and len(value) in (10, 13):
@@ -101,8 +144,27 @@ def parse_time(value: Any) -> datetime:
 _ID = Field(account_id, {"type": ["string", "integer"]})
 _FLAG = Field(_flag, {"type": "boolean"})
 _TIME = Field(parse_time, {"type": ["string", "number"], "examples": ["2026-03-01T09:30:00Z"]})
+_TAG = _text(MAX_ID_LENGTH)
+_TAGS = Field(_tags, {"type": "array", "items": _TAG.schema, "maxItems": MAX_TAGS})
+_ATTRIBUTES = Field(
+    _attributes,
+    {
+        "type": "object",
+        "maxProperties": attributes.MAX_NAMES,
+        "propertyNames": {"minLength": 1, "maxLength": attributes.MAX_NAME_LENGTH},
+        "additionalProperties": {
+            "type": ["string", "number", "boolean", "null"],
+            "maxLength": attributes.MAX_VALUE_LENGTH,
+        },
+    },
+)
 _BY_COLUMN_TYPE = {TEXT: _text(MAX_TEXT), COUNT: _number(0), FLAG: _FLAG, TIME: _TIME}
 _PROFILE = {name: _BY_COLUMN_TYPE[TABLES["users"].columns[name]] for name in TABLES["users"].values}
+_PROFILE |= {
+    "handle": _text(MAX_ID_LENGTH),
+    "attributes": _ATTRIBUTES.about("Private values for the site's rules. They merge, and null clears one."),
+    "tags": _TAGS.about("Interests, in place of those declared so far."),
+}
 _EVERY_EVENT = {
     "type": Field(str, {"type": "string"}, is_required=True),
     "user": _ID.about("The id of the account that acts, or is shown something.", is_required=True),
@@ -119,7 +181,7 @@ FIELDS = {
     "interaction": _BETWEEN | {"kind": _text(MAX_NAME).about("Such as `reply`."), "count": _number(1)},
     "shown": _IN_A_LIST | {"clicked": _FLAG},
     "click": _IN_A_LIST,
-    "user": _EVERY_EVENT | _PROFILE | {"handle": _text(MAX_ID_LENGTH)},
+    "user": _EVERY_EVENT | _PROFILE,
 }
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from graphrec.errors import EventError
 from graphrec.options import MAX_EVENTS
-from graphrec.recording.event_fields import FIELDS, MAX_NAME
+from graphrec.recording.event_fields import FIELDS, MAX_NAME, BadItemError
 from graphrec.store.history import TICK
 from graphrec.tables import utc_now
 from graphrec.text.spelling import whole_characters
@@ -88,7 +88,8 @@ def _event(record: Any, index: int, now: datetime) -> Event:
         try:
             values[name] = None if value is None else fields[name].read(value)
         except ValueError as error:
-            raise EventError(f"`{name}` {error}, not {_shown(value)}.", index, name) from None
+            wrong = error.item if isinstance(error, BadItemError) else value
+            raise EventError(f"`{name}` {error}, not {_shown(wrong)}.", index, name) from None
     for name in fields:
         if fields[name].is_required and values.get(name) is None:
             raise EventError(f"`{kind}` needs `{name}`, an account's id.", index, name)

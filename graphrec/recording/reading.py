@@ -48,9 +48,9 @@ def unit_of_work(transaction: Transaction, events: list[Event]) -> UnitOfWork:
         return list(transaction.rows(table, pa.array(dict.fromkeys(ids).keys(), TEXT)).to_pylist())
 
     edited = {event.user for event in events if event.type == "user"}
-    return UnitOfWork(
-        stored, AccountChanges(transaction, stored.absent | edited), transaction.marker.syncs, fetch
-    )
+    retagged = {event.user for event in events if event.values.get("tags") is not None}
+    accounts = AccountChanges(transaction, stored.absent | edited, retagged)
+    return UnitOfWork(stored, accounts, transaction.marker.syncs, fetch)
 
 
 def _keys(events: list[Event], hashes: dict[str, str]) -> EventKeys:

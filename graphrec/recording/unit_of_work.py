@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from graphrec.attributes import MAX_NAMES, parsed
+from graphrec.errors import EventError
 from graphrec.options import IMPRESSION_DAYS
 from graphrec.recording import impressions
 from graphrec.recording.events import Event
@@ -66,6 +68,7 @@ class UnitOfWork:
         self._oldest = midnight(IMPRESSION_DAYS)
 
     def record(self, events: list[Event]) -> Recorded:
+        self._limit_attributes(events)
         repeated = ignored = 0
         for event in events:
             if event.id in self.event_ids:
@@ -88,6 +91,18 @@ class UnitOfWork:
         changes = (stored - now, now - stored), self.ties.changed_history(), self.accounts.changed_history()
         gone, new = (set().union(*each) for each in zip(*changes, strict=True))
         return gone, new
+
+    def _limit_attributes(self, events: list[Event]) -> None:
+        """Each event may bring new names, so only here is it known how many a user would have."""
+        held: dict[str, dict[str, Any]] = {}
+        for index, event in enumerate(events):
+            if given := event.values.get("attributes"):
+                stored = self.accounts.rows.get(event.user, {}).get("attributes")
+                before = held.get(event.user, parsed(stored))
+                held[event.user] = {name: value for name, value in (before | given).items() if value}
+                if len(held[event.user]) > max(MAX_NAMES, len(before)):
+                    cause = f"`attributes` would give this user more than {MAX_NAMES}. Clear some with null."
+                    raise EventError(cause, index, "attributes")
 
     def _is_ignored(self, event: Event) -> bool:
         return (

@@ -1,13 +1,13 @@
-"""The rules for an account, for events and loads alike. Each of its columns has its newest value."""
+"""The rules for an account, for events and loads alike. Each of its `fields` has its newest value."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
 import pyarrow as pa
 
-from graphrec.store import history, stale_reasons, stale_suggestions
+from graphrec.store import declared_tags, fields, history, stale_reasons, stale_suggestions
 from graphrec.store.base import Reader, Write
 from graphrec.store.consent import OPT_OUTS, closes, loses_posts, opt_outs
 from graphrec.store.derived_links import insertion, linked_nodes, update
@@ -17,7 +17,7 @@ from graphrec.tables import TABLES, TEXT, Row, as_arrow
 from graphrec.text.ids import digests
 
 _USERS = TABLES["users"]
-_PROFILE = {"handle", "name", "bio", "location", "language", "url"}
+_PROFILE = {"handle", "name", "bio", "location", "language", "url", "tags"}
 
 
 def departure(row: Mapping[str, Any], at: datetime) -> HistoryEntry:
@@ -30,8 +30,8 @@ def is_departure(entry: HistoryEntry) -> bool:
 
 
 def load_entry(row: Mapping[str, Any], at: datetime) -> HistoryEntry:
-    """The entry that says which columns a load gave, and as of when."""
-    given = (column for column in _USERS.values if row.get(column) is not None)
+    """The entry that says which fields a load gave, and as of when."""
+    given = (field for field, value in fields.of_row(row).items() if field != "id" and value is not None)
     return HistoryEntry(row["id"], row["id"], ACCOUNT, at, True, True, " ".join(given) or None)
 
 
@@ -58,19 +58,21 @@ def former_ids(reader: Reader, names: Iterable[str]) -> set[str]:
     return {*departed, *(hashes[digest] for digest in forgotten)}
 
 
-def newer_columns(entries: Iterable[HistoryEntry], as_of: datetime) -> dict[str, set[str]]:
-    """For each account, the columns that a load of that moment must leave alone."""
-    columns = defaultdict(set)
+def newer_fields(entries: Iterable[HistoryEntry], as_of: datetime) -> dict[str, set[str]]:
+    """For each account, the fields that a load of that moment must leave alone."""
+    newer = defaultdict(set)
     for entry in entries:
-        if entry.kind in _USERS.values and not entry.loaded and entry.time >= as_of:
-            columns[entry.user].add(entry.kind)
-    return dict(columns)
+        if fields.is_field(entry.kind) and not entry.loaded and entry.time >= as_of:
+            newer[entry.user].add(entry.kind)
+    return dict(newer)
 
 
 class AccountChanges:
     """The rows and the history of a few accounts, while a write changes them."""
 
-    def __init__(self, reader: Reader, ids: Iterable[str]) -> None:
+    def __init__(self, reader: Reader, ids: Iterable[str], retagged: Collection[str] = ()) -> None:
+        """`retagged` are those whose tags an event may replace."""
+        self._tags = declared_tags.TagChanges(reader, retagged)
         self._reader, wanted = reader, sorted(ids)
         self._before: dict[str, Row] = {}
         self._stored: set[HistoryEntry] = set()
@@ -136,7 +138,19 @@ class AccountChanges:
         self.add_entry(HistoryEntry(user, user, ACCOUNT, at))
         if values.keys() & _PROFILE and "last_active" not in values:
             self.add_entry(HistoryEntry(user, user, EDIT, at))
-        self._set(self.rows[user], values, at, syncs if dated else {})
+        syncs, values = syncs if dated else {}, dict(values)
+        if (tags := values.pop("tags", None)) is not None:
+            self._retag(user, tags, at, syncs)
+        given = values.pop("attributes", None) or {}
+        values |= {fields.of_attribute(name): value for name, value in given.items()}
+        self._set(self.rows[user], values, at, syncs)
+
+    def _retag(self, user: str, tags: list[str], at: datetime, syncs: Mapping[str, datetime]) -> None:
+        own = self._history[user]
+        if at >= syncs.get("user_tags", datetime.min):
+            self._tags.replace(user, tags, at, own)
+        self.add_entry(HistoryEntry(user, user, declared_tags.KIND, at))
+        own -= {each for each in own if declared_tags.loaded_in(each) and each.time <= at}
 
     def edit_departed(self, user: str, values: Row, at: datetime, syncs: Mapping[str, datetime]) -> None:
         """A `user` event from before the account was removed. Its flags count for when it returns."""
@@ -148,30 +162,32 @@ class AccountChanges:
     def _set(self, row: Row, values: Row, at: datetime, syncs: Mapping[str, datetime]) -> None:
         user, before, news = row["id"], dict(row), {}
         own, is_arriving = self._history[user], user in self.rows and user not in self._before
+        held, newest = fields.of_row(row), {}
         for column, value in values.items():
             stated = [each for each in own if each.kind == column]
             loaded = [each.time for each in own if is_load_entry(each) and column in (each.key or "").split()]
             # A sync that left a flag empty has not lifted an opt-out.
-            if not is_arriving and (row[column] is not None or not opt_outs({column: value})):
-                loaded.append(syncs.get(f"users.{column}", datetime.min))
-            caution = _precedence(column, row[column])
+            if not is_arriving and (held.get(column) is not None or not opt_outs({column: value})):
+                loaded.append(fields.synced_at(syncs, column) or datetime.min)
+            caution = _precedence(column, held.get(column))
             is_newest = all((at, _precedence(column, value)) > (e.time, caution) for e in stated)
             is_news = all(at >= moment for moment in loaded)
             if is_newest and is_news:
-                row[column] = value
+                newest[column] = value
             holds = value if column in OPT_OUTS else True
             if self.add_entry(HistoryEntry(user, user, column, at, holds)) and is_news:
                 news[column] = value
+        row |= fields.applied(row, newest)
         # A late opt-out deletes the posts even if it has been lifted since, as it would have on time.
         if loses_posts(before, row) or loses_posts(before, before | news):
             self._losing_posts.add(user)
 
-    def load(self, user: str, cells: Row, as_of: datetime) -> None:
-        """Applies a load's cells, except in columns that an event has set since `as_of`."""
+    def load(self, user: str, values: Row, as_of: datetime) -> None:
+        """Applies a load's fields, except those that an event has set since `as_of`."""
         if user not in self.rows:
             self.create(user)
-        kept = newer_columns(self._history[user], as_of).get(user, set())
-        self.rows[user] |= {column: cell for column, cell in cells.items() if column not in kept}
+        kept = newer_fields(self._history[user], as_of).get(user, set())
+        self.rows[user] = fields.applied(self.rows[user], {f: values[f] for f in values.keys() - kept})
 
     def changed_history(self) -> tuple[set[HistoryEntry], set[HistoryEntry]]:
         """The entries to delete, and those to add."""
@@ -179,14 +195,15 @@ class AccountChanges:
         return self._stored - now, now - self._stored
 
     def writes(self) -> list[Write]:
-        """For the changed rows, their derived links, and the posts and suggestions that they rule out."""
+        """For the changed rows and tags, their links, and the posts and suggestions that they rule out."""
         differing = self.changed_rows
         bare = sorted(self.departed - self._had_node)
-        if not differing and not self._losing_posts and not bare:
+        if not differing and not self._losing_posts and not bare and not self._tags:
             return []
         added = [row for row in differing if row["id"] not in self._had_node]
         changed = [row for row in differing if row["id"] in self._had_node]
         writes = [put("users", _table(rows)) for put, rows in ((insertion, added), (update, changed)) if rows]
+        writes += self._tags.writes() if self._tags else ()
         writes = [*linked_nodes(writes), *writes, Write(("departed/create",), as_arrow("departed", id=bare))]
         return [write for write in (*writes, *self._withdrawals()) if len(write)]
 
@@ -197,9 +214,10 @@ class AccountChanges:
         silenced = pa.array(sorted(self._losing_posts & self._before.keys()), TEXT)
         posts = self._reader.timelines(silenced)
         rewritten = [(before, row) for before, row in edits if before["bio"] not in (None, row["bio"])]
-        if rewritten or len(posts):
+        if rewritten or len(posts) or self._tags:
             old, new = (_table([edit[side] for edit in rewritten]) for side in (0, 1))
-            removed, added = {"users": old, "tweets": posts}, {"users": new}
+            removed = {"users": old, "tweets": posts, "user_tags": self._tags.removed}
+            added = {"users": new, "user_tags": self._tags.added}
             yield stale_suggestions.deletion(stale_reasons.after_write(self._reader, removed, added))
         yield Write(("users/unlink_words", "users/delete_tweets"), pa.table({"id": silenced}))
         yield Write(("marker/renew",), pa.table({"epoch": [token()] if len(posts) else []}))

@@ -42,7 +42,7 @@ class HistoryEntry(NamedTuple):
     target: str
     """The user again, in an entry about the account itself."""
     kind: str
-    """A table of ties, `interactions`, a column of `users`, `ACCOUNT`, `EDIT` or `CLICK`."""
+    """A table of ties, `interactions`, `user_tags`, a field of `users`, `ACCOUNT`, `EDIT` or `CLICK`."""
     at: datetime | None
     """None is before all dates."""
     holds: bool = True
@@ -52,7 +52,8 @@ class HistoryEntry(NamedTuple):
     key: str | None = None
     """A follow's key, an interaction's kind, or a click's label.
 
-    For an account, the columns that a load gave, or the opt-outs that it had when a sync removed it.
+    For an account, the fields that a load gave, or the opt-outs that it had when a sync removed it.
+    For `user_tags`, digests of those that a load gave.
     """
     since: datetime | None = None
     """The date of the tie, or of the unfollow that the end of a follow leaves."""

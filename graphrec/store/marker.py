@@ -48,7 +48,7 @@ class Marker:
 
     @property
     def syncs(self) -> dict[str, datetime]:
-        """For a table, or a column of `users`, the stated moment at which a sync gave all of it."""
+        """For a table, or a field of `users`, the stated moment at which a sync gave all of it."""
         return {name: datetime.fromisoformat(at) for name, at in json.loads(self.synced or "{}").items()}
 
     def with_syncs(self, syncs: dict[str, datetime]) -> "Marker":

@@ -15,11 +15,11 @@ from graphrec.tables import Rows, as_arrow
 from . import model
 from .happenings import ago, event, rows
 
-SNAPSHOT = ("users", "follows", "requests", "blocks", "mutes", "interactions")
+SNAPSHOT = ("users", "user_tags", "follows", "requests", "blocks", "mutes", "interactions")
 
 
 def snapshot(events):
-    found = model.tables(events)
+    found = model.tables(events, as_input=True)
     return [
         Rows(
             name,
@@ -31,10 +31,10 @@ def snapshot(events):
     ]
 
 
-def deliver(graph, seed, length=60, calls=5, loads=3):
+def deliver(graph, seed, length=60, calls=5, loads=3, syncs=0.7, **generating):
     """Shuffled, with repeats, and with snapshots of earlier moments in between."""
     rng = random.Random(seed)
-    events = model.history(rng, length)
+    events = model.history(rng, length, **generating)
     arriving = rng.sample(events, length) + rng.sample(events, length // 4)
     steps = [arriving[start::calls] for start in range(calls)] + rng.sample(range(2, length), loads)
     for step in rng.sample(steps, len(steps)):
@@ -42,7 +42,7 @@ def deliver(graph, seed, length=60, calls=5, loads=3):
             graph.record(rng.sample(step, len(step)))
         else:
             as_of = events[step]["at"] - timedelta(minutes=1)
-            graph.write(snapshot(events[:step]), sync=rng.random() < 0.7, as_of=as_of, yes=True)
+            graph.write(snapshot(events[:step]), sync=rng.random() < syncs, as_of=as_of, yes=True)
     return events
 
 
@@ -59,6 +59,13 @@ def test_shuffled_events_and_older_snapshots_end_as_the_model_does_and_export_wh
     expected = model.tables(deliver(graph, seed))
     assert {name: rows(graph, name, *columns) for name, columns in model.COLUMNS.items()} == expected
     assert_restorable(graph, tmp_path, ("parquet", "jsonl")[seed % 2])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_shuffled_attributes_and_tags_end_as_the_model_does(graph, seed):
+    expected = model.tables(deliver(graph, seed, length=30, calls=4, syncs=0.5, types=["user"]))
+    for name in ("users", "user_tags"):
+        assert rows(graph, name, *model.COLUMNS[name]) == expected[name]
 
 
 def test_the_rules_between_two_accounts_agree_with_the_model_in_any_order():
@@ -108,7 +115,8 @@ def test_whatever_events_store_exports_and_loads_unchanged(embedded, tmp_path, f
     ]
     texts = ["NULL", " padded ", '"quoted"', "\x1b[2J", "\u2028", "[]"]
     call = [
-        event("a user", handle=text, bio=text, language=text) | {"user": n}
+        event("a user", handle=text, bio=text, language=text, attributes={"é %": text}, tags=[text])
+        | {"user": n}
         for n, text in zip(names, texts, strict=False)
     ]
     for n, (a, b) in enumerate(itertools.pairwise(names)):
