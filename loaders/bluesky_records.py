@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from graphrec.tables import MAX_ID_LENGTH
 from graphrec.text.languages import language_code
 
-from .api_fields import identifier
+from .api_fields import identifier, past_time
 from .decoding import show
 from .json_records import JsonValue
 
@@ -15,6 +15,11 @@ CURATED_LIST = "app.bsky.graph.defs#curatelist"
 _DID = re.compile(r"did:[a-z]+:[A-Za-z0-9._:%-]+")
 _POST = re.compile(f"at://({_DID.pattern})/app.bsky.feed.post/.+")
 _TAG = "app.bsky.richtext.facet#tag"
+
+
+def joined_at(profile: JsonValue) -> str | None:
+    """From a profile's record or view. A date in the year 1 or 1970 stands for an unknown one."""
+    return at if (at := past_time(profile.get("createdAt"))) and at > "1971" else None
 
 
 def did(value: JsonValue) -> str:

@@ -24,6 +24,9 @@ _CHANGES, _TABLES, _SERVICES, _BAD = "What changes", "Tables", "Twitter and Mast
         "The file's name or position for a column, as in follower=src. Can be repeated. "
         "A flag of users also takes not:NAME, empty:NAME and filled:NAME, joined by commas.",
     ),
+    passed_option(
+        _TABLES, "attribute", list[str], "NAME", "A column of users to keep, for rules. Can be repeated."
+    ),
     passed_flag(_TABLES, "mutual", "The follows are friendships: each counts both ways."),
     passed_flag(_TABLES, "no_header", "The first row is data."),
     passed_option(_TABLES, "encoding", str, "NAME", "The encoding, such as cp1252, if it is not UTF-8."),
@@ -61,6 +64,7 @@ def load(
     """Check files, then merge them into the store."""
     reading = {name: value for name, value in options.items() if value is not None}
     reading["columns"] = _column_mapping(reading.pop("column", []))
+    reading["attributes"] = reading.pop("attribute", [])
     with opened(db) as graph:
         summary = graph.load(
             *paths, format=format, sync=sync, as_of=as_of, dry_run=dry_run, yes=yes or _confirm, **reading

@@ -7,6 +7,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from graphrec.attributes import parsed
 from graphrec.errors import StoreError
 from graphrec.store import Store
 from graphrec.tables import TEXT
@@ -28,7 +29,7 @@ def read_subgraph(store: Store, user: str | None, utc: tzinfo = UTC) -> StoredSu
     follows = store.rows("follows", ids)
     follows = follows.filter(pc.is_in(follows["followee"], value_set=ids))
     found = StoredSubgraph(
-        _records(store.rows("users", ids), utc, "id"),
+        [_with_flat_attributes(row) for row in _records(store.rows("users", ids), utc, "id")],
         _records(follows, utc, "follower", "followee"),
         _records(store.rows("user_tags", ids), utc, "user", "tag"),
     )
@@ -40,6 +41,12 @@ def read_subgraph(store: Store, user: str | None, utc: tzinfo = UTC) -> StoredSu
 def _with_neighbours(store: Store, user: str) -> pa.Array:
     others = store.read("tables/neighbours", {"id": TEXT}, id=user)["id"].to_pylist()
     return pa.array({user, *others}, TEXT)
+
+
+def _with_flat_attributes(user: dict[str, Any]) -> dict[str, Any]:
+    """Neo4j's properties cannot nest, and the prefix keeps an attribute `name` apart from the column."""
+    held = parsed(user.pop("attributes", None))
+    return user | {f"attributes.{name}": value for name, value in held.items()}
 
 
 def _records(rows: pa.Table, utc: tzinfo, *order: str) -> list[dict[str, Any]]:

@@ -12,6 +12,7 @@ from itertools import count, groupby
 from pathlib import Path
 from typing import IO, Any, Protocol
 
+from graphrec.attributes import MAX_NAMES, checked_name
 from graphrec.errors import InputError, OptionError
 from graphrec.files import PathLike
 from graphrec.progress import SILENT, Progress
@@ -38,7 +39,7 @@ __all__ = [
 
 FALLBACK = "tables"
 _WRITE_OPTIONS = ("sync", "as_of", "dry_run", "yes")
-_OPTION_OF_FLAG = {"column": "columns", "list": "list_id"}
+_OPTION_OF_FLAG = {"column": "columns", "list": "list_id", "attribute": "attributes"}
 _OTHER_SIDE = {"follower": "followee", "followee": "follower"}
 
 Frame = tuple[str | None, Any]
@@ -54,6 +55,8 @@ class ReadOptions:
     encoding: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     """graphrec's column name to the file's, or to its position from 1 if there is no header."""
+    attributes: Sequence[str] = ()
+    """The columns of users to keep as attributes."""
     no_header: bool = False
     mutual: bool = False
     """Each follow counts both ways."""
@@ -70,15 +73,28 @@ class ReadOptions:
         _one_of("--date-order", self.date_order, ["dmy", "mdy"])
         _one_of("--decimal", self.decimal, ["point", "comma"])
         _one_of("--relation", self.relation, ["following", "followers"])
-        known = sorted({column for table in TABLES.values() for column in table.columns})
+        known = sorted({column for table in TABLES.values() for column in table.columns} - {"attributes"})
         for column in self.columns:
             _one_of("The name before = in --column", column, known)
+        object.__setattr__(self, "attributes", _attribute_names(self.attributes))
         if self.rejects and not self.skip_bad:
             raise OptionError("--rejects names the file that --skip-bad writes; give both.")
         try:
             io.TextIOWrapper(io.BytesIO(), self.encoding or "utf-8")
         except LookupError:
             raise OptionError(f"--encoding {self.encoding!r} is unknown; try cp1252 or utf-16.") from None
+
+
+def _attribute_names(given: Any) -> tuple[str, ...]:
+    names = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    for name in () if given is None else names:
+        try:
+            checked_name(name)
+        except ValueError as error:
+            raise OptionError(f"--attribute must be {error}, not {str(name)[:80]!r}.") from None
+    if len(names) > MAX_NAMES:
+        raise OptionError(f"--attribute can name up to {MAX_NAMES} columns, not {len(names):,}.")
+    return tuple(dict.fromkeys(filter(None, names)))
 
 
 def _one_of(option: str, value: str | None, choices: Sequence[str]) -> None:
@@ -97,6 +113,8 @@ class Job:
         self.stored = self.accounts.stored
         self.previewed: set[tuple[str, str]] = set()
         self.unused_columns = dict(options.columns)
+        self._unused_attributes = list(options.attributes)
+        self._user_headers: dict[str, Sequence[str]] = {}
         self._dates: dict[Source | None, AsOf] = {}
         self._rejects: IO[str] | None = None
         self._rejected = 0
@@ -134,7 +152,19 @@ class Job:
                 line += " Each row counts one way; for friendships, add --mutual."
             self.notice(line)
 
+    def note_attributes(self, found: Iterable[str], place: str, header: Sequence[str]) -> None:
+        """Records which of the named attributes a table of users has."""
+        self._unused_attributes = [name for name in self._unused_attributes if name not in found]
+        self._user_headers[place] = header
+
     def check_columns_were_found(self) -> None:
+        for name in self._unused_attributes:
+            tables = [
+                f"{place} has {', '.join(repr(column[:40]) for column in header[:100])}"
+                for place, header in list(self._user_headers.items())[:3]
+            ]
+            there = "; ".join(tables) or "Give a file, frame or query of users, if need be with --table users"
+            raise InputError(f"--attribute {name}: no table of users has this column. {there}.")
         for ours, theirs in self.unused_columns.items():
             raise InputError(f"--column {ours}={theirs}: no table with a column {ours} has {theirs!r}.")
 

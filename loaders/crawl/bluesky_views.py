@@ -38,6 +38,7 @@ def account(view: JsonValue, authoritative: bool = False) -> CrawledAccount:
             "followers": count(view.get("followersCount")),
             "following": count(view.get("followsCount")),
             "posts": count(view.get("postsCount")),
+            "created_at": records.joined_at(view),
             "bot": "bot" in labels,
             "private": False,
             "suspended": False,

@@ -64,6 +64,7 @@ def account(entity: JsonValue, server: str, is_seeds_server: bool) -> CrawledAcc
             "following": count(entity.get("following_count")),
             "posts": count(entity.get("statuses_count")),
             "last_active": past_time(entity.get("last_status_at")),
+            "created_at": past_time(entity.get("created_at")),
             "bot": _flag(entity.get("bot")),
             "private": False,  # `locked` only means that follows need approval
             "discoverable": consent,

@@ -19,7 +19,7 @@ from graphrec.tables import TABLES, Batch, naive_utc, utc_now
 
 from ..decoding import show
 from ..tables.conversion import convert_tables
-from ..tables.mapping.names import needed_columns
+from ..tables.mapping.names import needed_columns, positions_named
 from ..tables.raw_table import Chunk, OnBadRow, RawTable
 from .source_file import POSTGRESQL
 
@@ -46,7 +46,8 @@ def read(source: Source, uri: str, queries: Mapping[str, str], job: Job) -> Iter
         with scratch() as folder:
             with _snapshot(source, uri, job) as cursor:
                 # Every query is planned before any is run, so that a mistake in the last costs no wait.
-                planned = {table: _plan(cursor, places[table], table, queries[table]) for table in queries}
+                attributes = job.options.attributes
+                planned = {t: _plan(cursor, places[t], t, queries[t], attributes) for t in queries}
                 for table, (statement, schema) in planned.items():
                     with (
                         pa.ipc.new_stream(str(folder / table), schema) as file,
@@ -84,12 +85,14 @@ def _snapshot(source: Source, uri: str, job: Job) -> Iterator["Cursor"]:
         yield cursor
 
 
-def _plan(cursor: "Cursor", place: str, table: str, query: str) -> tuple[str, pa.Schema]:
+def _plan(
+    cursor: "Cursor", place: str, table: str, query: str, attributes: Sequence[str]
+) -> tuple[str, pa.Schema]:
     """The statement to run and its columns. As a subquery, a query can neither write nor commit."""
     rows = f"(\n{query.strip().rstrip(';')}\n) AS source"
     with _as_input_errors(place):
         columns = cursor.adbc_execute_schema(f"SELECT * FROM {rows}")
-        _check_columns(place, table, columns.names)
+        _check_columns(place, table, columns.names, attributes if table == "users" else ())
         if "user" in columns.names:
             cursor.execute(f'SELECT pg_typeof((SELECT "user" FROM {rows} LIMIT 0))::text')
             if cursor.fetch_arrow_table()[0][0].as_py() == "name":
@@ -99,14 +102,17 @@ def _plan(cursor: "Cursor", place: str, table: str, query: str) -> tuple[str, pa
         return statement, cursor.fetch_arrow_table().schema
 
 
-def _check_columns(place: str, table: str, header: Sequence[str]) -> None:
+def _check_columns(place: str, table: str, header: Sequence[str], attributes: Sequence[str]) -> None:
     """A query's columns must be the table's own: a mistyped privacy flag would otherwise hide nobody."""
-    known = TABLES[table].columns
+    known = [column for column in TABLES[table].columns if column != "attributes"]
+    kept = {header[at] for name in attributes for at in positions_named(name, header)}
     for column in header:
-        if column not in known:
+        if column not in known and column not in kept:
             raise InputError(
                 f"{place}: {table} has no column {show(column)}. "
                 f"Leave it out, or name it with AS as one of {', '.join(known)}."
+                + " To keep it for rules, name it with --attribute."
+                * (table == "users")
             )
         if header.count(column) > 1:
             raise InputError(f"{place}: two columns are called {show(column)}. Leave one out.")
@@ -116,7 +122,7 @@ def _check_columns(place: str, table: str, header: Sequence[str]) -> None:
 
 def _readable(column: pa.Field) -> str:
     """The column in a type that the conversion knows. The driver gives citext and the like as bytes."""
-    name, kind = f'"{column.name}"', column.type
+    name, kind = '"{}"'.format(column.name.replace('"', '""')), column.type
     if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
         return f"CASE WHEN isfinite({name}) THEN {name} END AS {name}"  # Arrow has no `infinity`
     if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_boolean(kind):

@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
 from typing import Any
 
 from graphrec.reading import Job, ReadOptions, Source
@@ -89,7 +90,8 @@ def _profile(user: str, record: JsonObject) -> Row:
     labels = self_labels(record)
     texts = {"name": record.get("displayName") or "", "bio": record.get("description") or ""}
     flags = {"bot": "bot" in labels, "private": LOGGED_IN_ONLY in labels or None}
-    return checked_row("users", {"id": user, **texts, "url": bluesky.profile_url(user), **flags})
+    joined = {"created_at": datetime.fromisoformat(at)} if (at := bluesky.joined_at(record)) else {}
+    return checked_row("users", {"id": user, **texts, "url": bluesky.profile_url(user), **flags, **joined})
 
 
 def _post(commit: StreamEvent, record: JsonObject) -> Iterator[tuple[str, Row]]:

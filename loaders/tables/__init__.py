@@ -1,7 +1,7 @@
 """Loads graphrec's tables from CSV and its relatives, Parquet, JSON, xlsx, graph files and data frames.
 
 `parsing` turns a file into raw tables. `mapping` decides which table and columns each holds. `conversion`
-types the cells with `values`, applies `status_columns` and runs `cross_file_checks`.
+types the cells with `values`, applies `status_columns` and `attribute_columns`, and runs `cross_file_checks`.
 """
 
 import re

@@ -2,24 +2,27 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cache, partial, reduce
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from graphrec.attributes import NO, YES
 from graphrec.errors import InputError
 from graphrec.reading import Job
-from graphrec.tables import BOOKKEEPING, MAX_WEIGHT, TABLES, TEXT, TEXTS, Batch, Removal, Rows
+from graphrec.tables import BOOKKEEPING, MAX_WEIGHT, TABLES, TEXT, TEXTS, TIME, Batch, Removal, Rows
 from graphrec.text.ids import PADDING, canonical, digest
 
 from ..decoding import show
+from .attribute_columns import AttributeColumns
 from .cross_file_checks import CrossFileChecks, refuse_size_line
 from .mapping import FOLLOWS, TWEETS, USERS, TableMapping, mapping_of
-from .mapping.names import conditions_in, hinted_tables, id_columns, name_key, named_table
+from .mapping.names import conditions_in, hinted_tables, id_columns, name_key, named_table, positions_named
 from .projections import Projection, explode_lists, projections_of
-from .raw_table import Chunk, RawTable, ignore_bad_row
+from .raw_table import Chunk, ColumnCells, RawTable, ignore_bad_row
 from .status_columns import BOTH_WAYS, LEFT_OUT, Masks, StatusColumns
-from .values import FALSE, NO_VALUE, TRUE, to_arrow
+from .values import NO_VALUE, to_arrow
 from .values.column import ColumnContext, as_text, matches
 
 _NOT_ALWAYS_STATUS = ("weight", "rating", "label", "status", "state", "mode")
@@ -30,6 +33,7 @@ _NOTICES = {
     "requests": "pending, so stored as requests",
     "suspended": "deleted or shut, so stored as suspended",
     "discoverable": "hidden, so stored as not discoverable",
+    "undated": "no date in the column for created_at, which is left empty",
 }
 
 
@@ -44,16 +48,19 @@ def convert_tables(raw_tables: Iterable[RawTable], job: Job) -> Iterator[Batch]:
     mappings.sort(
         key=lambda mapping: ({"users": 0, "tweets": 1}.get(mapping.table.name, 2), mapping.by_handle)
     )
-    checks = CrossFileChecks(job)
+    checks, attributes = CrossFileChecks(job), AttributeColumns(mappings, job)
     for mapping in mappings:
-        yield from _Converter(mapping, job, checks).batches()
+        yield from _Converter(mapping, job, checks, attributes).batches()
     yield from checks.finish()
 
 
 class _Converter:
-    def __init__(self, mapping: TableMapping, job: Job, checks: CrossFileChecks) -> None:
+    def __init__(
+        self, mapping: TableMapping, job: Job, checks: CrossFileChecks, attributes: AttributeColumns
+    ) -> None:
         self.mapping, self.raw, self.table = mapping, mapping.raw, mapping.table
-        self.job, self.checks = job, checks
+        self.job, self.checks, self.attributes = job, checks, attributes
+        self.attributes_at = cache(partial(attributes.positions, self.raw))
         self.projections, self.any_cell_matches = cache(self._projections), cache(self._any_cell_matches)
         self.statuses = StatusColumns(mapping)
         self.targets = {} if job.is_sync or self.table is not TWEETS else mapping.layout.interactions
@@ -84,6 +91,7 @@ class _Converter:
             raise InputError(f"{name}: every row is bad as {self.table.name}. Check --table and --column.")
         if not self.counts["kept"]:
             supplied = dict.fromkeys([*self.table.required, *own[0].columns])
+            supplied |= {"attributes": None} if self.mapping.has_all_attributes else {}
             yield Rows(self.table.name, self.table.schema.empty_table().select(list(supplied)))
         elif self.counts["self-ties"] == self.counts["kept"] > 1 and self.table.name not in BOOKKEEPING:
             raise InputError(f"{name}: every row has one account on both sides. Point to two with --column.")
@@ -123,6 +131,9 @@ class _Converter:
         vague = _NOT_ALWAYS_STATUS + ("privacy", "visibility") * (self.table is USERS)
         used = {at for projection in projections for at in projection.columns.values()}
         used |= {at for at in status_at if keys[at] not in vague}
+        if self.table is USERS:
+            used |= {*self.attributes_at(header).values()}
+            used |= {*positions_named("attributes", header)} if self.mapping.has_all_attributes else set()
         for at, name in enumerate(header):
             self.is_read.setdefault(name, at in used or name in self.targets.values())
         return projections, status_at
@@ -135,6 +146,7 @@ class _Converter:
         (own, *others), status_at = self.projections(tuple(chunk.header))
         chunk = self.mapping.layout.apply(self._without_repeated_headers(chunk, own))
         chunk, data, bad = self._typed(own, chunk)
+        data = self._with_attributes(data, chunk, bad) if self.table is USERS else data
         masks = self._status_masks(chunk, status_at, bad)
         if self.raw.hand_editable and (row := _total_row(data[self.table.key[0]], chunk)) is not None:
             bad[row] = "this looks like a spreadsheet's row of totals"
@@ -157,16 +169,25 @@ class _Converter:
             self.counts.update({status: mask.true_count for status, mask in masks.items()})
             for rows in self.statuses.apply(data, masks):
                 self._describe(rows, chunk, own, one_way=BOTH_WAYS not in masks)
-                yield rows
+                yield replace(rows, has_all_attributes=self.mapping.has_all_attributes)
             if {*self.targets.values()} & {*chunk.header}:
                 self._note_interactions(data, chunk if good is None else chunk.filter(good))
         for projection in others:  # a protected author is stored as such, though their posts are not
             is_whole = good is None or projection.table is USERS
             yield from self._further_rows(projection, chunk if is_whole else chunk.filter(good))
 
+    def _with_attributes(self, users: pa.Table, chunk: Chunk, bad: dict[int, str]) -> pa.Table:
+        positions = self.attributes_at(tuple(chunk.header))
+        cells = self.attributes.cells(
+            self.mapping, chunk, positions, lambda name, at: self._column(name, chunk, at, bad)
+        )
+        return users if cells is None else users.append_column("attributes", cells)
+
     def _describe(self, rows: Rows, chunk: Chunk, own: Projection, one_way: bool) -> None:
         names = [show(name) if self.raw.has_header else f"column {name}" for name in chunk.header]
         origins = [f"{ours} from {names[at]}" for ours, at in own.columns.items()]
+        kept = self.attributes_at(tuple(chunk.header)) if self.table is USERS else {}
+        origins += [f"the attribute {ours} from {names[at]}" for ours, at in kept.items()]
         origins += ["ids made from the rows"] * (self.table is TWEETS and "id" not in own.columns)
         self.job.describe(self.raw.name, rows, ", ".join(origins), one_way)
 
@@ -234,6 +255,9 @@ class _Converter:
             at = projection.columns.get(name)
             column = self._column(name, chunk, at, bad)
             cells = pa.nulls(len(chunk.numbers)) if at is None else chunk.columns[at]
+            if table is USERS and name == "created_at" and not (exact or self.mapping.is_joined_chosen):
+                typed[name] = self._dates_or_empty(cells, column)
+                continue
             typed[name] = to_arrow(cells, column, table.columns[name], name in id_columns(table))
             is_own_id = table is self.table is USERS and not self.mapping.by_handle
             if name in table.people and at is not None and not (exact or is_own_id):
@@ -249,6 +273,15 @@ class _Converter:
             for row in pc.indices_nonzero(pc.is_null(typed[name])).to_pylist():
                 bad.setdefault(row, f"{name} is empty")
         return chunk, pa.table(typed), bad
+
+    def _dates_or_empty(self, cells: ColumnCells, column: ColumnContext) -> pa.Array:
+        """Nobody asked for this column, so a `joined` that says `March 2019` or `yes` costs no user."""
+        column = replace(column, bad={})
+        dates = to_arrow(cells, column, TIME, is_id=False)
+        self.counts["undated"] += len(column.bad)
+        if not column.bad:
+            return dates
+        return pc.if_else(pa.array(row in column.bad for row in range(len(dates))), None, dates)
 
     def _place(self, chunk: Chunk, row: int) -> str:
         return f"{self.raw.name}, {self.raw.unit} {chunk.numbers[row]}"
@@ -280,7 +313,7 @@ class _Converter:
 
 def _is_yes_or_no(raw: RawTable, name: str) -> bool:
     cells = set(raw.cells(raw.header.index(name))) - {*NO_VALUE} if name in raw.header else set()
-    return bool(cells) and {cell.lower() for cell in cells} <= {*TRUE, *FALSE}
+    return bool(cells) and {cell.lower() for cell in cells} <= {*YES, *NO}
 
 
 def _content_ids(posts: dict[str, pa.Array]) -> pa.Array:

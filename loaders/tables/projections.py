@@ -18,6 +18,7 @@ from .values.column import as_text, matches, replace
 from .values.tags import LIST_START, SEPARATED_LIST, parse_list
 
 _AUTHOR_COLUMNS = ("handle", "name", "bio", "location", "followers", "following", "posts", "private")
+_SHOWN = ("name", "bio", "location", "url")
 _PLURALS = (*ACCOUNT_LIST_NAMES, "members", "tags", "hashtags", "interests")
 _SURELY_A_LIST = re.compile(r"""\[((?=.*[,'"])[^{]*|[\d\s]*)(?<!\.\.\.)\]|\w+\(.*\)""", re.DOTALL)
 """Not an id in brackets, nor a list that pandas cut short."""
@@ -40,6 +41,10 @@ def projections_of(
     """The first projection is onto the mapped table itself."""
     lists = [name for name in account_lists(mapping.raw) if name in header and mapping.table is USERS]
     own = match_columns(mapping.table, ["" if name in lists else name for name in header], mapping.chosen)
+    if mapping.table is USERS:
+        private = mapping.attribute_positions(header)  # so that no page shows one, unless --column says so
+        own = {c: at for c, at in own.items() if c not in _SHOWN or at not in private or c in mapping.chosen}
+        own |= {} if (at := mapping.joined_position(header)) is None else {"created_at": at}
     projections = [Projection(mapping.table, own)]
     for name in lists if "id" in own else ():
         sides = ("followee", "follower") if name_key(name).startswith("followers") else FOLLOWS.required

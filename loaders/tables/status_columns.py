@@ -9,6 +9,7 @@ from functools import reduce
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from graphrec.attributes import NO, YES
 from graphrec.store.consent import OPT_OUTS
 from graphrec.tables import FLAG, TABLES, Rows
 from graphrec.text.ids import PADDING
@@ -16,7 +17,7 @@ from graphrec.text.ids import PADDING
 from .mapping import TableMapping
 from .mapping.names import conditions_in, name_key
 from .raw_table import ColumnCells
-from .values import FALSE, NO_VALUE, TRUE, to_arrow
+from .values import NO_VALUE, to_arrow
 from .values.column import ColumnContext, as_text
 
 LEFT_OUT, BOTH_WAYS = "left out", "both ways"
@@ -67,9 +68,9 @@ def _word(cell: str) -> str:
 
 def _if_true(status: str) -> StatusRule:
     def rule(cell: str) -> str | None:
-        if cell in FALSE or cell.startswith(("1970-01-01", "0001-01-01")):
+        if cell in NO or cell.startswith(("1970-01-01", "0001-01-01")):
             return None
-        if cell in TRUE or any(map(str.isdigit, cell)):  # a date, as in `deleted_at`, means true
+        if cell in YES or any(map(str.isdigit, cell)):  # a date, as in `deleted_at`, means true
             return status
         raise ValueError("is neither true nor false")
 
@@ -97,7 +98,7 @@ def _privacy(cell: str) -> str | None:
 def _tie_status(cell: str) -> str | None:
     if cell.isdigit() and cell != "1":
         raise ValueError("is a code that may mean pending or ended; write accepted or pending in its place")
-    return LEFT_OUT if cell in (*f"{_NOT_IN_FORCE} {_DELETED} inactive".split(), *FALSE) else None
+    return LEFT_OUT if cell in (*f"{_NOT_IN_FORCE} {_DELETED} inactive".split(), *NO) else None
 
 
 def _user_type(cell: str) -> str | None:
@@ -136,7 +137,7 @@ def _rules_by_names(table: str, is_sure: bool) -> dict[str, StatusRule]:
     if table in ("tweets", "lists"):
         return deleted | {
             f"private protected hidden draft {_PRIVATE_AUTHOR}": _if_true(LEFT_OUT),
-            "public published active visible": _if_among(FALSE, LEFT_OUT),
+            "public published active visible": _if_among(NO, LEFT_OUT),
             "visibility": _visibility,
             "recipient recipientid receiver receiverid": lambda cell: LEFT_OUT,  # a direct message
             "privacy": _privacy,
@@ -145,15 +146,15 @@ def _rules_by_names(table: str, is_sure: bool) -> dict[str, StatusRule]:
     if table == "users":
         return {
             f"{_DELETED} {_SUSPENDED}": _if_true("suspended"),
-            "active enabled": _if_among(FALSE, "suspended"),
+            "active enabled": _if_among(NO, "suspended"),
             "status state": _if_among(f"{_SUSPENDED} closed", "suspended"),
-            "public": _if_among(FALSE, "private"),
-            "private protected": _if_among(TRUE, "private"),
+            "public": _if_among(NO, "private"),
+            "private protected": _if_among(YES, "private"),
             "type kind nodetype": _user_type,
             "visibility privacy mode": _if_among(_PRIVATE, "private"),
         } | ({} if is_sure else {"labels": _user_label})
     ended = deleted | {
-        "active accepted approved confirmed": _if_among(FALSE, LEFT_OUT),
+        "active accepted approved confirmed": _if_among(NO, LEFT_OUT),
         "status state": _tie_status,
     }
     if table == "follows":
@@ -161,15 +162,15 @@ def _rules_by_names(table: str, is_sure: bool) -> dict[str, StatusRule]:
             "private hidden unfollowed ended": _if_true(LEFT_OUT),
             "blocked": _if_true("blocks"),
             "pending": _if_true("requests"),
-            "requested": _if_among(TRUE, "requests"),
-            "accepted approved confirmed": _if_among(FALSE, "requests"),
+            "requested": _if_among(YES, "requests"),
+            "accepted approved confirmed": _if_among(NO, "requests"),
             "status state": lambda cell: _OTHER_TIES.get(cell) or _tie_status(cell),
             "visibility privacy": _if_among(_PRIVATE, LEFT_OUT),
             "weight sign rating": lambda cell: LEFT_OUT if cell.startswith(("-", "−")) else None,
-            "undirected mutual reciprocal bidirectional symmetric": _if_among(TRUE, BOTH_WAYS),
-            "following follow": _if_among(FALSE, LEFT_OUT),
+            "undirected mutual reciprocal bidirectional symmetric": _if_among(YES, BOTH_WAYS),
+            "following follow": _if_among(NO, LEFT_OUT),
             "followeetype followedtype followabletype targettype": _if_no_user,
-            "directed": _if_among(FALSE, BOTH_WAYS),
+            "directed": _if_among(NO, BOTH_WAYS),
             "direction label": _tie(False, is_sure),
             "type kind relationship relation relationshiptype interaction action": _tie(True, is_sure),
         }
@@ -193,6 +194,7 @@ class StatusColumns:
         says_follows = self.table == "follows" and any(name_key(name).startswith("follow") for name in header)
         grouped = {} if mapping.is_export else _rules_by_names(self.table, mapping.is_named or says_follows)
         self.rules = {name: rule for names, rule in grouped.items() for name in names.split()}
+        self._mapping = mapping
         self.conditions: dict[str, list[tuple[str, str]]] = {}
         """For a column's name key, the flags of users that it was named for, each with its test."""
         for flag, text in mapping.chosen.items() if self.table == "users" else ():
@@ -228,6 +230,8 @@ class StatusColumns:
         if self._stem(name) not in self.rules:
             return
         rule = self.rules[self._stem(name)]
+        if self._mapping.attribute_positions([name]):  # it can still hide an account, but may hold any value
+            column = replace(column, bad={})
         statuses = column.each_distinct(
             pc.if_else(is_empty, None, cells), lambda c: rule(_word(c)), pa.string()
         )

@@ -178,7 +178,8 @@ class _Archive:
         if self.owner not in ("", owner):
             raise OptionError(f"This is the archive of account {owner}, not {self.owner}. Drop --owner.")
         self.owner = owner
-        self._profile(username=entry.get("username"), name=entry.get("accountDisplayName"))
+        name, joined = entry.get("accountDisplayName"), entry.get("createdAt")
+        self._profile(username=entry.get("username"), name=name, created_at=joined)
 
     def _profile(self, **fields: object) -> None:
         protected = max(self._protections)[1] if self._protections else None

@@ -35,7 +35,16 @@ def user_row(user: JsonObject) -> Row:
         "posts": _count(counts, "statuses_count", "tweet_count", "post_count"),
         "url": handle and f"https://x.com/{handle}",
         "private": user.get("protected"),
+        "created_at": joined_at(user.get("created_at")),
     }
+
+
+def joined_at(written: Any) -> datetime | None:
+    """An unreadable date costs no account."""
+    try:
+        return parse_time(written)
+    except (ValueError, LookupError, AttributeError):
+        return None
 
 
 def _count(counts: JsonObject, *names: str) -> Any:

@@ -118,7 +118,8 @@ def test_likely_suggestions_are_checked(bluesky, network):
         listed if request.path.endswith("getFollows") and request["actor"] == did("ann") else None
     )
     network["dead"].gone = True
-    network["robot"].profile = {"labels": [{"val": "bot"}]}
+    network["robot"].profile = {"labels": [{"val": "bot"}], "createdAt": "2023-04-12T04:53:57Z"}
+    network["quiet"].profile = {"createdAt": "0001-01-01T00:00:00Z"}
     network["quiet"].posts = [{"createdAt": "2020-01-01T02:00:00.1234567+02:00"}]
     network["nameless"].profile = {"handle": "handle.invalid"}
     users = bluesky.crawl().users
@@ -126,6 +127,8 @@ def test_likely_suggestions_are_checked(bluesky, network):
     assert (users[did("robot")]["bot"], users[did("robot")]["posts"]) == (True, 2)
     assert str(users[did("quiet")]["last_active"]) == "2020-01-01 00:00:00.123456"
     assert users[did("nameless")]["handle"] == ""
+    joined = [str(users[did(name)].get("created_at")) for name in ("robot", "quiet")]
+    assert joined == ["2023-04-12 04:53:57", "None"]
 
 
 def test_posts_are_the_authors_own_and_never_from_the_future(bluesky, network):

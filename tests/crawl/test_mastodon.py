@@ -26,6 +26,12 @@ def test_a_seed_as_people_paste_it(mastodon, network, typed):
     )
 
 
+def test_when_an_account_was_made(mastodon, network):
+    network.add("me")
+    network["me"].profile = {"created_at": "2022-11-05T00:00:00.000Z"}
+    assert str(mastodon.crawl().users["me@a.test"]["created_at"]) == "2022-11-05 00:00:00"
+
+
 def test_international_domains_have_one_spelling():
     assert address("Ann@Bücher.test") == address("ann@xn--bcher-kva.test") == "ann@xn--bcher-kva.test"
 

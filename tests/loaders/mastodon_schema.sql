@@ -17,6 +17,7 @@ CREATE TABLE accounts (
     moved_to_account_id bigint,
     suspended_at timestamp,
     silenced_at timestamp,
+    created_at timestamp NOT NULL DEFAULT '2022-11-05 23:30',
     private_key text DEFAULT 'secret'
 );
 CREATE TABLE users (

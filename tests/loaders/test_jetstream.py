@@ -78,6 +78,11 @@ def test_opt_outs_count_wherever_they_come():
     assert [loaded["users"][user]["discoverable"] for user in (ANA, BO)] == [False, False]
 
 
+def test_when_a_profile_was_made():
+    events = timed(commit(ANA, "actor.profile", "self", {"createdAt": "2023-04-12T04:53:57Z"}))
+    assert str(load(save("events.jsonl", events))["users"][ANA]["created_at"]) == "2023-04-12 04:53:57"
+
+
 def test_only_curated_lists_are_interests():
     members = [commit(ANA, "graph.listitem", f"i{k}", {"list": uri(ANA, k), "subject": BO}) for k in "cmpu"]
     events = timed(

@@ -70,6 +70,7 @@ def test_profiles(mastodon):
         "following": 40,
         "posts": 7,
         "last_active": datetime(2024, 3, 1),
+        "created_at": datetime(2022, 11, 5),
         "discoverable": True,
         "indexable": True,
     } | dict.fromkeys(("bot", "suspended", "private", "hides_follows", "follows_complete"), False)

@@ -40,6 +40,14 @@ def test_the_included_twitter_v2_mapping(graph):
     assert load(str(included), format="neo4j").rows == loaded.rows
 
 
+def test_attributes_from_a_query(graph):
+    users = "MATCH (u:User) RETURN u.screen_name AS id, u.followers AS level, u:Me AS staff"
+    assert load(mapping(users=users), attributes=["level", "staff"])["users"] == {
+        "ana": {"id": "ana", "attributes": '{"level": "3","staff": "true"}'},
+        "bo": {"id": "bo", "attributes": '{"level": null,"staff": "false"}'},
+    }
+
+
 def test_results_of_any_length(graph):
     many = "UNWIND range(1, 20000) AS n RETURN n AS follower, 0 AS followee"
     loaded = load(mapping(follows=many, users="UNWIND [] AS n RETURN n AS id, n AS bio"))

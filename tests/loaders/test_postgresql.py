@@ -71,6 +71,17 @@ def test_user_without_quotes_is_refused_and_posts_need_no_id(site):
     assert posts.column("tweets", "text") == ["ana", "bo", "cy"]
 
 
+def test_a_query_may_return_the_columns_that_are_named_as_attributes(site):
+    users = """SELECT id, id * 1.5 AS "Team ""A"" ", listed AS is_minor, 'F' AS "group",
+        '2024-03-01'::date AS created_at FROM people"""
+    path = source(site.uri(), users=users, follows=FOLLOWS)
+    assert "name it with --attribute" in refusal(path, attributes=["group"])
+    found = load(path, attributes=["team a", "is_minor", "group"])["users"]
+    assert json.loads(found["1"]["attributes"]) == {"team a": "1.5", "is_minor": "true", "group": "F"}
+    assert (json.loads(found["3"]["attributes"])["is_minor"], found["3"]["created_at"].day) == (None, 1)
+    assert "no column 'attributes'" in refusal(source(site.uri(), users="SELECT 1 AS id, '{}' AS attributes"))
+
+
 def test_types_of_real_schemas(postgres):
     postgres.sql(
         f"""CREATE EXTENSION citext; CREATE TYPE mood AS ENUM ('calm', 'wild'); CREATE DOMAIN day AS date;

@@ -50,6 +50,8 @@ def random_rows(table, rng):
     def cell(name, kind):
         if name in ("text", "bio") and rng.random() < 0.3:
             return ""
+        if name == "attributes":
+            return rng.choice([None, '{"a":"NULL","b c":"007"}', '{"東京":"[1,2]"}'])
         return makers[kind]() if name in table.required or rng.random() < 0.7 else None
 
     return [
@@ -63,6 +65,7 @@ def random_rows(table, rng):
 def test_a_folder_in_the_exact_schema_comes_back_unchanged(seed, suffix):
     rng = random.Random(seed)
     tables = {name: random_rows(table, rng) for name, table in TABLES.items()}
+    tables["tweets"] = list({row["id"]: row for row in tables["tweets"]}.values())  # one author for each
     for name, rows in tables.items():
         lines = (json.dumps(row, default=datetime.isoformat, ensure_ascii=seed % 2) + "\n" for row in rows)
         path = save(f"out/{name}.{suffix}", "".join(lines))

@@ -116,6 +116,11 @@ def test_a_protected_account_keeps_its_posts_out():
     assert loaded["users"]["100"]["private"] and not loaded["tweets"] and len(loaded["follows"]) == 3
 
 
+def test_when_the_account_was_made():
+    account = [{"account": {"accountId": "100", "createdAt": "2009-03-01T12:00:00.000Z"}}]
+    assert str(load(unpacked(account=account))["users"]["100"]["created_at"]) == "2009-03-01 12:00:00"
+
+
 def test_damage_is_named():
     whole = zipped(files())
     assert "cut short or damaged" in refusal(save("a.zip", whole[:-200]))

@@ -64,6 +64,24 @@ def test_no_event_keeps_someone_from_being_forgotten(graph):
     assert "zebedee" not in repr(stored(graph)) + repr(graph.store.ids("blocks"))
 
 
+def test_forget_erases_attributes_and_tags_however_they_came(graph, tmp_path):
+    people = pa.table({"id": ["zebedee", "a"], "workspace": ["quokka1", "w"]})
+    graph.load(users=people, attributes=["workspace"], as_of="now")
+    store(graph, follows=follows("a>b b>zebedee"))
+    graph.index(strategy="fof")
+    graph.record(
+        [{"type": "user", "user": "zebedee", "attributes": {"band": "quokka2"}, "tags": ["quokka3"]}]
+    )
+    graph.index(strategy="fof")
+    index = graph.store.index_home
+    assert traces(index, b"quokka2")
+    assert graph.forget("zebedee")
+    assert not traces(tmp_path, b"quokka") + traces(index, b"quokka")
+    assert "quokka" not in repr(stored(graph))
+    assert graph.stats()["tags"] == 0
+    assert stored(graph, "users")["users"][0]["attributes"] == '{"workspace":"w"}'
+
+
 def test_forget_says_when_nobody_matched_and_never_guesses(embedded, embedded_db, cli, tmp_path):
     store(embedded, users=[{"id": "1", "handle": "Ana"}, {"id": "2", "handle": "ANA"}])
     assert "matched nobody" in cli("forget", "3", "--db", embedded_db).out

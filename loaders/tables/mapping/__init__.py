@@ -1,7 +1,7 @@
 """Decides which of graphrec's tables a raw table holds, and in which columns. If in doubt, it refuses."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +18,7 @@ from .layouts import Layout, layout_of
 from .names import (
     GENERIC_ACCOUNT_NAME,
     INPUT_TABLES,
+    JOINED_NAMES,
     conditions_in,
     hinted_tables,
     match_columns,
@@ -25,6 +26,8 @@ from .names import (
     named_table,
     names_of,
     needed_columns,
+    positions_named,
+    positions_of,
 )
 from .refusal import refusal
 
@@ -54,6 +57,31 @@ class TableMapping:
     """Whether the user or the file's name says which table it is."""
     by_handle: bool
     """Whether these are users without an id."""
+    attributes: Sequence[str] = ()
+    """The names from `--attribute`, if these are users."""
+
+    @property
+    def has_all_attributes(self) -> bool:
+        """Only in an export is a column `attributes` what graphrec means by it."""
+        return self.is_export and "attributes" in self.raw.header
+
+    def attribute_positions(self, header: Sequence[str]) -> set[int]:
+        return {at for name in self.attributes for at in positions_named(name, header)}
+
+    def joined_position(self, header: Sequence[str]) -> int | None:
+        """Of the column that says when an account was made, if these are users."""
+        if self.is_joined_chosen:
+            return next(iter(positions_named(self.chosen["created_at"], header)), None)
+        free, hinted = positions_of(header), hinted_tables(self.raw.titles)
+        has_posts = any(free[key] not in self.attribute_positions(header) for key in _POST_COLUMNS & {*free})
+        is_plain = not has_posts and (hinted in ([], [USERS]) or self.layout.table == "users")
+        names = JOINED_NAMES["plain"] * is_plain + JOINED_NAMES["sure"]
+        return next((free[name] for name in names if name in free), None)
+
+    @property
+    def is_joined_chosen(self) -> bool:
+        """A layout's `created_at` is that of a post."""
+        return self.chosen.get("created_at") not in (None, self.layout.columns.get("created_at"))
 
     @cached_property
     def is_export(self) -> bool:
@@ -87,17 +115,20 @@ def mapping_of(raw: RawTable, options: ReadOptions) -> TableMapping:
     found = match_columns(table, header, chosen)
     if missing := [role for role in needed_columns(table) if role not in found]:
         raise refusal(raw, f"{table.name} needs {' and '.join(missing)}", [table])
+    by_handle = table is USERS and found["id"] == found.get("handle")
+    attributes = options.attributes if table is USERS else ()
+    mapping = TableMapping(raw, table, layout, chosen, bool(named), by_handle, attributes)
+    kept = mapping.attribute_positions(header)
     if raw.sample and not (given or layout.table or chosen.keys() >= set(table.required)):
-        _refuse_other_tables(raw, table, found, chosen)
+        _refuse_other_tables(raw, table, found, chosen, kept)
     for role, at in found.items():
         for other, name in enumerate(header):
             if other != at and name == header[at]:
                 raise InputError(f"{raw.name}: two columns are called {show(name)}. Rename one.")
-            is_open = role not in chosen and not layout.table and other not in found.values()
+            is_open = role not in chosen and not layout.table and other not in {*found.values(), *kept}
             if is_open and _could_fill(raw, table, found, role, other):
                 raise refusal(raw, f"{role} could be {show(header[at])} or {show(name)}", [table])
-    by_handle = table is USERS and found["id"] == found.get("handle")
-    return TableMapping(raw, table, layout, chosen, bool(named), by_handle)
+    return mapping
 
 
 def _tables_without_header(raw: RawTable, chosen: Mapping[str, str]) -> list[Table]:
@@ -198,7 +229,7 @@ def _are_counts(raw: RawTable, users: ColumnPositions) -> bool:
 
 
 def _refuse_other_tables(
-    raw: RawTable, table: Table, found: ColumnPositions, chosen: Mapping[str, str]
+    raw: RawTable, table: Table, found: ColumnPositions, chosen: Mapping[str, str], attributes: set[int]
 ) -> None:
     """Any file with an id column fits users, and a profile's counts fit follows."""
     is_named, keys = named_table(raw.titles), [name_key(name) for name in raw.header]
@@ -207,7 +238,8 @@ def _refuse_other_tables(
             raise refusal(raw, f"{show(raw.header[at])} could hold ids or counts", [FOLLOWS, USERS])
     if table is not USERS or ":ID" in raw.header[found["id"]]:
         return
-    if _POST_COLUMNS & set(keys) and (not is_named or keys[found["id"]] in ("id", "idstr")):
+    unexplained = {key for at, key in enumerate(keys) if at not in attributes}
+    if _POST_COLUMNS & unexplained and (not is_named or keys[found["id"]] in ("id", "idstr")):
         raise refusal(raw, "it could be users or tweets", [USERS, TWEETS])
     if set(found) in ({"id", "followers"}, {"id", "following"}) and not is_named and not account_lists(raw):
         raise refusal(raw, "it could be users or follows", [USERS, FOLLOWS])

@@ -12,6 +12,7 @@ from graphrec.tables import BOOKKEEPING, TABLES, Table
 _NAMES = tomllib.loads((files(__package__) / "names.toml").read_text("utf-8"))
 INPUT_TABLES = [table for name, table in TABLES.items() if name not in BOOKKEEPING]
 """The tables that a file of any name can hold."""
+JOINED_NAMES = {kind: names.split() for kind, names in _NAMES["joined"].items()}
 _ID_ENDINGS = ("idstr", "id", "str", "", "oid", "userid", "accountid", "user", "did")
 HANDLE_ENDINGS = ("screenname", "username", "handle", "login")
 GENERIC_ACCOUNT_NAME = re.compile("(user|account|)(idstr|id|str|screenname|username|name|handle|login|)")
@@ -33,6 +34,11 @@ def name_key(name: str) -> str:
 def needed_columns(table: Table) -> tuple[str, ...]:
     """A post's id can be made from its row."""
     return table.also_required if table.name == "tweets" else table.required
+
+
+def named_columns(table: Table) -> list[str]:
+    """Those that names alone can fill. Any table has a date, and no attribute is kept unasked."""
+    return [c for c in table.columns if table.name != "users" or c not in ("created_at", "attributes")]
 
 
 def id_columns(table: Table) -> set[str]:
@@ -57,25 +63,30 @@ def names_of(table: str, column: str, weak: bool = True) -> list[str]:
 
 @cache
 def known_names() -> set[str]:
-    return {
-        name for table in INPUT_TABLES for column in table.columns for name in names_of(table.name, column)
-    }
+    columns = ((table.name, column) for table in INPUT_TABLES for column in named_columns(table))
+    return {name for table, column in columns for name in names_of(table, column)}
 
 
 def positions_of(header: Sequence[str]) -> dict[str, int]:
     return {name_key(name): position for position, name in reversed(list(enumerate(header)))}
 
 
+def positions_named(name: str, header: Sequence[str]) -> list[int]:
+    """The columns with exactly this name, or else with its name key."""
+    exact = [at for at, each in enumerate(header) if each == name]
+    return exact or [at for at, each in enumerate(header) if name_key(each) == name_key(name) != ""]
+
+
 def match_columns(
     table: Table, header: Sequence[str], chosen: Mapping[str, str], weak: bool = True
 ) -> dict[str, int]:
     """The position in `header` of each of the table's columns that it has."""
-    free, found = positions_of(header), {}
+    free, found, columns = positions_of(header), {}, named_columns(table)
     for column, name in chosen.items():
-        if name and column in table.columns.keys() - OPT_OUTS and (name in header or name_key(name) in free):
+        if name and column in {*columns} - {*OPT_OUTS} and (name in header or name_key(name) in free):
             found[column] = header.index(name) if name in header else free[name_key(name)]
     free = {name: at for name, at in free.items() if at not in found.values()}
-    for column in table.columns:
+    for column in columns:
         names = (name for name in names_of(table.name, column, weak) if name in free)
         if column not in found and chosen.get(column) != "" and (best := next(names, None)):
             found[column] = free.pop(best)

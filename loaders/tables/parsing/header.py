@@ -51,7 +51,7 @@ def known_header(rows: Sequence[NumberedRow], options: ReadOptions) -> tuple[int
     """The number of known column names in the row that has most, and that row. Never a row of data."""
     if options.no_header or _by_position(options):
         return None
-    names, best = known_names() | set(map(name_key, options.columns.values())), None
+    names, best = known_names() | set(map(name_key, (*options.columns.values(), *options.attributes))), None
     rows = [row for row in rows if row[1]]
     for at, (number, cells) in enumerate(rows):
         known = len(set(map(name_key, cells)) & names)

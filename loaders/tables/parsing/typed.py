@@ -36,9 +36,8 @@ def raw_table_of(
     name: str, chunks: Chunks, options: ReadOptions, header: Sequence[str] = (), **about: Any
 ) -> RawTable:
     """Takes the header from the first chunk. The given `header` is used only if there are no rows."""
-    objects = _FLATTENED_KEYS | {
-        name_key(key) for name in options.columns.values() for key in name.split(".")[:-1]
-    }
+    named = (*options.columns.values(), *options.attributes)
+    objects = _FLATTENED_KEYS | {name_key(key) for name in named for key in name.split(".")[:-1]}
 
     def flat(bad: OnBadRow) -> Iterator[Chunk]:
         return (_flattened(_flattened(chunk, objects), objects) for chunk in chunks(bad))

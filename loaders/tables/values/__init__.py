@@ -5,6 +5,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from graphrec.attributes import NO, YES
 from graphrec.tables import COUNT, FLAG, MAX_ID_LENGTH, NUMBER, TEXT, TEXTS, TIME
 from graphrec.text.ids import NO_BREAK_SPACES, PADDING, all_canonical
 from graphrec.text.languages import language_code
@@ -17,12 +18,10 @@ from .numbers import finite, to_counts, to_numbers, whole
 from .tags import UNREAD_LIST, checked_tags, parse_tags
 from .times import to_times
 
-_NULLS = ["", r"\N", "NULL", "#N/A"]
-_NULL_IDS = [*_NULLS, "NA", "N/A", "n/a", "NaN", "<NA>", "#REF!", "#VALUE!", "#NAME?", "[deleted]", "-"]
+NULLS = ["", r"\N", "NULL", "#N/A"]
+_NULL_IDS = [*NULLS, "NA", "N/A", "n/a", "NaN", "<NA>", "#REF!", "#VALUE!", "#NAME?", "[deleted]", "-"]
 NO_VALUE = [*_NULL_IDS, "null", "None", "nan", "NaT", "–", "—", "0000-00-00", "0000-00-00 00:00:00"]
-TRUE = ["true", "t", "yes", "y", "1", "1.0", "on"]
-FALSE = ["false", "f", "no", "n", "0", "0.0", "off"]
-_AS_NUMBER = "was saved as a number, which can change its digits; export the column as text"
+AS_NUMBER = "was saved as a number, which can change its digits; export the column as text"
 _RESPELLED_ID = r"^(\d([.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d+|\d+[.,]0+|\d{1,3}([, \x{a0}\x{202f}]\d{3})+)$"
 _PROSE = ("text", "bio", "description")
 _COMPOUND_VALUE = (
@@ -46,7 +45,7 @@ def to_arrow(cells: ColumnCells, column: ColumnContext, kind: pa.DataType, is_id
             return to_arrow(cells.to_pylist(), column, kind, is_id)
         return checked_tags(cells, column)
     if is_id and pa.types.is_floating(cells.type):
-        return column.refuse(pc.is_valid(cells), cells, _AS_NUMBER).cast(TEXT)
+        return column.refuse(pc.is_valid(cells), cells, AS_NUMBER).cast(TEXT)
     if kind in (NUMBER, COUNT) and (pa.types.is_floating(cells.type) or pa.types.is_decimal(cells.type)):
         numbers = cells.cast(NUMBER, safe=False)
         return finite(numbers, column) if kind == NUMBER else whole(numbers, cells, column)
@@ -54,7 +53,7 @@ def to_arrow(cells: ColumnCells, column: ColumnContext, kind: pa.DataType, is_id
     if is_id:
         return _ids(text, column)
     if kind == TEXT:
-        text = without(_with_plain_spaces(text, column), _NULLS) if column.hand_editable else text
+        text = without(_with_plain_spaces(text, column), NULLS) if column.hand_editable else text
         if column.name == "language" and not column.exact:
             text = column.each_distinct(text, lambda code: code if language_code(code) else None, TEXT)
         if column.name == "tag":
@@ -92,7 +91,7 @@ def _from_python(values: list[Any], column: ColumnContext, kind: pa.DataType, is
         if isinstance(value, dict) or (isinstance(value, list) and kind != TEXTS):
             column.refuse_one(row, texts[row], "is not a single value")
         elif is_id and texts[row] and type(value) is not int and not isinstance(value, str):
-            column.refuse_one(row, texts[row], _AS_NUMBER if isinstance(value, float) else "is not an id")
+            column.refuse_one(row, texts[row], AS_NUMBER if isinstance(value, float) else "is not an id")
     return pa.array(texts, TEXT)
 
 
@@ -112,7 +111,7 @@ def _ids(text: pa.Array, column: ColumnContext) -> pa.Array:
             )
             text = column.refuse(matches(text, "^:?-{3,}:?$"), text, "is not an id")
         text = without(text, _NULL_IDS if column.hand_editable else [""])
-        text = column.refuse(matches(text, _RESPELLED_ID), text, _AS_NUMBER)
+        text = column.refuse(matches(text, _RESPELLED_ID), text, AS_NUMBER)
         text = column.refuse(matches(text, _COMPOUND_VALUE), text, "is not a single value")
     if column.hand_editable and (pc.max(pc.binary_length(text)).as_py() or 0) >= 17:
         text = _refuse_rounded(text, column)
@@ -124,11 +123,11 @@ def _refuse_rounded(text: pa.Array, column: ColumnContext) -> pa.Array:
     rounded = matches(text, r"^[1-9]\d{11}([1-9]\d\d|\d[1-9]\d|\d\d[1-9])00+$")
     if len(pc.unique(text.filter(rounded))) < 3 or column.any_cell_matches(r"^\d{15,}([1-9]\d|\d[1-9])$"):
         return text
-    return column.refuse(rounded, text, "ends in zeros like every long id here, so it " + _AS_NUMBER)
+    return column.refuse(rounded, text, "ends in zeros like every long id here, so it " + AS_NUMBER)
 
 
 def _flags(text: pa.Array, column: ColumnContext) -> pa.Array:
     words = pc.utf8_lower(text)
-    unknown = pc.and_(pc.is_valid(words), pc.invert(pc.is_in(words, pa.array(TRUE + FALSE))))
+    unknown = pc.and_(pc.is_valid(words), pc.invert(pc.is_in(words, pa.array(YES + NO))))
     column.refuse(unknown, text, "is neither true nor false")
-    return pc.if_else(pc.is_valid(words), pc.is_in(words, pa.array(TRUE)), None)
+    return pc.if_else(pc.is_valid(words), pc.is_in(words, pa.array(YES)), None)
