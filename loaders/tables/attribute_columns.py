@@ -13,7 +13,7 @@ from graphrec.attributes import NO, YES
 from graphrec.errors import InputError
 from graphrec.reading import Job
 from graphrec.tables import TEXT
-from graphrec.text.ids import PADDING
+from graphrec.text.ids import NO_BREAK_SPACES, PADDING
 
 from ..decoding import show
 from .mapping import USERS, TableMapping
@@ -116,7 +116,7 @@ def _texts(cells: ColumnCells, refuse: Callable[[int, object, str], None]) -> pa
 
 
 def _unless_empty(text: str, hand_editable: bool) -> str | None:
-    text = text.strip(PADDING) if hand_editable else text
+    text = re.sub(f"[{NO_BREAK_SPACES}]", " ", text.strip(PADDING)) if hand_editable else text
     return None if hand_editable and text in _EMPTY else attributes.value_of(text)
 
 

@@ -33,7 +33,6 @@ _NOTICES = {
     "requests": "pending, so stored as requests",
     "suspended": "deleted or shut, so stored as suspended",
     "discoverable": "hidden, so stored as not discoverable",
-    "undated": "no date in the column for created_at, which is left empty",
 }
 
 
@@ -67,6 +66,7 @@ class _Converter:
         self.is_read: dict[str, bool] = {}
         self.counts: Counter[str] = Counter()
         """How many rows were `kept`, `bad` or `self-ties`, and how many had each status."""
+        self.first_undated = ""
         self.ended_keys: list[pa.Table] = []
         """The keys of rows that are left out or pending, to remove if they are stored."""
 
@@ -104,6 +104,8 @@ class _Converter:
         for status, text in _NOTICES.items():
             if self.counts[status]:
                 self.job.notice(f"{name}: {text}: {self.counts[status]:,}.")
+        if undated := self.counts["undated"]:
+            self.job.notice(f"{self.first_undated}. Such dates are left empty: {undated:,}.")
         if self.checks.matched_handles:
             self.job.notice(f"{name}: accounts named by handle were matched to their ids.")
         unread = [column for column, is_read in self.is_read.items() if column and not is_read]
@@ -278,9 +280,11 @@ class _Converter:
         """Nobody asked for this column, so a `joined` that says `March 2019` or `yes` costs no user."""
         column = replace(column, bad={})
         dates = to_arrow(cells, column, TIME, is_id=False)
-        self.counts["undated"] += len(column.bad)
         if not column.bad:
             return dates
+        self.counts["undated"] += len(column.bad)
+        first = min(column.bad)
+        self.first_undated = self.first_undated or f"{column.place(first)}: {column.bad[first]}"
         return pc.if_else(pa.array(row in column.bad for row in range(len(dates))), None, dates)
 
     def _place(self, chunk: Chunk, row: int) -> str:

@@ -34,7 +34,7 @@ def test_only_named_columns_are_kept_under_the_name_given():
 @pytest.mark.parametrize(
     ("column", "kept"),
     [
-        (["NO", "DE", "NA", " 007 "], ["NO", "DE", "NA", "007"]),
+        (["NO", "DE", "NA", " 007 ", "w\u00a01"], ["NO", "DE", "NA", "007", "w 1"]),
         (["1", "2", "0"], ["1", "2", "0"]),
         (["F", "M", "N"], ["F", "M", "N"]),
         (["N", "N"], ["N", "N"]),
@@ -122,7 +122,9 @@ def test_a_join_date_that_is_none_costs_no_user_unless_its_column_was_named():
     path = save("users.csv", "id,joined\n1,yes\n2,2024-03-01\n")
     loaded = load(path)
     assert loaded.column("users", "created_at") == [None, datetime(2024, 3, 1)]
-    assert loaded.notices == ["users.csv: no date in the column for created_at, which is left empty: 1."]
+    [notice] = loaded.notices
+    assert notice.startswith("users.csv, line 2: created_at 'yes' is not a date")
+    assert notice.endswith("Such dates are left empty: 1.")
     assert "line 2: created_at 'yes' is not a date" in refusal(path, columns={"created_at": "joined"})
 
 
