@@ -67,6 +67,8 @@ def checked_cell(text: str) -> dict[str, str | None]:
 
 def comparable(value: str) -> str:
     """Equal for values that count as the same. Letters stay apart: the groups `F` and `N` are two."""
+    if value.endswith(".0") and value[:-2].isdecimal():  # as pandas saves whole numbers beside empty cells
+        value = value[:-2]
     return _ALSO_CODES.get(value, value)
 
 

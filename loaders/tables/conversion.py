@@ -279,7 +279,12 @@ class _Converter:
     def _dates_or_empty(self, cells: ColumnCells, column: ColumnContext) -> pa.Array:
         """Nobody asked for this column, so a `joined` that says `March 2019` or `yes` costs no user."""
         column = replace(column, bad={})
-        dates = to_arrow(cells, column, TIME, is_id=False)
+        try:
+            dates = to_arrow(cells, column, TIME, is_id=False)
+        except InputError as error:  # the order of day and month is in doubt
+            self.counts["undated"] += len(cells)
+            self.first_undated = self.first_undated or str(error).removesuffix(".")
+            return pa.nulls(len(cells), TIME)
         if not column.bad:
             return dates
         self.counts["undated"] += len(column.bad)

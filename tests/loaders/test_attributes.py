@@ -128,6 +128,12 @@ def test_a_join_date_that_is_none_costs_no_user_unless_its_column_was_named():
     assert "line 2: created_at 'yes' is not a date" in refusal(path, columns={"created_at": "joined"})
 
 
+def test_join_dates_in_an_unknown_order_are_left_empty_until_it_is_given():
+    loaded = load(path := save("users.csv", "id,joined\n1,01/02/2024\n"))
+    assert "created_at" not in loaded["users"]["1"] and "Give --date-order" in loaded.notices[0]
+    assert load(path, date_order="dmy").column("users", "created_at") == [datetime(2024, 2, 1)]
+
+
 def test_twitters_join_dates():
     ana = {"id_str": "1", "screen_name": "ana", "created_at": "Wed Oct 10 20:19:24 +0000 2018"}
     path = save("page.json", [{"users": [ana, {"id_str": "2", "screen_name": "bo", "created_at": 5}]}])

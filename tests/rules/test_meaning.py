@@ -22,6 +22,7 @@ def bars(settings, name, own, theirs):
         ("w1", "W1", True),
         (7, "7", False),
         (7.0, 7, False),
+        ("7.0", 7, False),
         ("007", "7", True),
         ("w1", None, True),
         (None, "w1", True),
