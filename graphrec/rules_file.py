@@ -33,27 +33,12 @@ def read_rules(source: RulesSource) -> Rules:
         raise OptionError(f"Give the rules as a file's name or a dict, not as this {type(source).__name__}.")
     file = Path(source)
     try:
-        rules = rules_of(read_settings(file))
+        rules = rules_of(_read_settings(file))
     except OptionError as error:
         raise InputError(f"{file}: {error}") from None
     if not rules:
         raise InputError(f"{file} holds no rule. To remove a store's rules, run `graphrec rules --clear`.")
     return rules
-
-
-def read_settings(file: Path) -> dict[str, Any]:
-    try:
-        with file.expanduser().open("rb") as stream:
-            content = stream.read(MAX_BYTES + 1)
-        if len(content) > MAX_BYTES:
-            raise InputError(f"{file} is over the limit of {MAX_BYTES:,} bytes for a rules file.")
-        return tomllib.loads(content.decode("utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"Cannot read {file}: {error.strerror}. Check the path.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{file} is not in UTF-8. Save it in that encoding.") from None
-    except (ValueError, RuntimeError) as error:
-        raise InputError(f"{file} is not valid TOML: {error}.") from None
 
 
 def rules_of(settings: Mapping[str, Any]) -> Rules:
@@ -70,6 +55,17 @@ def rules_of(settings: Mapping[str, Any]) -> Rules:
         tuple(_boost(rule, place) for place, rule in _sections(settings, "boost")),
         None if share is None else _number(share, "`max_share`", 1),
     )
+
+
+def rules_in_mapping(settings: Mapping[str, Any]) -> Rules:
+    """From the file of an attached graph, where each setting can stand at the top or under `[rules]`."""
+    section = settings.get("rules", {})
+    if not isinstance(section, Mapping):
+        raise OptionError("`rules` must be a section, written [rules].")
+    top = {name: settings[name] for name in SETTINGS if name in settings}
+    for name in top.keys() & section.keys():
+        raise OptionError(f"`{name}` stands both at the top and under [rules]. Keep it in one place.")
+    return rules_of(top | dict(section))
 
 
 def settings_of(rules: Rules) -> dict[str, Any]:
@@ -125,6 +121,21 @@ def check_attributes(named: Iterable[str], known: Collection[str]) -> None:
         if name not in known:
             advice = _advice(name, known) if known else "Load it with --attribute."
             raise OptionError(f"No account has the attribute `{name}`. {advice}")
+
+
+def _read_settings(file: Path) -> dict[str, Any]:
+    try:
+        with file.expanduser().open("rb") as stream:
+            content = stream.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise InputError(f"{file} is over the limit of {MAX_BYTES:,} bytes for a rules file.")
+        return tomllib.loads(content.decode("utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}. Check the path.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{file} is not in UTF-8. Save it in that encoding.") from None
+    except (ValueError, RuntimeError) as error:
+        raise InputError(f"{file} is not valid TOML: {error}.") from None
 
 
 def _lines(section: Mapping[str, Any]) -> str:

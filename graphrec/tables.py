@@ -22,6 +22,7 @@ PRIVATE_LIST = "private:"  # starts the id of a list whose words are for its own
 MAX_WEIGHT = 1e12
 MAX_COUNT = 2**53  # interactions add up to this at most
 AS_OF_FILE = "_as_of"  # the file of an export that says when it was made
+RULES_FILE = "_rules.toml"  # that with the site's rules, if it has any
 UNCONFIRMED = "unconfirmed"  # the `key` of a follow that was made on the page, and that no load has brought
 PRIVACY_FLAGS = {"discoverable": False, "private": True, "suspended": True, "hides_follows": True}
 """The flags that keep an account out of suggestions or their reasons, each with the value that does."""

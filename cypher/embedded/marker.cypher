@@ -23,9 +23,15 @@ MATCH (m:Graphrec)
 SET m.recorded = m.recorded + 1, m.changes = m.changes + $changes;
 
 // name: set_rules
-// Replaces the site's rules. No load changes them.
+// Replaces the site's rules.
 MATCH (m:Graphrec)
 SET m.rules = $rules;
+
+// name: adopt_rules
+// Keeps the rules that come with a load's data, unless the store has its own. The store may be new.
+LOAD FROM $rows
+MERGE (m:Graphrec {id: 'store'})
+SET m.rules = coalesce(m.rules, rules);
 
 // name: renew
 // Rules out every earlier index, and empties the change log.

@@ -36,9 +36,15 @@ WHERE u.graphrec_recorded > $recorded
 RETURN u.id AS id;
 
 // name: set_rules
-// Replaces the site's rules. No load changes them.
+// Replaces the site's rules.
 MATCH (m:Graphrec)
 SET m.rules = $rules;
+
+// name: adopt_rules
+// Keeps the rules that come with a load's data, unless the store has its own. The store may be new.
+UNWIND $rows AS row
+MERGE (m:Graphrec {id: 'store'})
+SET m.rules = coalesce(m.rules, row.rules);
 
 // name: renew
 // Rules out every earlier index.

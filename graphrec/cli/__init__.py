@@ -17,6 +17,7 @@ from graphrec.cli import (
     load,
     outcomes,
     record,
+    rules,
     serve,
     suggest,
 )
@@ -60,7 +61,7 @@ _PANELS: dict[str, list[Any]] = {
         suggest.why,
         evaluate.evaluate,
     ],
-    "Run a site": [serve.serve, record.record, outcomes.outcomes],
+    "Run a site": [serve.serve, rules.rules, record.record, outcomes.outcomes],
     "Record feedback": [feedback.follow, feedback.unfollow, feedback.dismiss],
     "Look after the store": [
         administration.stats,

@@ -12,6 +12,7 @@ from graphrec.errors import OptionError, SharedHandleError, StoreError, UnknownU
 from graphrec.files import PathLike, output
 from graphrec.recording.event_fields import parse_time
 from graphrec.recording.expiry import with_dated_impressions
+from graphrec.rules_file import as_toml, settings_of
 from graphrec.store.history import AsOf
 from graphrec.tables import BOOKKEEPING, TABLES, TEXT, Batch, Removal, Rows, as_arrow, utc_now
 from graphrec.text.ids import canonical, digest, digests, may_be_handle
@@ -43,7 +44,14 @@ class Administration(Connection):
                 "--sync would delete what --skip-bad leaves out. List the bad rows with --dry-run."
             )
         batches, job = read_any(sources, reading, self.progress, self.store, sync)
-        return self._write(batches, _given(as_of) or job.as_of, sync=sync, dry_run=dry_run, confirm=yes)
+        return self._write(
+            batches,
+            _given(as_of) or job.as_of,
+            rules=lambda: job.rules,
+            sync=sync,
+            dry_run=dry_run,
+            confirm=yes,
+        )
 
     def write(
         self,
@@ -92,7 +100,7 @@ class Administration(Connection):
         return {kind: totals[kind] for kind in kinds if totals[kind] or kind not in BOOKKEEPING}
 
     def export(self, folder: PathLike, format: str = "parquet") -> dict[str, int]:
-        """Writes every table, for `load` to read into either store. Returns the numbers of rows."""
+        """Writes every table and the rules, for `load` into either store. Returns the numbers of rows."""
 
         def tables() -> Iterator[tuple[str, pa.Table]]:
             marker = self.store.ready()
@@ -104,7 +112,9 @@ class Administration(Connection):
                 for name, rows in self.store.tables(advance):
                     yield name, rows.sort_by([(column, "ascending") for column in TABLES[name].identity])
 
-        return output.write_export(Path(folder), tables(), format)
+        return output.write_export(
+            Path(folder), tables(), format, lambda: as_toml(settings_of(self.store.rules()))
+        )
 
     def to_networkx(self, user: str | None = None) -> Any:
         """A `DiGraph` of the follows: all, or those among one user, their friends and their followers."""

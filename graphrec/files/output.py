@@ -4,7 +4,7 @@ import csv
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import datetime
@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from graphrec.errors import OptionError, OutputError
 from graphrec.files.scratch import publish, scratch
 from graphrec.results import Suggestions
-from graphrec.tables import AS_OF_FILE, COUNT, NUMBER, TABLES, TEXT, utc_now
+from graphrec.tables import AS_OF_FILE, COUNT, NUMBER, RULES_FILE, TABLES, TEXT, utc_now
 
 BATCH_SCHEMA = pa.schema({"user": TEXT, "rank": COUNT, "suggestion": TEXT, "score": NUMBER, "reason": TEXT})
 _SUGGESTION_SCHEMA = pa.schema(
@@ -69,7 +69,10 @@ def write_tables(path: Path, schema: pa.Schema, tables: Iterable[pa.Table], form
         return _write(draft, schema, tables, chosen)
 
 
-def write_export(folder: Path, tables: Iterable[tuple[str, pa.Table]], format: str) -> dict[str, int]:
+def write_export(
+    folder: Path, tables: Iterable[tuple[str, pa.Table]], format: str, rules: Callable[[], str]
+) -> dict[str, int]:
+    """`rules` gives the text of a rules file. It is asked after the tables, so it is no older than they."""
     if format not in EXPORT_FORMATS:
         raise OptionError(f"`{format}` is no choice for --format. Choose from: {', '.join(EXPORT_FORMATS)}.")
     files = {name: f"{name}.{format}" for name in (*TABLES, AS_OF_FILE)}
@@ -87,10 +90,15 @@ def write_export(folder: Path, tables: Iterable[tuple[str, pa.Table]], format: s
                 name: _write(drafts / files[name], rows.schema, [rows], format) for name, rows in tables
             }
             _write(drafts / files[AS_OF_FILE], began.schema, [began], format)
+            if rules_text := rules():
+                files[RULES_FILE] = RULES_FILE
+                (drafts / RULES_FILE).write_text(rules_text, "utf-8")
             folder.mkdir(mode=0o700, exist_ok=True)
             # `users` is invalid until it is replaced last, so a mix of old and new files cannot be loaded.
             (drafts / "unfinished").write_bytes(_UNFINISHED)
             publish(drafts / "unfinished", users)
+            if not rules_text:
+                (folder / RULES_FILE).unlink(missing_ok=True)
             for file in sorted(files.values(), key=lambda file: file == users.name):
                 publish(drafts / file, folder / file)
     return counts
@@ -99,7 +107,7 @@ def write_export(folder: Path, tables: Iterable[tuple[str, pa.Table]], format: s
 def _is_export(names: set[str], format: str) -> bool:
     """Exports of earlier versions lack some tables. These four tell any export from a user's own files."""
     stems = {name.removesuffix(f".{format}") for name in names}
-    return {"users", "dismissals", "suggested", "forgotten"} <= stems <= {*TABLES, AS_OF_FILE}
+    return {"users", "dismissals", "suggested", "forgotten"} <= stems <= {*TABLES, AS_OF_FILE, RULES_FILE}
 
 
 def write_batch(path: Path, blocks: Iterable[pa.Table]) -> int:

@@ -9,11 +9,13 @@ from graphrec.errors import InputError, StoreError
 from graphrec.loading import log_entry
 from graphrec.loading.consent import withdraws_posts
 from graphrec.loading.merge import Merge
+from graphrec.loading.rules import adoption
 from graphrec.loading.staging import Staging, staged
 from graphrec.loading.summary import Summary
 from graphrec.loading.writes import plan
 from graphrec.progress import SILENT, Progress
-from graphrec.store import Store
+from graphrec.rules import Rules
+from graphrec.store import Store, stale_suggestions
 from graphrec.store.base import Change
 from graphrec.store.history import AsOf
 from graphrec.store.marker import Marker, token
@@ -29,6 +31,7 @@ def write(
     *,
     sync: bool = False,
     as_of: Callable[[], AsOf] = AsOf.assumed,
+    rules: Callable[[], Rules] = Rules,
     dry_run: bool = False,
     confirm: Confirm = False,
     keeps_revision: bool = False,
@@ -36,7 +39,7 @@ def write(
 ) -> Summary:
     """Merges batches into the store.
 
-    `as_of` is asked when the batches have been read, since those may state it.
+    `as_of` and `rules` are asked when the batches have been read, since those may state them.
     `confirm` allows a sync to delete much or lift privacy, or is asked; without `sync`, True accepts what an
     interrupted load has left. `keeps_revision` is for what no index is built from: stored suggestions.
     `demo` sets or clears the flag that keeps other loads out of the generated network.
@@ -59,16 +62,21 @@ def write(
             progress.notice(
                 f"Nodes that the sync leaves, since graphrec did not make them: {merge.foreign:,}."
             )
+        adopted = adoption(marker, rules(), progress)
         if dry_run:
             return summary
         if sync:
             _check_risks(summary, confirm)
         synced = marker.with_syncs(merge.syncs(marker.syncs))
-        changes = summary.changes_anything or merge.changes_history or synced != marker
+        changes = summary.changes_anything or merge.changes_history or synced != marker or adopted
+        # Stored suggestions may have been made under other rules than those that hold after this load.
+        may_be_barred = adopted or ("suggested" in staging.supplied and not keeps_revision)
         if before and not changes and not marker.unfinished and demo in (None, marker.demo):
+            if may_be_barred:  # this may be the rerun of a load that was killed at its end
+                stale_suggestions.delete_barred(store)
             return summary
         with progress.step("Preparing"):
-            writes = plan(merge, marker.unfinished_tables if marker.loading else [])
+            writes = adopted + plan(merge, marker.unfinished_tables if marker.loading else [])
         # A forgotten person may have been removed earlier, while the engine still holds their bytes.
         forgets = bool(before and "forgotten" in summary.tables and summary.tables["forgotten"].added)
         removes = forgets or staging.count("leaving") or withdraws_posts(staging)
@@ -86,6 +94,8 @@ def write(
         change = Change(writes, during, after, summary.changes, _copy if forgets else None, entry)
         with progress.step("Writing", sum(map(len, writes))) as advance:
             store.apply(change, advance)
+        if may_be_barred:
+            stale_suggestions.delete_barred(store)
         if after.unfinished:
             progress.notice(store.interruption(after))
         elif owed:
@@ -103,7 +113,7 @@ def refuse_demo(store: Store) -> None:
 
 def _copy(origin: Store, destination: Store) -> None:
     tables = (Rows(name, rows) for name in TABLES if len(rows := origin.rows(name)))
-    write(destination, tables, SILENT, demo=(marker := origin.stored()).demo)
+    write(destination, tables, SILENT, rules=origin.rules, demo=(marker := origin.stored()).demo)
     if marker.synced:
         with destination.writing():
             copied = destination.stored()

@@ -1,5 +1,7 @@
 """Removes the stored suggestions that a load makes stale."""
 
+from collections.abc import Iterator
+
 import pyarrow as pa
 
 from graphrec.loading.consent import accounts_that
@@ -14,7 +16,8 @@ def withdraw(s: Staging, store: Reader) -> None:
     """Stages the removal of the suggestions that this load rules out."""
     closed = accounts_that(s, closes)
     stale = [
-        stale_suggestions.mentioning(store, [*closed, *s.column("SELECT id FROM users_removed").to_pylist()])
+        stale_suggestions.mentioning(store, [*closed, *s.column("SELECT id FROM users_removed").to_pylist()]),
+        stale_suggestions.after_attributes(store, _changed_attributes(s)),
     ]
 
     def pairs(name: str, part: str) -> pa.Table:
@@ -36,6 +39,14 @@ def withdraw(s: Staging, store: Reader) -> None:
         )
     for rows in filter(len, stale + _quoting_deleted_text(s, store)):
         s.add(Removal("suggested", rows.select(TABLES["suggested"].key)))
+
+
+def _changed_attributes(s: Staging) -> Iterator[tuple[str, str | None, str | None]]:
+    changes = s.table(
+        """SELECT id, o.attributes AS before, n.attributes AS after
+        FROM users_old o JOIN users_changed n USING (id) WHERE o.attributes IS DISTINCT FROM n.attributes"""
+    )
+    yield from zip(*(column.to_pylist() for column in changes.columns), strict=True)
 
 
 def _quoting_deleted_text(s: Staging, store: Reader) -> list[pa.Table]:

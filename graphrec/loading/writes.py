@@ -77,7 +77,8 @@ def _puts(staging: Staging, table: str, rechecks: bool) -> Iterator[Write]:
         )
     if len(changed):
         is_replaced = TABLES[table].told_apart_by or table == "event_ids"
-        yield Write(anew, changed) if is_replaced else derived_links.update(table, changed)
+        write = Write(anew, changed) if is_replaced else derived_links.update(table, changed)
+        yield replace(write, rebase=rebase if rechecks and table == "suggested" else None)
 
 
 def _users(staging: Staging, as_of: datetime) -> Iterator[Write]:

@@ -11,8 +11,7 @@ import pyarrow as pa
 from graphrec.attributes import Attributes, parsed
 from graphrec.index.impressions import IMPRESSION_WINDOW
 from graphrec.options import SOURCES
-from graphrec.rules import Rules
-from graphrec.rules_file import from_stored
+from graphrec.rules import NO_RULES, Rules
 from graphrec.store import Store, consent
 from graphrec.tables import COUNT, FLAG, NUMBER, TEXT, TEXTS, TIME, utc_now
 
@@ -48,6 +47,7 @@ class LiveUser:
     """As `Store.has_term_links`. Where it is false, terms come from the index."""
     counts_all_changes: bool = False
     """As `Store.counts_all_changes`."""
+    rules: Rules = NO_RULES
 
     @property
     def exists(self) -> bool:
@@ -61,10 +61,6 @@ class LiveUser:
     @property
     def changes(self) -> int | None:
         return next((int(group.n) for group in self.of("store") if group.n is not None), None)
-
-    @property
-    def rules(self) -> Rules:
-        return from_stored(next(iter(self.names("store")), None))
 
     @property
     def attributes(self) -> Attributes:
@@ -121,7 +117,8 @@ def live_user(store: Store, user: str) -> LiveUser:
     for kind, *rest in _rows(rows):
         if (group := TieGroup(*rest)).names:
             groups.setdefault(kind, []).append(group)
-    return LiveUser(user, groups, store.has_term_links, store.counts_all_changes)
+    rules = store.rules_given(next((group.names[0] for group in groups.get("store", ())), None))
+    return LiveUser(user, groups, store.has_term_links, store.counts_all_changes, rules)
 
 
 def friends_of_friends(store: Store, friends: list[str], limit: int) -> Counts:

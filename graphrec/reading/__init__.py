@@ -16,14 +16,15 @@ from graphrec.attributes import MAX_NAMES, checked_name
 from graphrec.errors import InputError, OptionError
 from graphrec.files import PathLike
 from graphrec.progress import SILENT, Progress
-from graphrec.reading import as_of
+from graphrec.reading import as_of, rules
 from graphrec.reading.accounts import AccountResolver
 from graphrec.reading.folders import REJECTS, find_sources, without_empty
 from graphrec.reading.row_preview import in_words
 from graphrec.reading.sources import Source, check_expansion
+from graphrec.rules import NO_RULES
 from graphrec.store import Store
 from graphrec.store.history import AsOf
-from graphrec.tables import AS_OF_FILE, TABLES, Batch, Rows
+from graphrec.tables import AS_OF_FILE, RULES_FILE, TABLES, Batch, Rows
 
 __all__ = [
     "Frame",
@@ -115,6 +116,8 @@ class Job:
         self.unused_columns = dict(options.columns)
         self._unused_attributes = list(options.attributes)
         self._user_headers: dict[str, Sequence[str]] = {}
+        self.rules = NO_RULES
+        """Those that come with the data."""
         self._dates: dict[Source | None, AsOf] = {}
         self._rejects: IO[str] | None = None
         self._rejected = 0
@@ -249,8 +252,9 @@ def _read_paths(paths: Sequence[PathLike], job: Job, progress: Progress) -> Iter
         for _, source in found:
             if rejects and Path(rejects).resolve() == source.path.resolve():
                 raise OptionError(f"--rejects would overwrite {source.name}, which is being loaded; move it.")
-        # A shell's `export/*` also names the file that holds the export's date, which is no table.
-        found = [pair for pair in found if pair[1].path.stem != AS_OF_FILE] or found
+        # A shell's `export/*` also names the files with the export's date and rules, which are no tables.
+        found = [p for p in found if p[1].path.stem != AS_OF_FILE and p[1].path.name != RULES_FILE] or found
+        job.rules = rules.of_sources(source for _, source in found)
         found = without_empty(found, loaders[-1], job)
         sizes = [source.size for _, source in found]
         with progress.step("Reading", None if None in sizes else sum(filter(None, sizes))) as advance:

@@ -211,6 +211,9 @@ class AccountChanges:
         edits = [(before, self.rows[user]) for user, before in self._before.items()]
         if closed := [row["id"] for before, row in edits if closes(before, row)]:
             yield stale_suggestions.deletion(stale_suggestions.mentioning(self._reader, closed))
+        cells = ((row["id"], before["attributes"], row["attributes"]) for before, row in edits)
+        if changes := [(user, old, new) for user, old, new in cells if old != new]:
+            yield stale_suggestions.deletion(stale_suggestions.after_attributes(self._reader, changes))
         silenced = pa.array(sorted(self._losing_posts & self._before.keys()), TEXT)
         posts = self._reader.timelines(silenced)
         rewritten = [(before, row) for before, row in edits if before["bio"] not in (None, row["bio"])]

@@ -95,6 +95,10 @@ class Reader(ABC):
     @abstractmethod
     def read_text(self, text: str, columns: Columns, /, **parameters: object) -> pa.Table: ...
 
+    @abstractmethod
+    def rules(self) -> Rules:
+        """The site's rules, as they are now."""
+
     def statement(self, name: str) -> str:
         return statement(name, self.folders)
 
@@ -157,6 +161,9 @@ class Transaction(Reader):
     @abstractmethod
     def concerned(self, keys: EventKeys) -> list[Cells]:
         """The rows of the statement `events/concerned`."""
+
+    def rules(self) -> Rules:
+        return from_stored(self.marker.rules)
 
     def write(self, write: Write) -> None:
         for name in write.statements if len(write) else ():
@@ -263,6 +270,10 @@ class Store(Reader):
 
     def rules(self) -> Rules:
         return from_stored(self.stored().rules)
+
+    def rules_given(self, stored: str | None) -> Rules:
+        """As `rules`, for a caller that has just read the marker's text of them."""
+        return from_stored(stored)
 
     def stored(self) -> Marker:
         """The marker of a store that is not empty."""

@@ -265,6 +265,10 @@ class Neo4jStore(Store):
                 claimant, recorded = next(iter(transaction.query("locks/claimant")), (None, 0))
                 if claimant != writer:
                     raise StoreError(f"Another graphrec took over {self.name}. Run this again when it ends.")
+                # A rebased write obeys the rules of this moment.
+                transaction.marker = seen
+                if recorded != seen.recorded:
+                    transaction.marker = _marker(transaction.query("marker/read")[0])
                 for write, sent in zip(writes, parameters, strict=True):
                     if write.rebase and recorded != seen.recorded:
                         for each in write.rebased(transaction):

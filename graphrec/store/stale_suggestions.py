@@ -1,21 +1,27 @@
 """When a stored suggestion is stale: its account, or a friend in its reason, may no longer be shown."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from graphrec.attributes import Attributes, parsed
 from graphrec.options import RECENT
+from graphrec.rules import NO_RULES, AudienceKey, Rules, are_apart
 from graphrec.store import consent, stale_reasons
-from graphrec.store.base import Change, Reader, Store, Write
+from graphrec.store.base import Change, Reader, Store, Transaction, Write
 from graphrec.store.ties import Link, Ties
 from graphrec.tables import TABLES, TEXT, TEXTS, TIES, as_arrow, utc_now
 
 COLUMNS = {"user": TEXT, "suggestion": TEXT, "via": TEXTS}
 """The columns of `suggested` that `is_stale` needs."""
+ROWS_PER_DELETION = 10_000
 _NONE = pa.array([], TEXT)
+_ATTRIBUTES = ["id", "attributes"]
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,9 @@ class NewExclusions:
     ties: Mapping[str, pa.Table] = field(default_factory=dict)
     not_followed: pa.Table | None = None
     """Pairs whose first account does not follow the second, which its reasons may therefore not name."""
+    rules: Rules = NO_RULES
+    accounts: pa.Table | None = None
+    """For the `rules`, the `id` and `attributes` of everyone in the suggestions. An id's first row counts."""
 
 
 def is_stale(suggested: pa.Table, exclusions: NewExclusions) -> pa.Array:
@@ -43,6 +52,9 @@ def is_stale(suggested: pa.Table, exclusions: NewExclusions) -> pa.Array:
         stale = pc.or_(stale, pc.is_in(pairs, excluded))
     if exclusions.not_followed is not None:
         unfit = pc.or_(unfit, pc.is_in(friendships, _keys(exclusions.not_followed)))
+    if exclusions.rules.limit_audience:
+        stale = pc.or_(stale, _are_barred(suggested["user"], suggested["suggestion"], exclusions))
+        unfit = pc.or_(unfit, _are_barred(friends["user"], friends["friend"], exclusions))
     return pc.or_(stale, pc.is_in(pairs, pairs.take(places.filter(unfit))))
 
 
@@ -68,7 +80,7 @@ def exclusions_now(reader: Reader, suggested: pa.Table) -> NewExclusions:
     """All those in the store that concern these suggestions."""
     friends = _named_friends(suggested)[1]
     users = pc.unique(suggested["user"])
-    named = pc.unique(pa.chunked_array([users, *suggested["suggestion"].chunks, *friends["friend"].chunks]))
+    named = _everyone_in(suggested)
     accounts = reader.rows("users", named)
 
     def excluded(flags: tuple[str, ...]) -> pa.Array:
@@ -82,6 +94,8 @@ def exclusions_now(reader: Reader, suggested: pa.Table) -> NewExclusions:
         not_nameable=excluded(consent.HIDES_FOLLOWS),
         ties=ties | {"unfollows": ties["unfollows"].filter(is_recent)},
         not_followed=friends.filter(pc.invert(pc.is_in(_keys(friends), _keys(ties["follows"])))),
+        rules=reader.rules(),
+        accounts=accounts,
     )
 
 
@@ -103,6 +117,40 @@ def mentioning(reader: Reader, accounts: Iterable[str]) -> pa.Table:
     )
 
 
+def after_attributes(reader: Reader, changes: Iterable[tuple[str, str | None, str | None]]) -> pa.Table:
+    """The stored suggestions that the rules bar once these accounts' attributes have changed.
+
+    Each change is an id, with its cell before and after. It need not have been written yet.
+    """
+    rules = reader.rules()
+
+    def keys(cell: str | None) -> tuple[AudienceKey, AudienceKey]:
+        return rules.user_key(held := parsed(cell)), rules.account_key(held)
+
+    moved = {
+        user: new for user, old, new in (changes if rules.limit_audience else ()) if keys(old) != keys(new)
+    }
+    ids, cells = pa.array(moved.keys(), TEXT), pa.array(moved.values(), TEXT)
+    own = reader.rows("suggested", ids).select(COLUMNS)
+    found = pa.concat_tables([own, reader.read_by_id("tables/suggested_naming", COLUMNS, ids)])
+    return _barred(reader, found, rules, pa.table([ids, cells], _ATTRIBUTES))
+
+
+def delete_barred(store: Store) -> int:
+    """Deletes the stored suggestions that the rules bar, and counts them. It need not wait for a load."""
+    if not (rules := store.rules()).limit_audience:
+        return 0
+    barred = _barred(store, store.rows("suggested"), rules)
+
+    def delete(rows: pa.Table, transaction: Transaction) -> None:
+        transaction.write(deletion(rows))
+
+    step = len(barred) + 1 if store.is_atomic else ROWS_PER_DELETION
+    for rows in (barred.slice(start, step) for start in range(0, len(barred), step)):
+        store.record(partial(delete, rows), users=rows["user"].to_pylist())
+    return len(barred)
+
+
 def deletion(suggested: pa.Table) -> Write:
     keys = TABLES["suggested"].key
     return Write(("suggested/delete",), suggested.group_by(keys, use_threads=False).aggregate([]))
@@ -117,6 +165,33 @@ def delete_stale(store: Store) -> None:
             deletion(stale_reasons.quoting_deleted_text(store, suggested, removed={}, added={})),
         ]
         store.apply(Change(writes, store.stored(), store.stored()), lambda rows: None)
+
+
+def _barred(reader: Reader, suggested: pa.Table, rules: Rules, *unwritten: pa.Table) -> pa.Table:
+    """`unwritten` attributes count in place of the stored ones."""
+    if not len(suggested):
+        return suggested
+    stored = reader.rows("users", _everyone_in(suggested)).select(_ATTRIBUTES)
+    accounts = pa.concat_tables([*unwritten, stored])
+    return suggested.filter(is_stale(suggested, NewExclusions(rules=rules, accounts=accounts)))
+
+
+def _are_barred(users: pa.ChunkedArray, others: pa.ChunkedArray, exclusions: NewExclusions) -> pa.Array:
+    rules, accounts = exclusions.rules, exclusions.accounts
+    assert accounts is not None
+
+    def keys(ids: pa.ChunkedArray, key_of: Callable[[Attributes], AudienceKey]) -> AudienceKey:
+        cells = accounts["attributes"].take(pc.index_in(ids, accounts["id"].combine_chunks()))
+        coded = cells.fill_null("").combine_chunks().dictionary_encode()
+        distinct = np.array([key_of(parsed(cell)) for cell in coded.dictionary.to_pylist()], np.int64)
+        return AudienceKey(*distinct.reshape(-1, 2)[np.asarray(coded.indices)].T)
+
+    return pa.array(are_apart(keys(users, rules.user_key), keys(others, rules.account_key)))
+
+
+def _everyone_in(suggested: pa.Table) -> pa.Array:
+    columns = suggested["user"], suggested["suggestion"], pc.list_flatten(suggested["via"])
+    return pc.unique(pa.chunked_array([chunk for column in columns for chunk in column.chunks], TEXT))
 
 
 def _named_friends(suggested: pa.Table) -> tuple[pa.Array, pa.Table]:
