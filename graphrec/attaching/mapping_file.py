@@ -17,6 +17,7 @@ from graphrec.store.attached.accounting import Inventory
 from graphrec.store.attached.mapping import flattened, site_of
 from graphrec.store.attached.schema import Schema
 from graphrec.store.attached.site import (
+    ATTRIBUTES,
     ENDS,
     EXCLUSIONS,
     FLAGS,
@@ -87,7 +88,11 @@ class MappingFile:
         )
         before = names.unwrap().get(name, same if is_in_use and name in (*ENDS, *FLAGS) else None) or []
         several = list(dict.fromkeys([*([before] if isinstance(before, str) else before), value]))
-        names[name] = several if several[1:] and name in (*ENDS, *FLAGS, *SKIPS, *TAG_LISTS) else value
+        if isinstance(before, dict) and name == ATTRIBUTES:
+            names[name].setdefault(value, value)
+        else:
+            has_several = several[1:] and name in (*ENDS, *FLAGS, *SKIPS, *TAG_LISTS, ATTRIBUTES)
+            names[name] = several if has_several else value
         store = AttachedStore(site := site_of(draft.unwrap(), self.file), self.store.schema.bolt)
         store.ids("users")
         site = replace(site, ignored=self.inventory.site.ignored)

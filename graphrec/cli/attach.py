@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from graphrec.cli.options import flag, option
+from graphrec.cli.rules import show_report
 from graphrec.cli.shared import show_counts
-from graphrec.cli.terminal import say, show_table
+from graphrec.cli.terminal import TerminalProgress, say, show_table
 from graphrec.errors import OptionError
 
 if TYPE_CHECKING:
@@ -104,6 +105,10 @@ def _show_report(mapping: "MappingFile") -> None:
         say(effect(name, *counts))
     if not any(name.startswith("User.") for name in hidden):
         say("No flag hides any account.")
+    if rules := mapping.store.site.rules:
+        from graphrec.client.rules_report import checked_report
+
+        show_report(checked_report(mapping.store, rules, TerminalProgress()))
     for label, (count, total) in mapping.unread().items():
         say(f"{count:,} of {total:,} {label} nodes are on none of your paths, and so exclude nobody.")
     missing = missing_indexes(mapping.store.site, mapping.store.schema)

@@ -235,6 +235,10 @@ def test_a_missing_file_makes_no_store(cli):
 def test_the_manuals_file_is_valid():
     page = (Path(__file__).parents[2] / "docs" / "attach.md").read_text("utf-8")
     blocks = re.findall(r"```toml\n(.*?)```", page, re.DOTALL)
-    Path("site.toml").write_text("".join(sorted(blocks, reverse=True)), "utf-8-sig")
+    apart = [block for block in blocks if "User.attributes" in block]  # each has its own [names]
+    for block in apart:
+        Path("site.toml").write_text(block, "utf-8")
+        assert "workspace" in read_site(Path("site.toml")).attributes
+    Path("site.toml").write_text("".join(sorted({*blocks} - {*apart}, reverse=True)), "utf-8-sig")
     site = read_site(Path("site.toml"))
     assert (site.labels["User"], len(site.own), len(site.routes["INTERACTED"])) == ("Person", 3, 3)

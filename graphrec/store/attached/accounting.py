@@ -9,6 +9,7 @@ from graphrec.errors import InputError
 from graphrec.store.attached import patterns, values
 from graphrec.store.attached.schema import Schema, Shape
 from graphrec.store.attached.site import (
+    ATTRIBUTES,
     ENDS,
     EXCLUSIONS,
     LABELS,
@@ -119,6 +120,7 @@ def _read(site: Site) -> Iterator[Item]:
             yield from items_read(" ".join([route.text, *route.properties.values()]), route.labels)
     expressions = {name: [values.stored(site, "this", name)] for name in site.properties}
     expressions |= {name: [values.flag(site, "this", name)] for name in site.flags}
+    expressions[ATTRIBUTES] = list(site.attributes.values())
     for name, texts in (*expressions.items(), *site.tag_lists.items()):
         for owner in site.theirs(name.partition(".")[0]):
             yield from (item for text in texts for item in items_read(text, {"this": owner}))

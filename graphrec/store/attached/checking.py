@@ -7,7 +7,16 @@ from dataclasses import replace
 from graphrec.errors import CypherError, InputError
 from graphrec.store.attached import patterns, values
 from graphrec.store.attached.schema import Sample, Schema
-from graphrec.store.attached.site import NAMES, PROPERTIES, Condition, MappedType, Route, Site, escaped
+from graphrec.store.attached.site import (
+    ATTRIBUTES,
+    NAMES,
+    PROPERTIES,
+    Condition,
+    MappedType,
+    Route,
+    Site,
+    escaped,
+)
 from graphrec.store.attached.user_cypher import types_read
 from graphrec.tables import COUNT, NUMBER, TIME
 
@@ -81,6 +90,8 @@ class _Check:
             self._condition(condition)
         for each in site.tag_lists.get(name, ()):
             self._need(self._places, each, f"{self._among} `{each}`", each)
+        for attribute, cypher in site.attributes.items() if name == ATTRIBUTES else ():
+            self._attribute(attribute, cypher)
         if name in site.properties:
             self._property(self._places, values.stored(site, "this", name), PROPERTIES[name])
 
@@ -131,6 +142,18 @@ class _Check:
             raise self._error(
                 f"needs true or false, but `{theirs}` holds `{found.text or found.kind}`. "
                 f'Name the value that sets it: "{form}".'
+            )
+
+    def _attribute(self, name: str, cypher: str) -> None:
+        """A test that is false for everyone may be a mistyped label, by which nobody would be a minor."""
+        is_property = re.fullmatch(r"this\.(\w+|`.*`)", cypher)
+        value = cypher if is_property else f"[_value IN [{cypher}] WHERE _value <> false][0]"
+        typed = re.sub(r"^this[.:]", "", cypher)
+        found = self._need(self._places, value, f"{self._among} `{name}`", typed)
+        if found and found.text is None:
+            raise self._error(
+                f"needs one value for each user, but `{name}` holds a {found.kind}. Name a test of it, "
+                f"""such as {{ NAME = "'VALUE' IN {cypher}" }}."""
             )
 
     def _property(self, places: list[str], stored: str, wanted: object) -> None:

@@ -11,9 +11,11 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from graphrec.errors import InputError
+from graphrec.errors import InputError, OptionError
+from graphrec.rules_file import SETTINGS, rules_in_mapping
 from graphrec.store.attached import user_cypher
 from graphrec.store.attached.site import (
+    ATTRIBUTES,
     ENDS,
     EXCLUSIONS,
     FLAGS,
@@ -36,7 +38,7 @@ from graphrec.store.attached.site import (
 MAX_BYTES = 500_000
 _TEXTS = ("uri", "username", "database", "checked")
 _LISTS = ("mutual", "reversed", "may_be_empty")
-_SECTIONS = ("names", "interactions", "write", "schema")
+_SECTIONS = ("names", "interactions", "write", "schema", "rules")
 _CONDITION = re.compile(r"^\s*(not )?\s*(:?)(.*?)(?:(==?|!=|<>)(.*))?$", re.IGNORECASE)
 
 
@@ -49,14 +51,23 @@ def read_site(file: Path) -> Site:
 
 
 def read_document(file: Path) -> tomlkit.TOMLDocument:
+    return document_of(read_content(file), file)
+
+
+def read_content(file: Path) -> bytes:
     try:
         with file.open("rb") as stream:
             content = stream.read(MAX_BYTES + 1)
-        if len(content) > MAX_BYTES:
-            raise InputError(f"{file} is over the limit of {MAX_BYTES:,} bytes for a mapping file.")
-        return tomlkit.parse(content.decode("utf-8-sig"))
     except OSError as error:
         raise InputError(f"Cannot read {file}: {error.strerror}. `graphrec attach` writes one.") from None
+    if len(content) > MAX_BYTES:
+        raise InputError(f"{file} is over the limit of {MAX_BYTES:,} bytes for a mapping file.")
+    return content
+
+
+def document_of(content: bytes, file: Path) -> tomlkit.TOMLDocument:
+    try:
+        return tomlkit.parse(content.decode("utf-8-sig"))
     except (ValueError, RecursionError, TOMLKitError) as error:
         raise InputError(
             f'{file} is not valid TOML: {error}. A name with a dot needs quotes: "User.id" = "uid".'
@@ -66,13 +77,15 @@ def read_document(file: Path) -> tomlkit.TOMLDocument:
 def site_of(settings: dict[str, Any], file: Path) -> Site:
     try:
         return _site(settings, file)
-    except _MistakeError as mistake:
+    except (_MistakeError, OptionError) as mistake:
         raise InputError(f"{file}: {mistake}") from None
 
 
 def _site(settings: dict[str, Any], file: Path) -> Site:
     _check_settings(settings)
     given = flattened(settings.get("names", {}))
+    attributes = _attributes(given)
+    given = {name: theirs for name, theirs in given.items() if not f"{name}.".startswith(f"{ATTRIBUTES}.")}
     for name in given:
         _check_known(name, NAMES, "under [names] is not one of graphrec's names")
     wanted = {name: name.rpartition(".")[2] for name in (*LABELS, *ENDS, *PROPERTIES)} | given
@@ -92,6 +105,7 @@ def _site(settings: dict[str, Any], file: Path) -> Site:
             flags["FOLLOWS.skip"] = (*flags.get("FOLLOWS.skip", ()), skip)
     tag_lists = {n: tuple(map(_tag_list, listed[n])) for n in TAG_LISTS if n in listed}
     stated = {*given.keys() & names.keys(), *(f"interactions.{k}" for k in settings.get("interactions", {}))}
+    stated |= {ATTRIBUTES} if attributes else set()
     for name in (optional := _strings(settings, "may_be_empty")):
         _check_known(name, stated, "in `may_be_empty` is not mapped in this file")
     for item, state in (states := flattened(settings.get("schema", {}))).items():
@@ -99,8 +113,14 @@ def _site(settings: dict[str, Any], file: Path) -> Site:
     ignored = frozenset(item for item, state in states.items() if state == "ignored")
     own = _own(settings.get("write", {}), links, routes)
     texts = {name: settings[name] for name in _TEXTS if name in settings}
-    meaning = labels, links, properties, flags, routes, tag_lists, own
-    return Site(*meaning, frozenset(stated), frozenset(optional), ignored, file, **texts)
+    rules = rules_in_mapping(settings)
+    for name in (name for name in rules.attribute_names if name not in attributes):
+        raise _MistakeError(
+            f'a rule names `{name}`, which is no attribute. Correct it, or list it in "{ATTRIBUTES}" '
+            "under [names]."
+        )
+    meaning = labels, links, properties, flags, routes, tag_lists, attributes, own
+    return Site(*meaning, frozenset(stated), frozenset(optional), ignored, file, rules, **texts)
 
 
 def _check_settings(settings: dict[str, Any]) -> None:
@@ -112,11 +132,24 @@ def _check_settings(settings: dict[str, Any]) -> None:
                 f"`{key}` is for copying a graph by queries, with `graphrec load`, and does not go with "
                 "[names] or --db. `graphrec attach` writes a file for reading it in place."
             )
-        _check_known(key, (*_TEXTS, *_LISTS, *_SECTIONS), "is not a setting")
+        _check_known(key, (*_TEXTS, *_LISTS, *SETTINGS, *_SECTIONS), "is not a setting")
         if key in _TEXTS and not isinstance(value, str):
             raise _MistakeError(f"`{key}` needs a value in quotes.")
         if key in _SECTIONS and not isinstance(value, dict):
             raise _MistakeError(f"`{key}` must be a section, written [{key}].")
+        if key in _SECTIONS and key != "rules":
+            _refuse_rules_in(value, key)
+
+
+def _refuse_rules_in(section: dict[str, Any], place: str) -> None:
+    """A line that is added at the end of the file lands in its last section."""
+    for key, value in section.items():
+        if key in ("same", "max_share"):
+            raise _MistakeError(
+                f"`{key}` stands under [{place}]. Move it above the first [section], or under [rules]."
+            )
+        if isinstance(value, dict):
+            _refuse_rules_in(value, f"{place}.{key}")
 
 
 def _check_known(name: str, known: Iterable[str], complaint: str) -> None:
@@ -239,8 +272,31 @@ def _condition(flag: str, text: str) -> Condition:
     return Condition(name, values, is_negated=bool(negation) != (sign in ("!=", "<>")))
 
 
+def _attributes(names: dict[str, Any]) -> dict[str, str]:
+    """From a list of properties, or from a table that says how each attribute is stored."""
+    given = names.get(ATTRIBUTES, False)
+    if not isinstance(given, dict):
+        listed = [] if given in (False, []) else _several(ATTRIBUTES, given)
+        for name in (name for name in listed if _attribute(name) != _property(name)):
+            raise _MistakeError(f'`{name}` needs a name. Write "{ATTRIBUTES}" = {{ NAME = "{name}" }}.')
+        given = {user_cypher.unescaped(name): name for name in listed}
+    prefix = f"{ATTRIBUTES}."
+    given = given | {name.removeprefix(prefix): names[name] for name in names if name.startswith(prefix)}
+    return {_one(ATTRIBUTES, name): _attribute(_one(prefix + name, given[name])) for name in sorted(given)}
+
+
+def _attribute(text: str) -> str:
+    if text.startswith(":"):
+        return f"this:{escaped(user_cypher.unescaped(text[1:]))}"
+    return user_cypher.returned(text) or user_cypher.expression(text) or _property(text)
+
+
+def _property(name: str) -> str:
+    return f"this.{escaped(user_cypher.unescaped(name))}"
+
+
 def _tag_list(text: str) -> str:
-    return user_cypher.expression(text) or f"this.{escaped(user_cypher.unescaped(text))}"
+    return user_cypher.expression(text) or _property(text)
 
 
 def _own(

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from graphrec.attributes import as_cell, parsed
 from graphrec.store import derived_links
 from graphrec.tables import TEXT, TEXTS, Table
 from graphrec.text import normalise_tag
@@ -27,6 +28,10 @@ def normalised(table: Table, rows: pa.Table) -> pa.Table:
     if "tags" in rows.column_names:
         tags = (sorted({*map(normalise_tag, cell or ())} - {""}) or None for cell in rows["tags"].to_pylist())
         cleaned["tags"] = pa.array(tags, TEXTS)
+    if "attributes" in rows.column_names and rows["attributes"].null_count < len(rows):
+        cleaned["attributes"] = derived_links.map_distinct(
+            rows["attributes"], lambda cell: as_cell(parsed(cell)), TEXT
+        )
     if "text" in rows.column_names:
         cleaned["text"] = rows["text"].fill_null("")
     rows = pa.table({name: cleaned.get(name, rows[name]) for name in rows.column_names})

@@ -7,6 +7,7 @@ from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
+from graphrec.rules import NO_RULES, Rules
 from graphrec.tables import FLAG, TABLES, TEXT, TIES, TIME
 
 _PLAIN_NAME = re.compile(r"[A-Za-z]\w*", re.ASCII)
@@ -24,7 +25,7 @@ ENDS = {
 WRITABLE = {"DISMISSED": "dismissals", "SHOWN": "impressions", "SUGGESTED": "suggested"}
 """The relationship types that a file can let graphrec write, with their tables."""
 _COLUMNS = {
-    "User": ("users", TABLES["users"].columns),
+    "User": ("users", tuple(column for column in TABLES["users"].columns if column != "attributes")),
     "Tweet": ("tweets", ("id", "text", "created_at", "language")),
     "List": ("lists", ("id", "name", "description")),
     "FOLLOWS": ("follows", ("since",)),
@@ -40,7 +41,8 @@ FLAGS = tuple(name for name, kind in PROPERTIES.items() if kind == FLAG)
 SKIPS = tuple(f"{of}.skip" for of in (*LABELS, *ENDS) if of not in ("User", "INTERACTED"))
 """Flags for what is stored and does not count, such as a pending follow or a private post."""
 TAG_LISTS = ("User.tags", "Tweet.tags", "List.tags")
-NAMES = (*LABELS, *ENDS, *PROPERTIES, *SKIPS, *TAG_LISTS)
+ATTRIBUTES = "User.attributes"
+NAMES = (*LABELS, *ENDS, *PROPERTIES, *SKIPS, *TAG_LISTS, ATTRIBUTES)
 
 
 class Direction(Enum):
@@ -118,12 +120,16 @@ class Site:
     flags: dict[str, tuple[Condition, ...]]
     routes: dict[str, tuple[Route, ...]]
     tag_lists: dict[str, tuple[str, ...]]
+    attributes: dict[str, str]
+    """For each of a user's attributes, Cypher about `this`."""
     own: dict[str, str]
     """The relationship types that graphrec may write."""
     stated: frozenset[str] = field(repr=False)
     may_be_empty: frozenset[str] = field(repr=False)
     ignored: frozenset[str] = field(repr=False)
     file: Path = field(repr=False)
+    rules: Rules = field(default=NO_RULES, repr=False)
+    """As the file had them when it was read. `Store.rules` has those in force."""
     uri: str | None = field(default=None, repr=False)
     username: str | None = field(default=None, repr=False)
     database: str | None = field(default=None, repr=False)

@@ -16,10 +16,12 @@ import pyarrow.compute as pc
 
 from graphrec.errors import InputError, StoreError
 from graphrec.progress import Advance
+from graphrec.rules import Rules
 from graphrec.store import stale_suggestions
 from graphrec.store.attached.accounting import Inventory
 from graphrec.store.attached.change_counter import ChangeCounter
 from graphrec.store.attached.checking import checked
+from graphrec.store.attached.current_rules import CurrentRules
 from graphrec.store.attached.mapping import read_site
 from graphrec.store.attached.rows import normalised
 from graphrec.store.attached.schema import Schema
@@ -88,7 +90,7 @@ class AttachedStore(_SiteReader, Store):
         self._reads: dict[str, str] = {}
         self._read_as: Site | None = None
         """The mapping that `_reads` follow, if it is not `site`."""
-        self._inventory = Inventory(site, [])
+        self._inventory, self._rules = Inventory(site, []), CurrentRules(site, self)
         self.write_statement = cache(lambda name: write_statement(name, self.site))
 
     @classmethod
@@ -126,12 +128,20 @@ class AttachedStore(_SiteReader, Store):
     def check_schema(self, holds_back: bool = False, max_age: float = math.inf) -> None:
         """A server's requests leave it to its refresher to keep the survey current."""
         site = self.site
+        if holds_back:  # so that a server's health shows a file that has become invalid
+            self.rules()
         inventory = self.inventory(max_age if holds_back else min(max_age, self.survey.lifetime))
         cautious = inventory.holding_back(site, self.schema) if inventory.undecided and holds_back else None
         if inventory.undecided and not cautious:
             raise inventory.refusal()
         if cautious != self._read_as:
             self._read_as, self._reads = cautious, {}
+
+    def rules(self) -> Rules:
+        return self._rules.read()
+
+    def rules_given(self, stored: str | None) -> Rules:
+        return self.rules()
 
     def ready(self) -> Marker:
         self.check_schema()
@@ -182,6 +192,8 @@ class AttachedStore(_SiteReader, Store):
                 f"An attached graph is only read. To let graphrec keep `{table}` there, add "
                 f'{_OWN[table]} = "GRAPHREC_{_OWN[table]}" under [write] in the mapping file.'
             )
+        if table == "rules":
+            return f"An attached graph has its rules in {self.name}. Edit them there: they hold at once."
         if table == "event_ids":
             return (
                 "An attached graph keeps no event's `id`. Give its `at`, which also makes a retry harmless."
@@ -254,6 +266,9 @@ class _Transaction(_SiteReader, BoltTransaction):
 
     def statement(self, name: str) -> str:
         return self._store.statement(name)
+
+    def rules(self) -> Rules:
+        return self._store.rules()
 
     def run(self, name: str, /, **parameters: object) -> None:
         self._store.permit(table_in(name) or name)

@@ -217,6 +217,7 @@ class _Translator:
                 "featured = true": values.value(site, variable, "User.featured")
                 if "User.featured" in site.flags
                 else "false",
+                "attributes": values.attributes(site, variable),
                 "stored_handle": values.stored(site, variable, "User.handle"),
             }
             if name + test in special:

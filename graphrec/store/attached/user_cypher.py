@@ -57,6 +57,15 @@ def expression(text: str) -> str | None:
     return f"({bound(text, names)})" if is_about_this else None
 
 
+def returned(text: str) -> str | None:
+    """For a path from `this` with a RETURN, its one value. Several values count as none."""
+    found = regex.fullmatch(rf"(?i)(?P<path>.*\S)\s+RETURN\s+(?P<value>{_INSIDE})", text)
+    if not found or not (path := route(found["path"], {"value": found["value"]}, is_predicate=True)):
+        return None
+    values = f"COLLECT {{ MATCH {path.text} RETURN DISTINCT {path.properties['value']} }}"
+    return f"[_values IN [{values}] WHERE size(_values) = 1 | _values[0]][0]"
+
+
 def about_its_relationship(route: Route) -> str:
     """A route of one step, as a predicate whose `this` is the relationship."""
     [variable] = regex.findall(r"-\[\s*(\w*)", route.pattern)[:1]

@@ -1,5 +1,7 @@
 """Expressions that read a site's properties as the types that graphrec's statements expect."""
 
+import json
+
 import pyarrow as pa
 
 from graphrec.store.attached.site import PROPERTIES, Condition, Site, escaped, literal
@@ -22,6 +24,13 @@ _TIME = (
     " WHEN {n} <> 0 THEN datetime({{epochMillis: toInteger(round({n} * CASE"
     " WHEN abs({n}) < 1e11 THEN 1e3 WHEN abs({n}) < 1e14 THEN 1.0 WHEN abs({n}) < 1e17 THEN 1e-3"
     " ELSE 1e-6 END))}}) END"
+)
+# A float stays a number, so that 7.0 is read as 7. A list, and NaN, which differs from itself, are no value.
+_AS_JSON = (
+    "coalesce([_value IN [{x}] WHERE _value = _value |"
+    " CASE WHEN _value IS :: FLOAT THEN toStringOrNull(_value)"
+    r""" ELSE '"' + replace(replace(toStringOrNull(_value), '\\', '\\\\'), '"', '\\"') + '"'"""
+    " END][0], 'null')"
 )
 
 
@@ -46,6 +55,16 @@ def value(site: Site, variable: str, name: str) -> str:
         return as_stored
     is_float = name == "User.id" and site.has_float_ids
     return cast(cast(as_stored, COUNT) if is_float else as_stored, PROPERTIES[name])
+
+
+def attributes(site: Site, variable: str) -> str:
+    """A user's cell of `attributes`, as JSON for `attributes.parsed`."""
+    members = [
+        literal(json.dumps(name).replace("\\", "\\\\") + ":")
+        + f" + {_AS_JSON.format(x=bound(cypher, {'this': variable}))}"
+        for name, cypher in site.attributes.items()
+    ]
+    return "('{' + " + " + ',' + ".join(members) + " + '}')" if members else "null"
 
 
 def has_id(site: Site, variable: str, wanted: str) -> str:
