@@ -1,5 +1,6 @@
 // 3. Friends of friends of $user
 // The 25 accounts that most friends follow, as with `--strategy fof --dormant`. Here no unfollow is forgiven.
+// It cannot read the site's rules, so it can show accounts that they keep from $user.
 MATCH (u:User) WHERE u.id = $user OR u.handle = $user
 WITH u ORDER BY u.id <> $user, u.id LIMIT 1
 MATCH (u)-[r:FOLLOWS]->(f:User)

@@ -1,5 +1,6 @@
 // 4. Paths from $user to $other
 // Through the friends that a reason counts, and through the tags that both declared.
+// It cannot read the site's rules, so it can show accounts that they keep from $user.
 MATCH (u:User) WHERE u.id = $user OR u.handle = $user
 WITH u ORDER BY u.id <> $user, u.id LIMIT 1
 MATCH (c:User) WHERE c.id = $other OR c.handle = $other

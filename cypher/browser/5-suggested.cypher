@@ -1,5 +1,6 @@
 // 5. Stored suggestions for $user
 // The SUGGESTED relationships that `graphrec batch --write` left, best first, less those that are barred now.
+// It cannot read the site's rules. graphrec itself withdraws the suggestions that they bar.
 MATCH (u:User) WHERE u.id = $user OR u.handle = $user
 WITH u ORDER BY u.id <> $user, u.id LIMIT 1
 MATCH path = (u)-[s:SUGGESTED]->(c:User)
