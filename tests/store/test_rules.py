@@ -13,7 +13,6 @@ import graphrec
 from graphrec.attributes import as_cell
 from graphrec.errors import InputError, OptionError, StoreError
 from graphrec.progress import Progress
-from graphrec.store.accounts import AccountChanges
 from graphrec.tables import utc_now
 
 SAME = {"same": ["workspace"]}
@@ -67,15 +66,7 @@ class Listener(Progress):
 
 
 def edit(graph, row):
-    """Changes an account in a direct write, as an event does."""
-
-    def work(transaction):
-        changes = AccountChanges(transaction, [row["id"]])
-        changes.load(row["id"], row, utc_now())
-        for write in changes.writes():
-            transaction.write(write)
-
-    graph.store.record(work, users=[row["id"]])
+    graph.record([{"type": "user", "user": row["id"], "attributes": json.loads(row["attributes"])}])
 
 
 def test_the_command_sets_prints_and_clears(graph, db, cli, tmp_path):
