@@ -91,3 +91,8 @@ def test_the_examples_run_on_the_demo(cli, tmp_path, monkeypatch):
     cli("demo", "--users", 300, "--db", "small.db")
     for words in commands_in(docs / "evaluation.md"):
         assert ("precision" if "pairs" in words else "nDCG") in cli(*words, "--sample", 30).out
+    Path("rules.toml").write_text(
+        re.search(r"```toml\n(.*?)```", (docs / "rules.md").read_text("utf-8"), re.DOTALL)[1]
+    )
+    for words in commands_in(docs / "rules.md"):
+        assert shows_its_result(words, cli(*words)), words
