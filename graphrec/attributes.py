@@ -46,6 +46,7 @@ def checked_name(name: object) -> str:
 
 def checked_value(given: object) -> str | None:
     """As `value_of`, or raises a `ValueError` that says what a value must be."""
+    given = given.item() if hasattr(given, "item") and not hasattr(given, "__len__") else given  # from NumPy
     if not isinstance(given, str | Real | None):
         raise ValueError("text, a number, true, false or null")
     is_huge = isinstance(given, int) and abs(given) >= 10**MAX_VALUE_LENGTH

@@ -65,6 +65,7 @@ STRATEGIES: dict[str, tuple[str, ...]] = {
     "salsa": (),
     "random": (),
 }
+OWNERS = {name: strategy for strategy, own in STRATEGIES.items() for name in own}
 FILTER_OPTIONS = ("alpha", "beta1", "beta2", "delta", "gamma", "features")
 BOX = 10
 """How many suggestions a site is taken to show at once."""
@@ -180,11 +181,15 @@ class Options:
         return self.strategy == "search" or bool(self.like or self.interests)
 
     @property
+    def changed(self) -> dict[str, str]:
+        """Each option of one strategy that is not at its default, with that strategy."""
+        return {name: OWNERS[name] for name in OWNERS if getattr(self, name) != getattr(Options, name)}
+
+    @property
     def unused(self) -> list[str]:
         """Options that were changed, but belong to another strategy. A scoring function can read `auto`."""
         chosen = "auto" if callable(self.strategy) else self.strategy
-        others = (name for strategy, own in STRATEGIES.items() if strategy != chosen for name in own)
-        return [name for name in others if getattr(self, name) != getattr(Options, name)]
+        return [name for name, owner in self.changed.items() if owner != chosen]
 
 
 def _as_texts(value: object) -> list[str]:

@@ -67,6 +67,10 @@ class Rules:
         for boost in self.boosts:
             yield from (name for name, _ in boost.account)
 
+    def lacked_by(self, held: Attributes) -> list[str]:
+        """The attributes under `same` that are missing. Whoever lacks one sees nobody, and is not seen."""
+        return [name for name in self.same if name not in held]
+
     def user_key(self, held: Attributes) -> AudienceKey:
         return self._key(held, [rule.user for rule in self.never], no_group=-1)
 
@@ -79,7 +83,7 @@ class Rules:
 
     def _key(self, held: Attributes, sides: list[Conditions], no_group: int) -> AudienceKey:
         bits = sum(meets(held, conditions, if_unknown=True) << at for at, conditions in enumerate(sides))
-        if not held.keys() >= set(self.same):
+        if self.lacked_by(held):
             return AudienceKey(no_group, bits)
         values = json.dumps([attributes.comparable(held[name]) for name in self.same])
         return AudienceKey(

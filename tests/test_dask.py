@@ -184,6 +184,6 @@ def test_an_unreachable_scheduler_gets_one_line(folder, cli, tmp_path, monkeypat
 
 
 def test_a_worker_of_another_release_is_refused(site, cluster, monkeypatch):
-    monkeypatch.setattr(distributed, "version", lambda package: "0.0.1")
+    monkeypatch.setattr(distributed, "version", lambda: "0.0.1")
     with pytest.raises(ClusterError, match=r"A worker has graphrec .*, not 0\.0\.1"):
         site.batch(strategy="fof", scheduler=cluster.scheduler.address)

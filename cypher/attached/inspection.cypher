@@ -81,11 +81,6 @@ RETURN coalesce(head(collect(text)), '') AS text, coalesce(1.0 * max(n) / sum(n)
 MATCH (x:<<label>>)
 RETURN count(x) AS total, count(x.<<key>>) AS filled, count(DISTINCT x.<<key>>) AS different;
 
-// name: attributes
-// Each combination of attributes that a user has, in graphrec's names.
-MATCH (u:User)
-RETURN DISTINCT u.attributes AS cell;
-
 // name: example
 // One follow, in graphrec's names.
 MATCH (a:User)-[r:FOLLOWS]->(b:User)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -22,6 +22,9 @@ from graphrec.cli.terminal import say, show_json, show_table
 from graphrec.errors import OptionError
 from graphrec.options import FACETS, FILTER_OPTIONS
 from graphrec.results import Profile, Suggestions
+
+if TYPE_CHECKING:
+    from graphrec.client import Graph
 
 _TERMS_SHOWN = 12
 # What `search` and `similar` both take.
@@ -54,11 +57,10 @@ def recommend(
         raise OptionError("--format is the format of --out. Give both.")
     with opened(db, index_dir) as graph:
         suggestions = graph.recommend(user, **options)
-    if out:
-        output.write_suggestions(out, suggestions, format)
-    _show(
-        suggestions, as_json, "Nobody is left to suggest this way. Load more follows, or try other options."
-    )
+        if out:
+            output.write_suggestions(out, suggestions, format)
+        advice = "Nobody is left to suggest this way. Load more follows, or try other options."
+        _show(graph, user, suggestions, as_json, advice)
 
 
 @with_options(
@@ -74,7 +76,7 @@ def search(
     """Find accounts by their interests."""
     with opened(db, index_dir) as graph:
         suggestions = graph.search(" ".join(text), **options)
-    _show(suggestions, as_json, "No account matches. Try other or more words.")
+        _show(graph, options["user"], suggestions, as_json, "No account matches. Try other or more words.")
 
 
 @with_options(*_LIST_OPTIONS)
@@ -88,7 +90,7 @@ def similar(
     """Find accounts that are like a given one."""
     with opened(db, index_dir) as graph:
         suggestions = graph.similar(account, **options)
-    _show(suggestions, as_json, "No similar account can be shown.")
+        _show(graph, options["user"], suggestions, as_json, "No similar account can be shown.")
 
 
 @with_options(*scoring_options(but=("offset",)))
@@ -129,10 +131,14 @@ def profile(
     )
 
 
-def _show(suggestions: Suggestions, as_json: bool, when_empty: str) -> None:
+def _show(graph: "Graph", user: str | None, suggestions: Suggestions, as_json: bool, when_empty: str) -> None:
     show_suggestions(suggestions, as_json)
-    if not suggestions:
-        say(when_empty, stderr=True)
+    if suggestions:
+        return
+    if lacking := graph.lacking_attributes(user):
+        who, advice = ("A visitor", "Name a user") if user is None else ("This user", "Give them one")
+        when_empty = f"{who} has no `{lacking[0]}`, so the rule `same` shows them nobody. {advice}."
+    say(when_empty, stderr=True)
 
 
 def _facet_rows(found: Profile) -> Iterator[list[object]]:

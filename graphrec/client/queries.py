@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import replace
-from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -11,7 +10,7 @@ import pyarrow as pa
 from graphrec.client.administration import Administration
 from graphrec.errors import OptionError, UnknownUserError
 from graphrec.files import output
-from graphrec.options import FILTER_OPTIONS, STRATEGIES, Options
+from graphrec.options import FILTER_OPTIONS, OWNERS, Options
 from graphrec.profiles import reads
 from graphrec.recommending import lookup
 from graphrec.results import Explanation, Profile, Suggestions
@@ -65,7 +64,7 @@ class Queries(Administration):
         """Accounts like this one, for its profile page. With a `user`, none that they must not see."""
         from graphrec.recommending import similar_accounts
 
-        _refuse(options, ("strategy", *chain(*STRATEGIES.values())), "similar")
+        _refuse(options, ("strategy", *OWNERS), "similar")
         model = self.find(account)
         return self._live(
             user,
@@ -146,8 +145,9 @@ class Queries(Administration):
         """`horizon` is the default for the kind of request."""
         options = Options.of(**asked)
         for name in options.unused:
-            owner = next(strategy for strategy, own in STRATEGIES.items() if name in own)
-            raise OptionError(f"--{name} works only with --strategy {owner}. Leave it out, or use that.")
+            raise OptionError(
+                f"--{name} works only with --strategy {OWNERS[name]}. Leave it out, or use that."
+            )
         like = tuple(map(self.find, options.like))
         return replace(options, like=like, horizon=options.horizon or horizon, rules=rules)
 
@@ -156,9 +156,13 @@ class Queries(Administration):
         from graphrec.recommending import flow
 
         share, cutoffs = options.rules.max_share, flow.cutoffs(index, options)
+        if cutoffs and (options.where or options.only is not None):
+            self.progress.notice(
+                "max_share caps the whole lists. Under --where or --only it may be exceeded."
+            )
         if share and cutoffs and not cutoffs.meet(share):
             self.progress.notice(
-                f"max_share = {share:g} cannot be met, since too few accounts can fill the boxes. "
+                f"max_share = {share:g} cannot be met, since the strategy finds too few accounts. "
                 f"The most shown one is in the first ten of {cutoffs.greatest_share:.1%} of users."
             )
 

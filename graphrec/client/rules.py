@@ -38,6 +38,11 @@ class SiteRules(Queries):
             self._check_cap_now(chosen)
         return report
 
+    def lacking_attributes(self, user: str | None) -> list[str]:
+        """Those under `same` that this user, or a visitor, has no value for, and so sees nobody."""
+        live = self._live_user(user)
+        return live.rules.lacked_by(live.attributes)
+
     def _check_cap_now(self, rules: Rules) -> None:
         """For both horizons, with one notice at most."""
         from graphrec.recommending import flow

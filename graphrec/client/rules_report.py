@@ -9,9 +9,9 @@ from graphrec.index.accounts import AccountTable
 from graphrec.progress import Progress
 from graphrec.recommending import boosting
 from graphrec.rules import Conditions, Rules, meets
-from graphrec.rules_file import JOINED, check_attributes
+from graphrec.rules_file import JOINED
 from graphrec.store import Store
-from graphrec.store.rule_values import check_values, values_in
+from graphrec.store.rule_values import check_rules, values_in
 from graphrec.tables import utc_now
 
 
@@ -47,9 +47,7 @@ def checked_report(store: Store, rules: Rules, progress: Progress) -> RulesRepor
         return RulesReport()
     accounts = AccountTable(store.rows("users"), utc_now())
     held = [(parsed(cell), n) for cell, n in Counter(accounts.table["attributes"].to_pylist()).items()]
-    values = values_in(each for each, _ in held)
-    check_attributes(rules.attribute_names, values)
-    for notice in check_values(rules, values):
+    for notice in check_rules(rules, values_in(each for each, _ in held)):
         progress.notice(notice)
     is_undated = accounts.table["created_at"].null_count == len(accounts)
     if is_undated and any(boost.joined_within_days for boost in rules.boosts):
@@ -65,16 +63,12 @@ def checked_report(store: Store, rules: Rules, progress: Progress) -> RulesRepor
             count(lambda each: any(meets(each, side, True) != meets(each, side) for side in (user, account))),
         )
 
-    groups = {rules.user_key(each).group for each, _ in held if _has_group(rules, each)}
+    groups = {rules.user_key(each).group for each, _ in held if not rules.lacked_by(each)}
     return RulesReport(
         accounts=len(accounts),
         groups=len(groups) if rules.same else None,
-        without_group=count(lambda each: not _has_group(rules, each)),
+        without_group=count(lambda each: bool(rules.lacked_by(each))),
         never=[counts(rule.user, rule.account) for rule in rules.never],
         boosted=[int(boosting.meeting(boost, accounts).sum()) for boost in rules.boosts],
         max_share=rules.max_share,
     )
-
-
-def _has_group(rules: Rules, held: Attributes) -> bool:
-    return rules.user_key(held).group == rules.account_key(held).group

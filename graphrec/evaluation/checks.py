@@ -12,9 +12,11 @@ from graphrec.evaluation.compared_strategies import StrategyChoice
 from graphrec.evaluation.options import EvaluationOptions
 from graphrec.files import output
 from graphrec.index import Index
-from graphrec.options import STRATEGIES, Options
+from graphrec.options import Options
+from graphrec.progress import Progress
 from graphrec.recommending import lookup
 from graphrec.rules_file import check_attributes
+from graphrec.store.rule_values import check_rules, values_in
 from graphrec.strategies.ranking import chosen_source
 
 FileName = str | os.PathLike[str]
@@ -37,17 +39,11 @@ def check_options_act(
         raise OptionError("--ablation leaves out each source in turn. Leave out --source.")
     compared = compared_strategies.from_names([*strategies, *["auto"] * setup.ablation], options, ())
     compared += [cell for grid in setup.grid for cell in compared_strategies.grid_cells(grid, options)]
-    for name, owner in changed_options(options).items():
+    for name, owner in options.changed.items():
         if compared and all(name in each.unused for each in compared):
             raise OptionError(
                 f"--{name} has no effect on these strategies. Leave it out, or add --strategy {owner}."
             )
-
-
-def changed_options(options: Options) -> dict[str, str]:
-    """Each option of one strategy that is not at its default, with that strategy."""
-    owners = {name: strategy for strategy, own in STRATEGIES.items() for name in own}
-    return {name: owner for name, owner in owners.items() if getattr(options, name) != getattr(Options, name)}
 
 
 def check_files(
@@ -71,13 +67,14 @@ def check_files(
             raise OutputError(f"Cannot write {path}. Name a file in a folder that exists and is writable.")
 
 
-def resolved(options: Options, setup: EvaluationOptions, index: Index) -> Options:
+def resolved(options: Options, setup: EvaluationOptions, index: Index, progress: Progress) -> Options:
     """Checks the source and the attributes against the data, and replaces handles by ids."""
     if options.source:
         chosen_source(index, options)
     if setup.by:
         check_attributes([setup.by], index.accounts.attribute_names)
     if setup.new_rules:
-        check_attributes(setup.new_rules.attribute_names, index.accounts.attribute_names)
+        for notice in check_rules(setup.new_rules, values_in(index.accounts.distinct_attributes)):
+            progress.notice(notice)
     like = tuple(lookup.find_users(index.accounts, options.like))
     return replace(lookup.resolved(options, index.accounts), like=like)

@@ -22,8 +22,8 @@ class Exposure:
         self._users, self._seed = split.accounts_tested, split.setup.seed
         self.eligible = ~eligibility.hidden(split.index.accounts, split.options)
         followers = sparse.column_sizes(follows)
-        self.small_followers = int(np.median(followers[self.eligible]))
-        """A small account has at most this many followers."""
+        self.small_followers = int(np.median(followers[self.eligible & (followers > 0)]))
+        """A small account has at most this many followers: the median of those that have any."""
         self._is_small = followers <= self.small_followers
         self.groups = Groups(split.index.accounts, split.setup.by) if split.setup.by else None
         self.followed = self._sampled(sparse.keep_columns(follows, self.eligible), split.options.k)

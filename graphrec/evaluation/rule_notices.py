@@ -33,7 +33,7 @@ def _unmet_cap(rules: Rules, whose: str, rows: list[ResultRow]) -> Iterator[str]
         names = ", ".join(unmet[:_NAMED]) + (f" and {len(unmet) - _NAMED} more" * (len(unmet) > _NAMED))
         yield (
             f"max_share = {rules.max_share:g} of {whose} cannot be met by {names}: "
-            "too few accounts can fill the boxes."
+            "they find too few accounts."
         )
 
 

@@ -74,7 +74,7 @@ def evaluate(
 
     progress, index = _NoticeRecorder(index_directory.progress), index_directory.fresh()
     store = index_directory.store
-    options = replace(checks.resolved(options, setup, index), rules=store.rules())
+    options = replace(checks.resolved(options, setup, index, progress), rules=store.rules())
     snapshot = splits.with_interaction_fallback(index.snapshot, progress)
     if setup.protocol == "pairs":
         split, result = None, pair_classification.sweep(snapshot, setup, options, progress)
@@ -123,7 +123,7 @@ def _strategies_to_compare(
         compared = [one for one in compared if one.strategy != "auto"]
         compared += [ComparedStrategy(auto, without=kind) for kind in (None, *kinds)]
     compared = compared or compared_strategies.default_strategies(options, index)
-    for name, owner in checks.changed_options(options).items():
+    for name, owner in options.changed.items():
         if any(name in each.options.unused for each in compared):
             progress.notice(f"--{name} is an option of {owner}, so the other strategies run without it.")
     if setup.new_rules is not None:

@@ -39,7 +39,7 @@ def exposure_key(result: Evaluation) -> list[tuple[str, str]]:
         "gini": "0 if all accounts are suggested equally often, near 1 if a few get every suggestion",
         "reach": "the share of accounts that any tested user is shown",
         "small_share": "the share of suggestions that goes to accounts with no more followers than the "
-        f"median, {first['small_followers']:,}",
+        f"median followed account, {first['small_followers']:,}",
         "top_share": "the share of tested users who are shown the most suggested account",
         "within_share": f"the share of suggestions that stays within the user's group, by {result.setup.by}",
     }

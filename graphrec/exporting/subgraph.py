@@ -12,6 +12,8 @@ from graphrec.errors import StoreError
 from graphrec.store import Store
 from graphrec.tables import TEXT
 
+FLAT_PREFIX = "attributes."
+
 
 @dataclass(frozen=True)
 class StoredSubgraph:
@@ -46,7 +48,7 @@ def _with_neighbours(store: Store, user: str) -> pa.Array:
 def _with_flat_attributes(user: dict[str, Any]) -> dict[str, Any]:
     """Neo4j's properties cannot nest, and the prefix keeps an attribute `name` apart from the column."""
     held = parsed(user.pop("attributes", None))
-    return user | {f"attributes.{name}": value for name, value in held.items()}
+    return user | {FLAT_PREFIX + name: value for name, value in held.items()}
 
 
 def _records(rows: pa.Table, utc: tzinfo, *order: str) -> list[dict[str, Any]]:

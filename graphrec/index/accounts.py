@@ -85,9 +85,13 @@ class AccountTable:
         distinct, places = self._attributes
         return distinct[int(places[account])]
 
+    @property
+    def distinct_attributes(self) -> list[Attributes]:
+        return self._attributes[0]
+
     @cached_property
     def attribute_names(self) -> set[str]:
-        return set().union(*self._attributes[0])
+        return set().union(*self.distinct_attributes)
 
     def flag(self, name: str) -> Array:
         return np.asarray(self.table[name].fill_null(False))

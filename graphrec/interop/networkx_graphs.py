@@ -5,14 +5,17 @@ import tempfile
 import unicodedata
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import lru_cache, partial
 from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
+from graphrec.attributes import as_cell, value_of
 from graphrec.client import Graph
 from graphrec.errors import InputError, OptionError, UnknownUserError
+from graphrec.exporting.subgraph import FLAT_PREFIX
 from graphrec.extras import require
 from graphrec.options import Options
 from graphrec.profiles import reads
@@ -21,7 +24,7 @@ from graphrec.recommending.custom_strategy import as_strategy
 from graphrec.results import Explanation, Profile, Suggestions
 from graphrec.rules import Rules
 from graphrec.store import open_store
-from graphrec.tables import MAX_ID_LENGTH, TABLES, TEXT
+from graphrec.tables import MAX_ID_LENGTH, TABLES, TEXT, Rows, as_arrow
 
 # Text that loading keeps unchanged as an id.
 _USABLE_ID = re.compile(r"-?\d+|(?![\d.,;| eE+]+$)[\w@#][\w@#.:/'+ -]*(?<! )")
@@ -35,6 +38,8 @@ class NetworkXGraph(Graph):
         super().__init__(open_store(Path(self._folder.name)))
         self.ids = _ids_for(list(nodes))
         self.nodes = {name: node for node, name in self.ids.items()}
+        # The same function must give the same strategy, or the cutoffs of a cap would be worked out again.
+        self._as_strategy = lru_cache(maxsize=16)(partial(as_strategy, nodes=self.nodes))
 
     def close(self) -> None:
         super().close()
@@ -88,7 +93,7 @@ class NetworkXGraph(Graph):
         return super()._live_user(None) if user is None else reads.live_user(self.store, self.find(user))
 
     def _strategy_on_nodes(self, strategy: Any) -> Any:
-        return as_strategy(strategy, self.nodes) if callable(strategy) else strategy
+        return self._as_strategy(strategy) if callable(strategy) else strategy
 
     def _options(self, asked: dict[str, Any], horizon: str, rules: Rules) -> Options:
         for name in ("exclude", "only"):
@@ -99,9 +104,11 @@ class NetworkXGraph(Graph):
         )
 
 
-def from_networkx(graph: Any, tags: str = "tags", weight: str | None = "weight") -> NetworkXGraph:
+def from_networkx(
+    graph: Any, tags: str = "tags", weight: str | None = "weight", attributes: Iterable[str] = ()
+) -> NetworkXGraph:
     """An edge is a follow, both ways if undirected. `tags` names the node attribute that has interests,
-    and `weight` the edge attribute that counts interactions."""
+    and `weight` the edge attribute that counts interactions. `attributes` are kept for rules."""
     if not isinstance(graph, require("networkx").Graph):
         raise OptionError(f"Give a NetworkX graph, not this {type(graph).__name__}.")
     if not len(graph):
@@ -115,6 +122,9 @@ def from_networkx(graph: Any, tags: str = "tags", weight: str | None = "weight")
     }
     try:
         copy.load(**{name: _arrow_table(name, rows) for name, rows in tables.items() if rows})
+        kept = [attributes] if isinstance(attributes, str) else list(attributes)
+        if any(cells := [_attributes(data, kept) for _, data in graph.nodes(data=True)]):
+            copy.write([Rows("users", as_arrow("users", id=list(copy.ids.values()), attributes=cells))])
     except BaseException:
         copy.close()
         raise
@@ -136,9 +146,20 @@ def _ids_for(nodes: list[Hashable]) -> dict[Hashable, str]:
 
 
 def _user(name: str, node: Hashable, data: Mapping[str, Any]) -> dict[str, Any]:
-    row = {column: data[column] for column in TABLES["users"].values if column in data}
+    row = {
+        column: data[column] for column in TABLES["users"].values if column in data and column != "attributes"
+    }
     # A reason names friends by their handle.
     return {"id": name, "handle": None if name == str(node) else str(node)[:MAX_ID_LENGTH]} | row
+
+
+def _attributes(data: Mapping[Any, Any], names: list[str]) -> str | None:
+    """Also those that `to_networkx` wrote."""
+    given = {
+        key.removeprefix(FLAT_PREFIX): data[key] for key in map(str, data) if key.startswith(FLAT_PREFIX)
+    }
+    given |= {name: data.get(name) for name in names}
+    return as_cell({name: value_of(value) for name, value in given.items()})
 
 
 def _follows(graph: Any, ids: Mapping[Hashable, str]) -> Iterator[dict[str, Any]]:

@@ -2,11 +2,13 @@
 
 from collections import Counter
 
-from graphrec.attributes import as_cell, parsed
+from graphrec.attributes import as_cell, comparable, parsed
+from graphrec.errors import InputError
 from graphrec.loading.comparing import find_changed
 from graphrec.loading.staging import Staging
 from graphrec.loading.summary import AttributeChange
 from graphrec.store.derived_links import map_distinct
+from graphrec.store.rule_values import values_in
 from graphrec.tables import TEXT
 
 
@@ -19,10 +21,9 @@ def merge(s: Staging, sync: bool) -> None:
         held, *given = map(parsed, cells.split("\n"))
         if sync:
             held = {} if s.has_all_attributes else {n: held[n] for n in held.keys() - s.attributes}
-        for each in given:
-            held |= each
-        return as_cell(held)
+        return as_cell(held | {name: value for each in given for name, value in each.items()})
 
+    _refuse_two_values(s)
     # The stored cell and the given ones are one text, so that users who are alike are merged once.
     users = s.table(
         """SELECT id, concat(n.attributes, chr(10), given) AS cells FROM users_new n JOIN (
@@ -35,6 +36,22 @@ def merge(s: Staging, sync: bool) -> None:
         merged=users.select(["id"]).append_column("cell", map_distinct(users["cells"], merged, TEXT)),
     )
     find_changed(s, "users")
+
+
+def _refuse_two_values(s: Staging) -> None:
+    """As from a join of users with their workspaces. Taking either could show someone to the wrong people."""
+    differing = s.table(
+        """SELECT id, list(DISTINCT attributes) AS cells FROM users_in
+        WHERE seq >= 0 AND attributes IS NOT NULL GROUP BY id HAVING count(DISTINCT attributes) > 1 ORDER BY id"""
+    )
+    for row in differing.to_pylist():
+        for name, values in values_in(map(parsed, row["cells"])).items():
+            if len({*map(comparable, values)}) > 1:
+                one, other, *_ = sorted(values)
+                raise InputError(
+                    f"The users have rows that give `{row['id']}` both `{one}` and `{other}` as `{name}`. "
+                    "An attribute has one value for each user."
+                )
 
 
 def counted(s: Staging) -> dict[str, AttributeChange]:

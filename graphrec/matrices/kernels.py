@@ -88,17 +88,18 @@ def top_k_products(left: Parts, right: Parts, barred: Parts, hidden: Array, heap
 
 
 @compiled
-def first_shown(order: Array, hidden: Array, count: int) -> Array:
-    """For each row of `hidden`, the first places in `order` whose accounts it lacks. -1 past the end."""
-    places = np.full((len(hidden), count), -1, np.int32)
-    for at in range(len(hidden)):
-        closed, found = hidden[at], 0
-        for place in range(len(order)):
+def first_shown(order: Array, starts: Array, hidden: Array, count: int) -> Array:
+    """From each of `starts`, and once round, the first places in `order` that are not hidden. Then -1."""
+    places = np.full((len(starts), count), -1, np.int32)
+    for at in range(len(starts)):
+        closed, found, place = hidden[at % len(hidden)], 0, starts[at]
+        for _ in range(len(order)):
             if found == count:
                 break
             if not closed[order[place]]:
                 places[at, found] = place
                 found += 1
+            place = place + 1 if place + 1 < len(order) else 0
     return places
 
 

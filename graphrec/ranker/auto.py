@@ -37,9 +37,7 @@ def auto(request: Request) -> Ranking:
     if options.interests:
         ranking = content.all_interests_first(deep.indexed, ranking)
     ranking = _apply_preferences(request, ranking)
-    by_interactions = interaction_fallback.is_needed(request.index.indexed)
-    popular = interaction_fallback.trusted if by_interactions else baselines.trusted
-    fallbacks = [lambda more: baselines.fof(more.indexed), lambda more: popular(more.indexed)]
+    fallbacks = [lambda more: baselines.fof(more.indexed), _popular]
     for fallback in fallbacks + [baselines.anyone] * options.fills_every_box:
         ranking = request.backfill(ranking, partial(_with_preferences, fallback))
     return ranking
@@ -67,7 +65,15 @@ def _long_term(request: Request) -> Ranking:
 
 
 def _with_preferences(strategy: Callable[[Request], Ranking], request: Request) -> Ranking:
-    return _apply_preferences(request, draws.varied_for_newcomers(request, strategy(request.deeper())))
+    return _apply_preferences(request, strategy(request.deeper()))
+
+
+def _popular(request: Request) -> Ranking:
+    by_interactions = interaction_fallback.is_needed(request.index.indexed)
+    ranking = (interaction_fallback.trusted if by_interactions else baselines.trusted)(request.indexed)
+    if request.options.rules.max_share:  # further down, all users would have the same list
+        ranking = ranking.first(draws.SHUFFLED_PLACES)
+    return draws.varied_for_newcomers(request, ranking)
 
 
 def _has_languages(request: Request) -> bool:

@@ -1,11 +1,14 @@
 """Resolves handles to ids, so that an account that a file names by handle is not created twice."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import pyarrow as pa
 
+from graphrec.rules import NO_RULES, Rules
 from graphrec.store import Store
 from graphrec.store.accounts import former_ids
+from graphrec.store.rule_values import stored_values
 from graphrec.tables import TABLES, TEXT
 from graphrec.text import fold_handle
 from graphrec.text.ids import may_be_handle
@@ -30,6 +33,14 @@ class AccountResolver:
         if (ids is None or len(ids)) and (store := self._initialised_store()):
             return store.rows(table, ids)
         return TABLES[table].schema.empty_table()
+
+    def stored_rules(self) -> Rules:
+        return store.rules() if (store := self._initialised_store()) else NO_RULES
+
+    @cached_property
+    def stored_attributes(self) -> dict[str, set[str]]:
+        """The values that each attribute has in the store."""
+        return stored_values(store) if (store := self._initialised_store()) else {}
 
     def ids(self) -> list[str]:
         """The ids that `ids_by_handle` has indexed, and all ids in the store."""

@@ -1,8 +1,9 @@
 """A site's `max_share`: no account is in the box, the first ten, of more than this share of users.
 
-An account that would be is kept for the users who rank it highest, with ties drawn by lot. That gives it a
-cutoff, which is worked out once with the index, by deferred acceptance on a sample of users. An answer then
-needs only the cutoffs, so it is the same live and in batch.
+Each pair of a user and an account has a price: a lot, scaled by the account's place in the user's list. An
+account that would exceed the cap gets a cutoff, and enters only the boxes where its price is below that. The
+cutoffs are worked out once with the index, by deferred acceptance on a sample of users. An answer needs only
+those, so it is the same live and in batch.
 """
 
 import hashlib
@@ -21,7 +22,6 @@ from graphrec.matrices.blocks import in_blocks
 from graphrec.matrices.sparse import Array
 from graphrec.options import BOX, STRATEGIES, Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
-from graphrec.recommending import boosting
 from graphrec.strategies import draws
 from graphrec.strategies.ranking import Ranking, Request
 
@@ -30,6 +30,8 @@ SAMPLED_PER_ACCOUNT = 250
 """The sample holds this many of a capped account's users, which measures its share to about 6%."""
 DEPTHS = (60, 500)
 """How far down a list to look for replacements: the first of these that meets the cap."""
+PLACE_OFFSET = 10
+"""A price changes by a tenth at most from one place to the next, so lists can shift without moving shares."""
 _MAX_ROUNDS = 300
 _KEPT_CUTOFFS = 64
 
@@ -40,7 +42,7 @@ Ranker = Callable[[Neighbourhoods, Options, int], Ranking]
 @dataclass(frozen=True)
 class Cutoffs:
     values: Array
-    """An account enters a box only from a place above its value, which is infinite if it is not capped."""
+    """Infinite for an account that is not capped."""
     depth: int
     """0 if no account is capped."""
     greatest_share: float
@@ -50,40 +52,40 @@ class Cutoffs:
         return self.greatest_share <= TOLERANCE * max_share
 
 
-_held: WeakKeyDictionary[Index, dict[object, Cutoffs]] = WeakKeyDictionary()
+_held: WeakKeyDictionary[Index, dict[Options, Cutoffs]] = WeakKeyDictionary()
 _lock = threading.Lock()
 
 
 def capped(request: Request, ranking: Ranking, cutoffs: Cutoffs) -> Ranking:
-    """Moves the accounts that miss their cutoff out of the box. They stay if nothing can replace them."""
+    """Moves the accounts that miss their cutoff out of the box."""
     head = ranking.accounts[:, : cutoffs.depth]
-    places = _places(request.people, head)
-    in_box = _box(places < sparse.padded(cutoffs.values, request.index.size, np.inf)[head])
-    in_box = sparse.padded(in_box, ranking.accounts.shape[1], False)
+    values = sparse.padded(cutoffs.values, request.index.size, np.inf)
+    in_box = sparse.padded(
+        _filled_box(_prices(request.people, head), values[head]), ranking.accounts.shape[1]
+    )
     return ranking.take(np.argsort(~in_box, axis=1, kind="stable")).with_falling_scores(request.options)
 
 
 def cutoffs_for(index: Index, options: Options, rank: Ranker) -> Cutoffs:
     """Each strategy has its own. Requests that only narrow or page a list share them."""
-    own = STRATEGIES["auto" if callable(options.strategy) else options.strategy]
-    shaping = {name: getattr(options, name) for name in ("strategy", "rules", "source", "strangers", *own)}
-    has_ages = any(boost.joined_within_days for boost in options.rules.boosts)
-    key = (*shaping.items(), has_ages and boosting.today())
-    if found := _held.get(index, {}).get(key):
+    kind = "auto" if callable(options.strategy) else options.strategy
+    names = ("strategy", "rules", "strangers", *STRATEGIES[kind], *["source"] * (kind != "auto"))
+    plain = Options(**{name: getattr(options, name) for name in names})
+    if found := _held.get(index, {}).get(plain):
         return found
     with _lock:
         held = _held.setdefault(index, {})
-        if len(held) >= _KEPT_CUTOFFS:
-            held.clear()
-        if key not in held:
-            held[key] = _loaded_or_solved(index, Options(**shaping), rank, key)
-        return held[key]
+        if plain not in held:
+            if len(held) >= _KEPT_CUTOFFS:
+                del held[next(iter(held))]
+            held[plain] = _loaded_or_solved(index, plain, rank)
+        return held[plain]
 
 
-def _loaded_or_solved(index: Index, options: Options, rank: Ranker, key: object) -> Cutoffs:
+def _loaded_or_solved(index: Index, options: Options, rank: Ranker) -> Cutoffs:
     if callable(options.strategy):  # its code may change, so nothing is stored
         return _solved(index, options, rank)
-    name = f"cutoffs-{hashlib.sha256(repr(key).encode()).hexdigest()[:32]}"
+    name = f"cutoffs-{hashlib.sha256(repr(options).encode()).hexdigest()[:32]}"
     # Not built inside `Index.part`, whose lock the threads that rank the sample may need.
     part: CachedPart = index.stored_part(name) or {
         field: np.atleast_1d(value) for field, value in vars(_solved(index, options, rank)).items()
@@ -99,11 +101,10 @@ def _solved(index: Index, options: Options, rank: Ranker) -> Cutoffs:
     cutoffs = Cutoffs(np.zeros(0, np.float32), 0, 0)
     for depth in DEPTHS if count else ():
         with index.progress.step("Capping exposure"):
-            accounts, places = _lists(index, users, options, rank, depth)
-            values = _deferred_acceptance(accounts, places, index.size, max(1, int(share * count)))
-        shown = np.argsort(~_box(places < values[accounts]), axis=1, kind="stable")[:, :BOX]
-        shown = np.take_along_axis(accounts, shown, axis=1)
-        greatest = np.bincount(shown[shown >= 0]).max(initial=0) / count
+            accounts, prices = _lists(index, users, options, rank, depth)
+            values = _deferred_acceptance(accounts, prices, index.size, max(1, int(share * count)))
+        shown = accounts[_filled_box(prices, values[accounts])]
+        greatest = np.bincount(shown).max(initial=0) / count
         cutoffs = Cutoffs(values, depth * bool(np.isfinite(values).any()), float(greatest))
         if cutoffs.meet(share):
             break
@@ -114,36 +115,48 @@ def _lists(index: Index, users: Array, options: Options, rank: Ranker, depth: in
     def of_block(block: Array) -> tuple[Array, Array]:
         people = Neighbourhoods(index, block)
         accounts = sparse.padded(rank(people, options, depth).accounts[:, :depth], depth, -1)
-        return accounts, _places(people, accounts)
+        return accounts, _prices(people, accounts)
 
-    accounts, places = zip(*(lists for _, lists in in_blocks(of_block, users)), strict=True)
-    return np.vstack(accounts), np.vstack(places)
+    accounts, prices = zip(*(lists for _, lists in in_blocks(of_block, users)), strict=True)
+    return np.vstack(accounts), np.vstack(prices)
 
 
-def _places(people: Neighbourhoods, accounts: Array) -> Array:
-    """Each account's place in its user's list, plus a lot that decides between users. Infinite for none."""
-    lots = draws.uniform(people.hashes, people.index.accounts.hashes[accounts], seed=1)
-    return np.where(accounts >= 0, np.arange(accounts.shape[1], dtype=np.float32) + lots, np.inf)
+def _prices(people: Neighbourhoods, accounts: Array) -> Array:
+    """Infinite past the end of a list."""
+    lots = draws.uniform(people.hashes, people.index.accounts.hashes[accounts], draws.CAP)
+    places = np.arange(PLACE_OFFSET, PLACE_OFFSET + accounts.shape[1], dtype=np.float32)
+    return np.where(accounts >= 0, places * lots, np.inf)
 
 
 def _box(is_admitted: Array) -> Array:
     return np.asarray(is_admitted & (np.cumsum(is_admitted, axis=1, dtype=np.int16) <= BOX))
 
 
-def _deferred_acceptance(accounts: Array, places: Array, size: int, limit: int) -> Array:
+def _filled_box(prices: Array, cutoffs: Array) -> Array:
+    """Where too few are admitted, those that miss their cutoffs least fill the box."""
+    in_box = _box(prices < cutoffs)
+    short = np.flatnonzero(in_box.sum(axis=1) < BOX)
+    is_listed = np.isfinite(prices[short])
+    excess = np.divide(prices[short], cutoffs[short], out=np.full(is_listed.shape, np.inf), where=is_listed)
+    in_box[short[:, None], np.argsort(excess, axis=1, kind="stable")[:, :BOX]] = True
+    in_box[short] &= is_listed
+    return in_box
+
+
+def _deferred_acceptance(accounts: Array, prices: Array, size: int, limit: int) -> Array:
     """Users apply for their first ten. An account keeps `limit` of them, and the rest apply further down."""
     cutoffs = np.full(size, np.inf, np.float32)
     in_box, refused = np.zeros(accounts.shape, bool), np.arange(len(accounts))
     for _ in range(_MAX_ROUNDS):
-        in_box[refused] = _box(places[refused] < cutoffs[accounts[refused]])
+        in_box[refused] = _box(prices[refused] < cutoffs[accounts[refused]])
         users, columns = np.nonzero(in_box)
-        wanted, at = accounts[users, columns], places[users, columns]
+        wanted, asked = accounts[users, columns], prices[users, columns]
         is_over = np.bincount(wanted, minlength=size)[wanted] > limit
         if not is_over.any():
             break
-        users, wanted, at = users[is_over], wanted[is_over], at[is_over]
-        order = np.lexsort((at, wanted))
+        users, wanted, asked = users[is_over], wanted[is_over], asked[is_over]
+        order = np.lexsort((asked, wanted))
         first_refused = order[np.unique(wanted[order], return_index=True)[1] + limit]
-        cutoffs[wanted[first_refused]] = at[first_refused]
-        refused = np.unique(users[at >= cutoffs[wanted]])
+        cutoffs[wanted[first_refused]] = asked[first_refused]
+        refused = np.unique(users[asked >= cutoffs[wanted]])
     return cutoffs

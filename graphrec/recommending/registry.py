@@ -25,5 +25,5 @@ BY_NAME: dict[str, Strategy] = {
     "salsa": baselines.salsa,
     "random": baselines.random,
 }
-SEE_NEW_ACCOUNTS = ("auto", "fof")
+SEE_NEW_ACCOUNTS = ("auto", "blend", "fof")
 """The other strategies are given `Request.indexed`."""

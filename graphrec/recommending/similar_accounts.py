@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from graphrec.matrices import sparse
 from graphrec.matrices.products import trace, values_for
-from graphrec.matrices.sparse import Array
+from graphrec.matrices.sparse import Array, Matrix
 from graphrec.options import Options
 from graphrec.profiles import reads
 from graphrec.profiles.live import LiveNeighbourhood
@@ -43,7 +43,12 @@ def similar(store: Store, viewer: LiveNeighbourhood, account: str, options: Opti
     ranking = live.verified_shortlist(store, seed, request)
     rows = flow.page(seed, ranking, options)
     accounts = seed.index.accounts.ids.find(rows["suggestion"].to_pylist())
-    reasons = _reasons(indexed, str(state["handle"] or account), hides, accounts, rows) if len(rows) else []
+    name, circle = (
+        str(state["handle"] or account),
+        (sparse.keep_rows(indexed.friends, np.array([not hides])), indexed.followers),
+    )
+    friends, followers = (viewer.visible(side, options.rules) for side in circle)
+    reasons = _reasons(indexed, name, friends, followers, accounts, rows) if len(rows) else []
     about_viewer = {
         "via": [[]] * len(rows),
         "friends_following": [0] * len(rows),
@@ -54,20 +59,22 @@ def similar(store: Store, viewer: LiveNeighbourhood, account: str, options: Opti
     )
 
 
-def _reasons(seed: LiveNeighbourhood, name: str, hides: bool, accounts: Array, rows: pa.Table) -> list[str]:
+def _reasons(
+    seed: LiveNeighbourhood, name: str, friends: Matrix, followers: Matrix, accounts: Array, rows: pa.Table
+) -> list[str]:
+    """`friends` and `followers` are those of the seed that may be counted."""
     index, row = seed.index, accounts[None]
-    shared_followers = trace(seed.followers, index.outward, row, 1)[0][0]
-    is_open = ~seed.accounts_now(accounts).hides_follows
-    shared_friends = trace(seed.friends, index.inward, row, 1)[0][0] * is_open * (not hides)
-    followed = (values_for(seed.friends, row)[0] > 0) & (not hides)
+    shared_followers = trace(followers, index.outward, row, 1)[0][0]
+    shared_friends = trace(friends, index.inward, row, 1)[0][0] * ~seed.accounts_now(accounts).hides_follows
+    followed = values_for(friends, row)[0] > 0
     reasons = []
     evidence = (shared_followers.tolist(), shared_friends.tolist(), followed.tolist())
-    for followers, friends, is_followed, terms in zip(*evidence, rows["shared"].to_pylist(), strict=True):
+    for by_both, both_follow, is_followed, terms in zip(*evidence, rows["shared"].to_pylist(), strict=True):
         clauses = [
-            f"shares {_counted(followers, 'follower')} with {name}" if followers else "",
+            f"shares {_counted(by_both, 'follower')} with {name}" if by_both else "",
             f"both are into {', '.join(terms)}" if terms else "",
             f"{name} follows them" if is_followed else "",
-            f"follows {_counted(friends, 'account')} that {name} follows" if friends else "",
+            f"follows {_counted(both_follow, 'account')} that {name} follows" if both_follow else "",
         ]
         reasons.append("; ".join([each for each in clauses if each][:MOST_CLAUSES]) or f"in {name}'s circles")
     return reasons

@@ -22,6 +22,7 @@ from graphrec.text.markup import shown_bio
 
 WHY_DEPTH = 100
 """How far down the ranking `why` looks for an account."""
+_AFTER_A_REFRESH = "a rule of this site barred it when the index was built"
 
 
 def recommend(store: Store, user: LiveNeighbourhood, options: Options) -> Suggestions:
@@ -68,7 +69,7 @@ def why(store: Store, user: LiveNeighbourhood, other: str, options: Options) -> 
     for known, at in ((now, 0), (user.index.accounts, account[0])):
         causes += [cause for cause, flags in eligibility.account_rules(known, options) if flags[at]]
         if options.rules.bar(user.live.attributes, known.attributes(at)):
-            causes.append(eligibility.BARRED_BY_SITE)
+            causes.append(eligibility.BARRED_BY_SITE if known is now else _AFTER_A_REFRESH)
     if causes:
         return Explanation(other, False, None, eligibility.cause_to_give(causes, now.hides_follows[0]))
     if options.filter and eligibility.rejected_by_filter(user, options)[0, account[0]]:

@@ -4,9 +4,12 @@ import difflib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
-from graphrec.attributes import Attributes, matches
+from graphrec.attributes import Attributes, matches, parsed
 from graphrec.errors import OptionError
 from graphrec.rules import Rules
+from graphrec.rules_file import check_attributes
+from graphrec.store.base import Reader
+from graphrec.tables import TEXT
 
 
 def values_in(accounts: Iterable[Attributes]) -> dict[str, set[str]]:
@@ -14,6 +17,17 @@ def values_in(accounts: Iterable[Attributes]) -> dict[str, set[str]]:
     for name, value in (pair for held in accounts for pair in held.items()):
         values[name].add(value)
     return dict(values)
+
+
+def stored_values(reader: Reader) -> dict[str, set[str]]:
+    """It scans every user."""
+    return values_in(map(parsed, reader.read("tables/attributes", {"cell": TEXT})["cell"].to_pylist()))
+
+
+def check_rules(rules: Rules, values: Mapping[str, set[str]]) -> list[str]:
+    """As `check_values`, and an attribute that no account has is an error too."""
+    check_attributes(rules.attribute_names, values)
+    return check_values(rules, values)
 
 
 def may_be_mistyped(rules: Rules) -> bool:

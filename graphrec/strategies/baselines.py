@@ -86,13 +86,18 @@ def _non_personalised(request: Request, name: str, measure: Callable[[], Array])
         return {"order": (order := np.argsort(-scores, kind="stable")), "scores": scores[order]}
 
     order, scores = (request.index.part(name, build)[key] for key in ("order", "scores"))
-    return request.first_in(order, scores, Ground.POPULAR)
+    places = request.head_of(order, np.zeros(len(request.exclusions.hidden), int))
+    head = sparse.from_rows(np.where(places >= 0, order[places], -1), scores[places], request.index.size)
+    return request.best_of(head, Ground.POPULAR)
 
 
 def anyone(request: Request) -> Ranking:
-    """The last resort in a small audience: also the accounts that nobody follows, and the new ones."""
-    order = np.arange(request.index.size)
-    return request.first_in(order, np.ones(len(order), np.float32), Ground.ANY)
+    """The last resort: also new accounts, and those that nobody follows. Each user starts at another one."""
+    index = request.index
+    starts = request.people.hashes.astype(int) % max(index.indexed.size, 1)
+    accounts = request.head_of(np.arange(index.size), starts)
+    scores = np.broadcast_to(1 / np.arange(1, 1 + accounts.shape[1]), accounts.shape)
+    return request.best_of(sparse.from_rows(accounts, scores, index.size), Ground.ANY)
 
 
 def fof(request: Request) -> Ranking:

@@ -11,7 +11,7 @@ MIN_SELECTIVITY = 0.25
 
 
 def blend(request: Request) -> Ranking:
-    ranking = request.backfill(personalised(request), baselines.trusted)
+    ranking = request.indexed.backfill(personalised(request.indexed), baselines.trusted)
     return request.backfill(ranking, baselines.anyone) if request.options.fills_every_box else ranking
 
 

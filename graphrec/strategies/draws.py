@@ -6,9 +6,10 @@ So a live answer equals the batch's, and stays the same when the index is rebuil
 import numpy as np
 
 from graphrec.matrices.sparse import Array
-from graphrec.strategies.ranking import Ranking, Request
+from graphrec.strategies.ranking import FUSION_DEPTH, Ranking, Request
 
-SHUFFLED_PLACES = 100
+SHUFFLED_PLACES = FUSION_DEPTH  # as deep as a fallback is always ranked
+PLAIN, CAP, BOOST = range(3)  # each use has its own lots
 
 
 def varied_for_newcomers(request: Request, ranking: Ranking) -> Ranking:
@@ -25,9 +26,9 @@ def varied_for_newcomers(request: Request, ranking: Ranking) -> Ranking:
     return ranking.scaled(factors).sorted()
 
 
-def uniform(user_hashes: Array, account_hashes: Array, seed: int = 0) -> Array:
+def uniform(user_hashes: Array, account_hashes: Array, use: int = PLAIN) -> Array:
     """A number between 0 and 1 for each hash in a user's row of `account_hashes`. It is SplitMix64."""
-    mixed = (user_hashes[:, None].astype(np.uint64) << np.uint64(32) | account_hashes) + np.uint64(seed)
+    mixed = (user_hashes[:, None].astype(np.uint64) << np.uint64(32) | account_hashes) ^ np.uint64(use << 60)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         mixed = (mixed ^ mixed >> np.uint64(shift)) * np.uint64(factor)
     return np.asarray(((mixed >> np.uint64(41)).astype(np.float32) + 0.5) / 2**23)

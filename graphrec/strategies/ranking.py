@@ -100,8 +100,13 @@ class Ranking:
             return self
         return replace(self, scores=np.minimum.accumulate(self.scores, axis=1))
 
+    @property
+    def order(self) -> Array:
+        """Each row's places by score. Ties go to the lower id."""
+        return np.asarray(np.lexsort((self.accounts, -self.scores, self.accounts < 0), axis=1))
+
     def sorted(self) -> "Ranking":
-        return self.take(np.lexsort((self.accounts, -self.scores, self.accounts < 0), axis=1))
+        return self.take(self.order)
 
 
 @dataclass(frozen=True)
@@ -175,12 +180,10 @@ class Request:
             sparse.one_hot(np.arange(len(self.people)) % rows, rows), sparse.compact(scores), ground
         )
 
-    def first_in(self, order: Array, scores: Array, ground: Ground) -> Ranking:
-        """As `best_of` for one list of all accounts, best first. Only its head is searched."""
+    def head_of(self, order: Array, starts: Array) -> Array:
+        """Enough places in a list of all accounts to fill the ranking after the most exclusions possible."""
         enough = self.depth + int(sparse.row_sizes(self.exclusions.barred).max(initial=0))
-        places = kernels.first_shown(order, self.exclusions.hidden, min(enough, len(order)))
-        accounts = np.where(places >= 0, order[places], -1)
-        return self.best_of(sparse.from_rows(accounts, scores[places], self.index.size), ground)
+        return kernels.first_shown(order, starts, self.exclusions.hidden, min(enough, len(order)))
 
     def without_hidden(self, ranking: Ranking) -> Ranking:
         hidden = self.exclusions.hidden

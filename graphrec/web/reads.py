@@ -68,9 +68,10 @@ def read_routes(state: ServerState) -> APIRouter:
     async def network(token: BearerToken) -> schemas.NetworkSummary:
         """What the index holds, and whether this caller can give feedback."""
         index, interests = state.reader.pinned, await run(state.reader.common_interests)
+        is_closed = bool(await run(lambda: state.reader.lacking_attributes(None)))
         can_write = state.access.may_write(token) and not state.writer.store.refusal("dismissals")
         return schemas.NetworkSummary(
-            index.size, index.follows.nnz, list(index.sources), interests, can_write
+            index.size, index.follows.nnz, list(index.sources), interests, can_write, is_closed
         )
 
     return api

@@ -139,6 +139,7 @@ class NetworkSummary:
     sources: list[str]
     interests: list[str]
     can_write: bool
+    visitors_see_nobody: bool
 
 
 class Health(BaseModel):

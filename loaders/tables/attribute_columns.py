@@ -45,6 +45,12 @@ class AttributeColumns:
                 raise InputError(f"{raw.name}: --attribute {name} could be {both}. Rename one.")
             if places:
                 found[name] = places[0]
+        for name in () if "attributes" in header else self._job.accounts.stored_rules().attribute_names:
+            if name not in found and positions_named(name, header):
+                raise InputError(
+                    f"{raw.name} has a column `{name}`, which the store's rules depend on. "
+                    f"Give --attribute {name} to take its values, or leave the column out."
+                )
         self._job.note_attributes(found, raw.name, header)
         return found
 
@@ -83,7 +89,7 @@ class AttributeColumns:
         return column.each_distinct(texts, member, TEXT).fill_null(member(""))
 
     def _holds_yes_and_no(self, name: str) -> bool:
-        """And nothing else. Alone, `N` or `1` could be a code."""
+        """And nothing else, in the load and the store together. Alone, `N` or `1` could be a code."""
         seen = set()
         for value in self._values(name):
             if value not in (*YES, *NO):
@@ -100,6 +106,7 @@ class AttributeColumns:
                     values = (_unless_empty(text, raw.hand_editable) for text in texts)
                     # Files joined with `cat` have their header again.
                     yield from (value.lower() for value in values if value and value != chunk.header[at])
+        yield from map(str.lower, self._job.accounts.stored_attributes.get(name, ()))
 
 
 def _texts(cells: ColumnCells, refuse: Callable[[int, object, str], None]) -> pa.Array:

@@ -111,14 +111,18 @@ class _Converter:
         unread = [column for column, is_read in self.is_read.items() if column and not is_read]
         flags = [column for column in unread if self.table is USERS and _is_yes_or_no(self.raw, column)]
         if others := [show(column) for column in unread if column not in flags]:
-            hint = ", also to hide accounts, as in discoverable=empty:NAME" * (self.table is USERS)
+            hint = (
+                ", also to hide accounts, as in discoverable=empty:NAME. --attribute keeps one for rules"
+                * (self.table is USERS)
+            )
             self.job.notice(
                 f"{name}: columns not read: {', '.join(others)}. --column can point to one{hint}."
             )
         if flags:
             self.job.notice(
                 f"{name}: these yes-or-no columns hide nobody until named: {', '.join(map(show, flags))}. "
-                "Give --column discoverable=NAME if no should hide, or discoverable=not:NAME if yes should."
+                "Give --column discoverable=NAME if no should hide, or discoverable=not:NAME if yes should. "
+                "--attribute NAME keeps one for rules."
             )
 
     def _projections(self, header: tuple[str, ...]) -> tuple[list[Projection], list[int]]:

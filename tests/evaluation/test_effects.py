@@ -65,7 +65,7 @@ def test_exposure_beside_that_of_the_follows_by_hand(small):
     # Of seven accounts x and y get 3 each. The follows go to n (3), y (2) and x (1).
     close(row, users=3, gini=5 / 7, reach=2 / 7, top_share=1, within_share=3 / 6)
     close(row, follows_gini=2 / 3, follows_reach=3 / 7, follows_top_share=1, follows_within_share=2 / 6)
-    close(row, small_followers=0, small_share=0, follows_small_share=0)
+    close(row, small_followers=4, small_share=1)  # n, x and y have 3, 4 and 4 followers, and the rest none
 
 
 def test_small_accounts_have_at_most_the_median_of_followers(embedded):

@@ -111,3 +111,13 @@ def test_the_example_finds_the_bridge(capsys):
     # Two cliques, of 0 to 4 and 5 to 9, joined by 4-5 alone.
     with graphrec.from_networkx(nx.barbell_graph(5, 0)) as graph:
         assert [(each.id, each.score) for each in graph.recommend(0, strategy=example["bridges"])] == [(5, 4)]
+
+
+def test_attributes_come_from_nodes_and_survive_a_round_trip():
+    with (
+        graphrec.from_networkx(karate := nx.karate_club_graph(), attributes=["club"]) as club,
+        graphrec.from_networkx(club.to_networkx()) as copy,
+    ):
+        copy.set_rules({"same": ["club"]})
+        clubs = nx.get_node_attributes(karate, "club")
+        assert {clubs[each.id] for each in copy.recommend(33, 30)} == {"Officer"}

@@ -107,3 +107,30 @@ def test_the_start_page_offers_no_interest_of_accounts_that_a_visitor_may_not_se
         assert get(api, "network")["interests"] == ["homework", "tax"]
         embedded.set_rules({"never": [{"user": {"minor": False}, "account": {"minor": True}}]})
         assert get(api, "network")["interests"] == ["tax"]
+
+
+def test_similar_counts_no_account_that_the_viewer_may_not_see(embedded):
+    store(
+        embedded,
+        users=members(w1="me seed twin pal", w2="out"),
+        follows=follows("pal>seed,twin out>seed,twin"),
+    )
+    embedded.set_rules(WORKSPACES)
+    assert embedded.similar("seed", user="me")[0].reason == "shares 1 follower with seed"
+
+
+@pytest.mark.parametrize("strategy", ["auto", "blend"])
+def test_a_workspace_that_is_newer_than_the_index_has_full_boxes(embedded, strategy):
+    index = offices(embedded).index()
+    new = [f"n{number}" for number in range(4)]
+    embedded.record({"type": "user", "user": name, "attributes": {"workspace": "w3"}} for name in new)
+    assert sorted(ids(embedded.recommend("n0", strategy=strategy))) == new[1:]
+    assert embedded.index_directory.held is index
+
+
+def test_an_empty_answer_names_the_attribute_that_is_missing(embedded, embedded_db, cli):
+    offices(embedded)
+    assert "This user has no `workspace`" in cli("recommend", "by1", "--db", embedded_db).err
+    assert "A visitor has no `workspace`" in cli("search", "jazz", "--db", embedded_db).err
+    with served(embedded) as api:
+        assert get(api, "network")["visitors_see_nobody"]

@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from datetime import timedelta
+from statistics import fmean
 
 import pytest
 from networks import follows, ids, store, tagged
@@ -68,7 +69,8 @@ def crowd():
 
 
 @pytest.mark.parametrize(
-    ("strategy", "cap"), [("auto", 0.3), ("auto", 0.02), ("popular", 0.25), ("popular", 0.05), ("blend", 0.1)]
+    ("strategy", "cap"),
+    [("auto", 0.3), ("auto", 0.02), ("auto", 0.01), ("popular", 0.25), ("popular", 0.05), ("blend", 0.1)],
 )
 def test_no_account_exceeds_the_cap_by_a_fifth_and_every_box_stays_full(crowd, strategy, cap):
     names, index = crowd
@@ -78,7 +80,7 @@ def test_no_account_exceeds_the_cap_by_a_fifth_and_every_box_stays_full(crowd, s
     assert {len(set(box)) for box in boxes} == {10}
 
 
-def test_a_capped_account_stays_with_those_who_rank_it_highest_and_moves_down_for_the_rest(crowd):
+def test_a_capped_account_stays_more_with_those_who_rank_it_high_and_moves_down_for_the_rest(crowd):
     names, index = crowd
     free, capped = (lists(index, names, k=70, rules=rules) for rules in (Rules(), Rules(max_share=0.2)))
     star = Counter(account for box in free.values() for account in box[:10]).most_common(1)[0][0]
@@ -86,7 +88,23 @@ def test_a_capped_account_stays_with_those_who_rank_it_highest_and_moves_down_fo
     for user in (name for name in names if star in free[name][:10]):
         places[star in capped[user][:10]].append(free[user].index(star))
         assert star in capped[user]
-    assert max(places[True]) <= min(places[False])
+    assert fmean(places[True]) < fmean(places[False])
+
+
+def test_the_cap_holds_when_every_list_moves_up_by_a_place(crowd):
+    names, index = crowd
+    boxes = lists(index, names, rules=Rules(max_share=0.04), exclude=(names[0],))
+    assert greatest_share(boxes.values()) <= 1.2 * 0.04
+
+
+def test_a_boost_gives_a_newcomer_with_a_tiny_score_the_last_place_by_chance():
+    fans, stars = [f"fan{number}" for number in range(600)], [f"star{number}" for number in range(39)]
+    links = [(fan, friend) for fan in fans for friend in "fgh"] + [(f, star) for f in "fgh" for star in stars]
+    index = index_of([*links, ("f", "new")], users=[member("new", fresh="true")])
+    rules = rules_of({"boost": [{"account": {"fresh": True}, "factor": 2}]})
+    boxes = lists(index, fans, strategy="fof", rules=rules).values()
+    assert all(box[:9] == sorted(stars)[:9] for box in boxes)
+    assert 0.2 < fmean(box[9] == "new" for box in boxes) < 0.3  # (2 - 1) * 10 / 40
 
 
 class Notices(Progress, list):

@@ -83,7 +83,8 @@ class Attached(Site):
         self.server = server
         sites.put(server, network)
         self.write(self.attributes)
-        names = f'{sites.REVERSED}{sites.NAMES}"User.attributes" = ["workspace", "minor"]\n'
+        optional = 'may_be_empty = ["FOLLOWS.since"]\n'
+        names = f'{optional}{sites.REVERSED}{sites.NAMES}"User.attributes" = ["workspace", "minor"]\n'
         self.file = sites.mapping(folder, server, names)
         self.mapping = self.file.read_text("utf-8")
         self.graph = graphrec.connect(self.file)

@@ -32,8 +32,10 @@ def test_the_largest_products_leave_out_exclusions_and_break_ties_by_column(rng,
 @pytest.mark.parametrize("count", [1, 7, 50])
 def test_the_first_places_of_a_list_that_are_not_hidden(rng, count):
     order, hidden = rng.permutation(50), rng.random((4, 50)) < 0.8
-    for flags, places in zip(hidden, kernels.first_shown(order, hidden, count), strict=True):
-        assert places[places >= 0].tolist() == np.flatnonzero(~flags[order])[:count].tolist()
+    starts = rng.integers(50, size=4)
+    for at, places in enumerate(kernels.first_shown(order, starts, hidden, count)):
+        walk = np.roll(np.arange(50), -starts[at])
+        assert places[places >= 0].tolist() == walk[~hidden[at, order[walk]]][:count].tolist()
 
 
 def test_products_at_given_places(rng):

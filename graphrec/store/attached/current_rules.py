@@ -1,13 +1,11 @@
 """The rules of a mapping file, which hold as soon as it is saved."""
 
-from graphrec.attributes import parsed
 from graphrec.errors import InputError, OptionError
 from graphrec.rules import Rules
 from graphrec.store.attached.mapping import document_of, read_content, site_of
 from graphrec.store.attached.site import Site
 from graphrec.store.base import Reader
-from graphrec.store.rule_values import check_values, may_be_mistyped, values_in
-from graphrec.tables import TEXT
+from graphrec.store.rule_values import check_values, may_be_mistyped, stored_values
 
 
 class CurrentRules:
@@ -46,9 +44,8 @@ class CurrentRules:
                     "Restart it, or connect again."
                 )
         if may_be_mistyped(hiding := Rules(never=edited.rules.never)):  # only those are worth a scan
-            cells = self._graph.read("inspection/attributes", {"cell": TEXT})["cell"].to_pylist()
             try:
-                check_values(hiding, values_in(map(parsed, cells)))
+                check_values(hiding, stored_values(self._graph))
             except OptionError as error:
                 return f"{file}: {error}"
         return edited.rules

@@ -7,7 +7,7 @@ import { avatar, byline } from "./people.js";
 import { showMessage } from "./feedback.js";
 
 const TILES = 48;
-const NOBODY_LISTED = "Nobody is listed for a visitor. Type an exact id or handle above.";
+const CLOSED = "This site’s rules show a visitor nobody. To see a member’s suggestions, type their exact id or handle above.";
 
 function interestSearch(network, value) {
   const placeholder = network.interests.slice(0, 2).join(", ");
@@ -39,13 +39,14 @@ function loadMoreHandler(loadMore) {
 export async function startView(network) {
   const people = await get("people", { k: 12 });
   const title = "Who to follow, and why";
+  if (network.visitors_see_nobody) return { element: hero(title, CLOSED) };
   const element = html(
     "div",
     { class: "start" },
     network.sources.length
       ? hero(title, "New here? Say what you are into.", ...interestSearch(network))
       : hero(title, "Find a person to see their suggestions."),
-    html("div", { class: "heading" }, html("h2", {}, "Or pick someone"), html("span", {}, people.length ? "Well known here" : NOBODY_LISTED)),
+    html("div", { class: "heading" }, html("h2", {}, "Or pick someone"), html("span", {}, "Well known here")),
     html("ul", { class: "tiles" }, people.map(tile)),
   );
   return { element };
@@ -57,7 +58,7 @@ export async function searchView(q, network) {
     cards.show(await get("search", { q, k: k + PAGE }), k + PAGE);
     k += PAGE;
   }
-  const cards = cardList("No account matches. Try other or more words.", loadMoreHandler(loadMore));
+  const cards = cardList(network.visitors_see_nobody ? CLOSED : "No account matches. Try other or more words.", loadMoreHandler(loadMore));
   await loadMore();
   const element = html("div", { class: "search" }, hero("People by interest", null, ...interestSearch(network, q)), cards.parts);
   return { title: q, element };

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from graphrec.errors import InputError
@@ -102,7 +102,10 @@ def mapping_of(raw: RawTable, options: ReadOptions) -> TableMapping:
     }
     if layout.refusal and not (given or chosen):
         raise InputError(f"{raw.name} {layout.refusal}. Or say what to take with --table and --column.")
-    by_header = _tables_by_header if raw.has_header else _tables_without_header
+    has_attribute = any(positions_named(name, header) for name in options.attributes)
+    by_header = (
+        partial(_tables_by_header, has_attribute=has_attribute) if raw.has_header else _tables_without_header
+    )
     known = named or TABLES.get(layout.table or "")
     table, *others = [known] if known else by_header(raw, {**layout.columns, **chosen})
     if others:
@@ -165,7 +168,7 @@ def account_lists(raw: RawTable) -> list[str]:
     ]
 
 
-def _tables_by_header(raw: RawTable, chosen: Mapping[str, str]) -> list[Table]:
+def _tables_by_header(raw: RawTable, chosen: Mapping[str, str], has_attribute: bool) -> list[Table]:
     """The tables whose columns no other that fits covers, and that the file's name does not rule out."""
     hinted, header = hinted_tables(raw.titles), raw.header
     pairs = [table for table in hinted if len(table.people) == 2]
@@ -177,7 +180,11 @@ def _tables_by_header(raw: RawTable, chosen: Mapping[str, str]) -> list[Table]:
         for table in INPUT_TABLES
         if {*(needed_columns(table) if is_plain or "text" in chosen else table.required)}
         <= matches[table.name].keys()
-        and (len(used := set(matches[table.name].values())) > 1 or table in hinted)
+        and (
+            len(used := set(matches[table.name].values())) > 1
+            or table in hinted
+            or (table is USERS and has_attribute)
+        )
     }
     if "follows" in fits and not _could_be_follows(raw, matches["follows"], FOLLOWS in hinted):
         del fits["follows"]
