@@ -9,9 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from implicit.als import AlternatingLeastSquares
 from scipy.sparse import csr_matrix
-from threadpoolctl import threadpool_limits
 
 import graphrec
 from graphrec.index import Index
@@ -37,6 +35,9 @@ def sample(graph: graphrec.Graph) -> list[str]:
 
 def als(index: Index) -> float:
     """512 factors and 10 iterations: fit, then ten suggestions for everyone."""
+    from implicit.als import AlternatingLeastSquares  # only this needs the extra `bench`
+    from threadpoolctl import threadpool_limits
+
     follows = csr_matrix(index.follows.copy())
     with threadpool_limits(1, "blas"):  # as implicit advises: it has threads of its own
         model = AlternatingLeastSquares(512, 10, alpha=10, iterations=10, random_state=0)

@@ -42,7 +42,8 @@ def _refuse_two_values(s: Staging) -> None:
     """As from a join of users with their workspaces. Taking either could show someone to the wrong people."""
     differing = s.table(
         """SELECT id, list(DISTINCT attributes) AS cells FROM users_in
-        WHERE seq >= 0 AND attributes IS NOT NULL GROUP BY id HAVING count(DISTINCT attributes) > 1 ORDER BY id"""
+        WHERE seq >= 0 AND attributes IS NOT NULL GROUP BY id
+        HAVING count(DISTINCT attributes) > 1 ORDER BY id"""
     )
     for row in differing.to_pylist():
         for name, values in values_in(map(parsed, row["cells"])).items():
