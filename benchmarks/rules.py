@@ -10,6 +10,7 @@ import statistics
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -21,17 +22,20 @@ import scale
 from answering import sample, seconds
 
 import graphrec
+from graphrec.rules_file import as_toml
 
 GROUPS = 100
 ROUNDS = 3  # the first warms up
 
 
-def load(graph: graphrec.Graph, tables: Path) -> None:
-    graph.load(tables)
-    ids = graph.store.ids("users").sort()
-    groups = np.random.default_rng(0).integers(GROUPS, size=len(ids))
-    graph.load(users=pa.table({"id": ids, "group": [f"g{each}" for each in groups]}), attributes=["group"])
-    graph.index()
+def load(db: Path | str, tables: Path, index: Path) -> int:
+    """Returns the number of users."""
+    with graphrec.connect(db, index_dir=index) as graph:
+        graph.load(tables)
+        ids = graph.store.ids("users").sort()
+        groups = [f"g{each}" for each in np.random.default_rng(0).integers(GROUPS, size=len(ids))]
+        graph.load(users=pa.table({"id": ids, "group": groups}), attributes=["group"])
+        return graph.index().size
 
 
 def live(graph: graphrec.Graph, rules: dict[str, Any]) -> tuple[float, float]:
@@ -44,26 +48,24 @@ def live(graph: graphrec.Graph, rules: dict[str, Any]) -> tuple[float, float]:
 
 
 def results(args: argparse.Namespace, work: Path) -> Iterator[tuple[str, float, float]]:
-    rules, store = {"same": ["group"], "max_share": args.max_share}, work / "store"
-    batch = partial(scale.command, "batch", "--db", store, "--out", work / "batch.parquet")
+    rules, store, index = {"same": ["group"], "max_share": args.max_share}, work / "store", work / "index"
+    (work / "rules.toml").write_text(as_toml(rules), "utf-8")
+    place = ("--db", store, "--index-dir", index)
+    batch = partial(scale.command, "batch", *place, "--out", work / "batch.parquet")
     scale.compile_kernels(work)
-    with graphrec.connect(store) as graph:
-        load(graph, args.tables)
-        users = graph.index().size
-    without = batch()
-    with graphrec.connect(store) as graph:
-        setting = seconds(partial(graph.set_rules, rules))
-    ruled = batch()
+    with ProcessPoolExecutor(1) as apart:  # or its memory would count in each command's peak
+        users = apart.submit(load, store, args.tables, index).result()
+    without, setting, ruled = batch(), scale.command("rules", work / "rules.toml", *place), batch()
     yield "batch, seconds", ruled.seconds, without.seconds
     yield "batch, peak memory", ruled.memory, without.memory
-    yield "setting the rules, seconds : batch without rules", setting, without.seconds
+    yield "setting the rules, seconds : batch without rules", setting.seconds, without.seconds
     shown = Counter(pq.read_table(work / "batch.parquet")["suggestion"].to_pylist())
     yield "greatest share : max_share", max(shown.values()) / users, args.max_share
-    with graphrec.connect(store) as graph:
+    with graphrec.connect(store, index_dir=index) as graph:
         yield "one answer, embedded, seconds", *live(graph, rules)
     if args.neo4j:
-        with graphrec.connect(args.neo4j, index_dir=work / "index") as graph:
-            load(graph, args.tables)
+        load(args.neo4j, args.tables, index)
+        with graphrec.connect(args.neo4j, index_dir=index) as graph:
             yield "one answer, Neo4j, seconds", *live(graph, rules)
 
 
