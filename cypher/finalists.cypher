@@ -9,7 +9,8 @@ UNION ALL
 MATCH (c:User {id: id})
 OPTIONAL MATCH (:User {id: $id})-[:FOLLOWS]->(f:User)-[:FOLLOWS]->(c)
 WHERE NOT coalesce(f.hides_follows, false)
-RETURN id, 'connectors' AS kind, f.attributes AS attributes, collect(f.id) AS names, [false] AS flags
+RETURN id, 'connectors' AS kind, CASE WHEN $has_rules THEN f.attributes ELSE '' END AS attributes,
+    collect(f.id) AS names, [false] AS flags
 UNION ALL
 <<unwind("$tags", "id", "c:User")>>
 MATCH (c:User {id: id})

@@ -101,7 +101,7 @@ class Finalist:
     terms: dict[str, list[str]] = field(default_factory=dict)
     """In each source that was asked for."""
     connectors: dict[str, str | None] = field(default_factory=dict)
-    """The user's friends who follow it, each with their `attributes`."""
+    """The user's friends who follow it, each with their `attributes` if there are audience rules."""
 
     def is_hidden_from(self, user: LiveUser) -> bool:
         """By its own flags, or by the site's rules."""
@@ -140,11 +140,11 @@ def term_sets(store: Store, source: str, circles: Mapping[str, list[str]]) -> di
 
 
 def finalists(
-    store: Store, user: str, ids: Collection[str], terms_of: Mapping[str, list[str]]
+    store: Store, user: LiveUser, ids: Collection[str], terms_of: Mapping[str, list[str]]
 ) -> dict[str, Finalist]:
     """`terms_of` says, for each source, whose terms are wanted."""
     wanted = {source: terms_of.get(source) or [NOBODY] for source in SOURCES}
-    return _accounts(store, "finalists", ids, id=user, **wanted)
+    return _accounts(store, "finalists", ids, id=user.id, has_rules=user.rules.limit_audience, **wanted)
 
 
 def cards(store: Store, ids: Collection[str]) -> dict[str, Finalist]:
