@@ -105,4 +105,4 @@ def change(row: ResultRow, key: str) -> list[str]:
     """A difference and its interval, with their signs."""
     if row[key] is None:
         return ["-", ""]
-    return [f"{row[key]:+.3f}", f"{row[f'{key}_low']:+.3f} to {row[f'{key}_high']:+.3f}"]
+    return [f"{row[key]:+z.3f}", f"{row[f'{key}_low']:+z.3f} to {row[f'{key}_high']:+z.3f}"]

@@ -114,6 +114,11 @@ class AccountTable:
         return hashed(self.ids.all)
 
     @cached_property
+    def by_hash(self) -> Array:
+        """All accounts, in an order that says nothing about them."""
+        return np.argsort(self.hashes, kind="stable")
+
+    @cached_property
     def closed(self) -> Array:
         """Accounts whose ties and terms count in nobody's suggestions."""
         return np.asarray(consent.has_any(self.table, consent.CLOSED))

@@ -119,6 +119,11 @@ class UpdatedAccounts(AccountTable):
         return np.append(self._indexed.hashes, self._new.hashes)
 
     @cached_property
+    def by_hash(self) -> Array:
+        nearly_sorted = np.append(self._indexed.by_hash, np.arange(len(self._indexed), len(self)))
+        return np.asarray(nearly_sorted[np.argsort(self.hashes[nearly_sorted], kind="stable")])
+
+    @cached_property
     def labels(self) -> Vocabulary:
         return _LongerVocabulary(self._indexed.labels, self._new.labels)
 

@@ -71,8 +71,8 @@ def _with_preferences(strategy: Callable[[Request], Ranking], request: Request) 
 def _popular(request: Request) -> Ranking:
     by_interactions = interaction_fallback.is_needed(request.index.indexed)
     ranking = (interaction_fallback.trusted if by_interactions else baselines.trusted)(request.indexed)
-    if request.options.rules.max_share:  # further down, all users would have the same list
-        ranking = ranking.first(draws.SHUFFLED_PLACES)
+    if request.options.rules.max_share:
+        ranking = draws.cut_short(request, ranking)
     return draws.varied_for_newcomers(request, ranking)
 
 

@@ -23,15 +23,18 @@ from graphrec.matrices.sparse import Array
 from graphrec.options import BOX, STRATEGIES, Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
 from graphrec.strategies import draws
-from graphrec.strategies.ranking import Ranking, Request
+from graphrec.strategies.ranking import Ground, Ranking, Request
 
 TOLERANCE = 1.2
 SAMPLED_PER_ACCOUNT = 250
 """The sample holds this many of a capped account's users, which measures its share to about 6%."""
+SAMPLING_MARGIN = 0.93  # of many capped accounts, one would otherwise pass the tolerance by chance
+FILLER_PRICE = 10
+"""Multiplies the price where an account is on a list only for being popular."""
 DEPTHS = (60, 500)
 """How far down a list to look for replacements: the first of these that meets the cap."""
 PLACE_OFFSET = 10
-"""A price changes by a tenth at most from one place to the next, so lists can shift without moving shares."""
+"""A price changes by a tenth at most from place to place, so shares hardly move when lists shift."""
 _MAX_ROUNDS = 300
 _KEPT_CUTOFFS = 64
 
@@ -58,11 +61,9 @@ _lock = threading.Lock()
 
 def capped(request: Request, ranking: Ranking, cutoffs: Cutoffs) -> Ranking:
     """Moves the accounts that miss their cutoff out of the box."""
-    head = ranking.accounts[:, : cutoffs.depth]
-    values = sparse.padded(cutoffs.values, request.index.size, np.inf)
-    in_box = sparse.padded(
-        _filled_box(_prices(request.people, head), values[head]), ranking.accounts.shape[1]
-    )
+    head = ranking.first(cutoffs.depth)
+    values = sparse.padded(cutoffs.values, request.index.size, np.inf)[head.accounts]
+    in_box = sparse.padded(_filled_box(_prices(request.people, head), values), ranking.accounts.shape[1])
     return ranking.take(np.argsort(~in_box, axis=1, kind="stable")).with_falling_scores(request.options)
 
 
@@ -98,11 +99,15 @@ def _solved(index: Index, options: Options, rank: Ranker) -> Cutoffs:
     share = options.rules.max_share or 1
     count = min(index.size, math.ceil(SAMPLED_PER_ACCOUNT / share))
     users = np.sort(np.random.default_rng(0).choice(index.size, count, replace=False))
+    limit = max(1, int(share * count * (SAMPLING_MARGIN if count < index.size else 1)))
     cutoffs = Cutoffs(np.zeros(0, np.float32), 0, 0)
     for depth in DEPTHS if count else ():
         with index.progress.step("Capping exposure"):
-            accounts, prices = _lists(index, users, options, rank, depth)
-            values = _deferred_acceptance(accounts, prices, index.size, max(1, int(share * count)))
+            accounts, prices, is_filler = _lists(index, users, options, rank, depth)
+            values = np.full(index.size, np.inf, np.float32)
+            # Many users share their filler, and reloads bring it up, so it is capped at any depth.
+            _lower(values, accounts[is_filler], prices[is_filler], limit)
+            _deferred_acceptance(values, accounts, prices, limit)
         shown = accounts[_filled_box(prices, values[accounts])]
         greatest = np.bincount(shown).max(initial=0) / count
         cutoffs = Cutoffs(values, depth * bool(np.isfinite(values).any()), float(greatest))
@@ -111,20 +116,27 @@ def _solved(index: Index, options: Options, rank: Ranker) -> Cutoffs:
     return cutoffs
 
 
-def _lists(index: Index, users: Array, options: Options, rank: Ranker, depth: int) -> tuple[Array, Array]:
-    def of_block(block: Array) -> tuple[Array, Array]:
+def _lists(index: Index, users: Array, options: Options, rank: Ranker, depth: int) -> list[Array]:
+    """The accounts, their prices, and which are there only for being popular."""
+
+    def of_block(block: Array) -> list[Array]:
         people = Neighbourhoods(index, block)
-        accounts = sparse.padded(rank(people, options, depth).accounts[:, :depth], depth, -1)
-        return accounts, _prices(people, accounts)
+        head = rank(people, options, depth).first(depth)
+        is_filler = (head.grounds == Ground.POPULAR) & (head.accounts >= 0)
+        columns = (head.accounts, -1), (_prices(people, head), np.inf), (is_filler, False)
+        return [sparse.padded(values, depth, past_the_end) for values, past_the_end in columns]
 
-    accounts, prices = zip(*(lists for _, lists in in_blocks(of_block, users)), strict=True)
-    return np.vstack(accounts), np.vstack(prices)
+    blocks = (lists for _, lists in in_blocks(of_block, users))
+    return [np.vstack(each) for each in zip(*blocks, strict=True)]
 
 
-def _prices(people: Neighbourhoods, accounts: Array) -> Array:
+def _prices(people: Neighbourhoods, ranking: Ranking) -> Array:
     """Infinite past the end of a list."""
+    accounts = ranking.accounts
     lots = draws.uniform(people.hashes, people.index.accounts.hashes[accounts], draws.CAP)
     places = np.arange(PLACE_OFFSET, PLACE_OFFSET + accounts.shape[1], dtype=np.float32)
+    # Where the reason is personal the place counts for more, which keeps the best suggestions.
+    lots = np.where(ranking.grounds == Ground.POPULAR, FILLER_PRICE * lots, np.sqrt(lots))
     return np.where(accounts >= 0, places * lots, np.inf)
 
 
@@ -143,20 +155,22 @@ def _filled_box(prices: Array, cutoffs: Array) -> Array:
     return in_box
 
 
-def _deferred_acceptance(accounts: Array, prices: Array, size: int, limit: int) -> Array:
+def _deferred_acceptance(cutoffs: Array, accounts: Array, prices: Array, limit: int) -> None:
     """Users apply for their first ten. An account keeps `limit` of them, and the rest apply further down."""
-    cutoffs = np.full(size, np.inf, np.float32)
     in_box, refused = np.zeros(accounts.shape, bool), np.arange(len(accounts))
     for _ in range(_MAX_ROUNDS):
         in_box[refused] = _box(prices[refused] < cutoffs[accounts[refused]])
         users, columns = np.nonzero(in_box)
         wanted, asked = accounts[users, columns], prices[users, columns]
-        is_over = np.bincount(wanted, minlength=size)[wanted] > limit
-        if not is_over.any():
-            break
-        users, wanted, asked = users[is_over], wanted[is_over], asked[is_over]
-        order = np.lexsort((asked, wanted))
-        first_refused = order[np.unique(wanted[order], return_index=True)[1] + limit]
-        cutoffs[wanted[first_refused]] = asked[first_refused]
-        refused = np.unique(users[asked >= cutoffs[wanted]])
-    return cutoffs
+        _lower(cutoffs, wanted, asked, limit)
+        if not len(refused := np.unique(users[asked >= cutoffs[wanted]])):
+            return
+
+
+def _lower(cutoffs: Array, accounts: Array, prices: Array, limit: int) -> None:
+    """Sets the cutoff of each account that is named over `limit` times, to admit that many prices."""
+    is_over = np.bincount(accounts, minlength=len(cutoffs))[accounts] > limit
+    accounts, prices = accounts[is_over], prices[is_over]
+    order = np.lexsort((prices, accounts))
+    first_refused = order[np.unique(accounts[order], return_index=True)[1] + limit]
+    cutoffs[accounts[first_refused]] = prices[first_refused]

@@ -92,12 +92,15 @@ def _non_personalised(request: Request, name: str, measure: Callable[[], Array])
 
 
 def anyone(request: Request) -> Ranking:
-    """The last resort: also new accounts, and those that nobody follows. Each user starts at another one."""
-    index = request.index
-    starts = request.people.hashes.astype(int) % max(index.indexed.size, 1)
-    accounts = request.head_of(np.arange(index.size), starts)
-    scores = np.broadcast_to(1 / np.arange(1, 1 + accounts.shape[1]), accounts.shape)
-    return request.best_of(sparse.from_rows(accounts, scores, index.size), Ground.ANY)
+    """The last resort: also new accounts, and those that nobody follows.
+
+    Each user gets the accounts that come after them in a shuffled ring, so that all are shown equally often.
+    """
+    ring, hashes = request.index.accounts.by_hash, request.index.accounts.hashes
+    places = request.head_of(ring, np.searchsorted(hashes, request.people.hashes, sorter=ring) % len(ring))
+    scores = np.broadcast_to(1 / np.arange(1, 1 + places.shape[1]), places.shape)
+    head = sparse.from_rows(np.where(places >= 0, ring[places], -1), scores, len(ring))
+    return request.best_of(head, Ground.ANY)
 
 
 def fof(request: Request) -> Ranking:

@@ -3,6 +3,8 @@
 So a live answer equals the batch's, and stays the same when the index is rebuilt.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from graphrec.matrices.sparse import Array
@@ -24,6 +26,13 @@ def varied_for_newcomers(request: Request, ranking: Ranking) -> Ranking:
     lots = uniform(people.hashes, request.index.accounts.hashes[head])
     factors[is_newcomer, :SHUFFLED_PLACES] = 1 / np.sqrt(lots[is_newcomer])
     return ranking.scaled(factors).sorted()
+
+
+def cut_short(request: Request, ranking: Ranking) -> Ranking:
+    """Ends a common list at another place for each user, so that it has no tail that they all reach."""
+    half = SHUFFLED_PLACES // 2
+    is_kept = np.arange(ranking.accounts.shape[1]) < half + request.people.hashes[:, None] % half
+    return replace(ranking, accounts=np.where(is_kept, ranking.accounts, -1))
 
 
 def uniform(user_hashes: Array, account_hashes: Array, use: int = PLAIN) -> Array:

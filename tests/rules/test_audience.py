@@ -63,6 +63,7 @@ def test_a_small_workspace_fills_its_boxes_though_nobody_follows_its_members(str
     index = index_of([*stars, ("z00", "z01")], users=crowd + members(small=" ".join(small)))
     boxes = lists(index, [*small, "c5"], strategy=strategy, rules=Rules(same=("workspace",)))
     assert all(len(set(box) & set(small) - {user}) == 10 for user, box in boxes.items() if user != "c5")
+    assert {sum(name in box for box in boxes.values()) for name in small[2:]} <= {9, 10, 11}  # evenly
     assert boxes["z02"][0] == "z01" and len(boxes["c5"]) == 10 and not set(boxes["c5"]) & set(small)
 
 

@@ -129,6 +129,20 @@ def test_under_a_cap_live_answers_equal_the_batch_at_any_k_and_the_cutoffs_are_s
             assert ids(graph.recommend(user, 10, offset=8)) == boxes[user][8:18]
 
 
+def test_the_cap_holds_through_reloads_with_the_old_index(embedded):
+    names, links = star_struck(240)
+    idle = [f"idle{number}" for number in range(80)]
+    users = [{"id": name} for name in names + idle]
+    store(embedded, users=users, follows=[{"follower": a, "followee": b} for a, b in links])
+    embedded.set_rules({"max_share": 0.05})
+    index = embedded.index_directory.held
+    for _ in range(3):
+        boxes = {user: ids(embedded.recommend(user)) for user in idle}
+        assert greatest_share(boxes.values()) * len(idle) <= 0.05 * len(users)
+        embedded.record({"type": "shown", "user": u, "other": other} for u in idle for other in boxes[u])
+    assert embedded.index_directory.held is index
+
+
 def test_a_cap_that_cannot_be_met_is_reported_and_empties_no_box(embedded_db):
     with graphrec.connect(embedded_db, progress=Notices()) as graph:
         store(graph, users=[{"id": name} for name in "abcdefghijk"], follows=follows("a>b"))
