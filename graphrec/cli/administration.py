@@ -20,7 +20,9 @@ def stats(as_json: JsonFlag = False, db: DbOption = None) -> None:
     show_json(totals) if as_json else show_counts(totals)
 
 
-@with_options(*scoring_options("strategy", "source", "facet", "region", "profile", "ids"))
+@with_options(
+    *scoring_options("strategy", "strangers", "niche", "source", "facet", "region", "profile", "ids")
+)
 def index(db: DbOption = None, index_dir: IndexDirOption = None, **options: Any) -> None:
     """Bring the index up to date now, so that the next answer does not wait for it."""
     with opened(db, index_dir) as graph:

@@ -43,11 +43,9 @@ def similar(store: Store, viewer: LiveNeighbourhood, account: str, options: Opti
     ranking = live.verified_shortlist(store, seed, request)
     rows = flow.page(seed, ranking, options)
     accounts = seed.index.accounts.ids.find(rows["suggestion"].to_pylist())
-    name, circle = (
-        str(state["handle"] or account),
-        (sparse.keep_rows(indexed.friends, np.array([not hides])), indexed.followers),
-    )
-    friends, followers = (viewer.visible(side, options.rules) for side in circle)
+    name = str(state["handle"] or account)
+    open_friends = sparse.keep_rows(indexed.friends, np.array([not hides]))
+    friends, followers = (viewer.visible(side, options.rules) for side in (open_friends, indexed.followers))
     reasons = _reasons(indexed, name, friends, followers, accounts, rows) if len(rows) else []
     about_viewer = {
         "via": [[]] * len(rows),
