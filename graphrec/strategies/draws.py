@@ -11,13 +11,15 @@ from graphrec.matrices.sparse import Array
 from graphrec.strategies.ranking import FUSION_DEPTH, Ranking, Request
 
 SHUFFLED_PLACES = FUSION_DEPTH  # as deep as a fallback is always ranked
+_NUDGE = 1e-5
 PLAIN, CAP, BOOST = range(3)  # each use has its own lots
 
 
 def varied_for_newcomers(request: Request, ranking: Ranking) -> Ranking:
     """Makes a common list differ between the members who follow nobody. A visitor gets it as it is.
 
-    Each score near the top is multiplied by a draw, which doubles it or more for one user in four.
+    The top is sorted by score times a draw, which is 2 or more for one user in four. Each place keeps its
+    score, or a lucky account would outlast many reloads.
     """
     people = request.people
     if not (is_newcomer := (people.follow_counts == 0) & (people.hashes != 0)).any():
@@ -25,7 +27,9 @@ def varied_for_newcomers(request: Request, ranking: Ranking) -> Ranking:
     head, factors = ranking.accounts[:, :SHUFFLED_PLACES], np.ones_like(ranking.scores)
     lots = uniform(people.hashes, request.index.accounts.hashes[head])
     factors[is_newcomer, :SHUFFLED_PLACES] = 1 / np.sqrt(lots[is_newcomer])
-    return ranking.scaled(factors).sorted()
+    # Equal scores would be sorted by id again.
+    falling = 1 - _NUDGE * np.arange(factors.shape[1], dtype=np.float32) * is_newcomer[:, None]
+    return replace(ranking.take(ranking.scaled(factors).order), scores=ranking.scores * falling)
 
 
 def cut_short(request: Request, ranking: Ranking) -> Ranking:

@@ -163,6 +163,13 @@ def test_members_who_follow_nobody_get_different_boxes_that_still_favour_the_wel
     assert lists(index, idle[:1], k=300)[idle[0]][:10] == boxes[idle[0]]
 
 
+def test_the_draw_changes_who_has_a_place_and_not_its_score_even_among_equals():
+    stars, idle = [f"star{number}" for number in range(30)], [f"idle{number}" for number in range(20)]
+    index = index_of([("fan", star) for star in stars], users=[{"id": name} for name in idle])
+    assert len({frozenset(box) for box in lists(index, idle).values()}) == len(idle)
+    assert list(scores(index, "idle0").values()) == pytest.approx([0.5] * 10, rel=1e-3)
+
+
 def test_staff_picks_lead_only_if_they_fit_the_interests_that_were_given(graph):
     picks = [{"id": name, "featured": True} for name in ("golfer", "pianist")]
     tags = tagged(golfer="golf", pianist="jazz", drummer="jazz", fan="jazz", odd="caving")
