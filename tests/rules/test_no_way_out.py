@@ -13,6 +13,7 @@ from snapshots import quick_training  # noqa: F401
 import graphrec
 from graphrec.errors import NoQueryError
 from graphrec.options import STRATEGIES
+from graphrec.store.consent import OPT_OUTS
 from graphrec.web.paths import paths
 from graphrec.web.pinned_index import PinnedIndexGraph
 from rules.members import member
@@ -137,6 +138,8 @@ def test_no_way_out_breaks_a_rule(db, is_attached, seed, request, tmp_path, monk
     rng, network = random.Random(seed), random_network(seed, size=36, follows_each=7)
     for row in rng.sample(network["users"], 5):
         row["featured"] = True
+    for row, flag in zip(network["users"], OPT_OUTS, strict=False):  # a mapping needs one of each
+        row[flag] = OPT_OUTS[flag]
     people = [row["id"] for row in network["users"]]
     if is_attached:
         (site := Attached(rng, people)).open(request.getfixturevalue("neo4j_server"), network, tmp_path)

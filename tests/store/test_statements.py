@@ -6,6 +6,7 @@ from unittest.mock import patch
 
 import ladybug
 import neo4j
+import pyarrow as pa
 import pytest
 from networks import batches, random_network, store
 from processes import Midway
@@ -63,8 +64,12 @@ def use_every_verb(graph, folder):
         ]
         graph.record([*events, {"type": "user", "user": network["tweets"][0]["author"], "private": True}])
 
+    graph.load(users=pa.table({"id": [user], "minor": ["N"]}), attributes=["minor"])
+    graph.set_rules({"boost": [{"account": {"minor": False}, "factor": 2}]})
     graph.progress = Midway(record, "Exporting")
     graph.export(folder)
+    graph.set_rules(None)
+    graph.load(folder)
     graph.outcomes()
     graph.index(strategy="fof")
     graph.record([{"type": "user", "user": network["tweets"][0]["author"], "private": False}])
