@@ -1,5 +1,5 @@
 // The last read of an answer: the present state of the accounts in $ids, the user's friends who follow each
-// openly, and the terms of those in $tags, $lists and $tweets. OPTIONAL spares the embedded engine a scan.
+// openly, and the terms of those in $tags and $lists. OPTIONAL spares the embedded engine a scan.
 <<unwind("$ids", "id", "c:User")>>
 MATCH (c:User {id: id}) WHERE c.departed IS NULL
 RETURN id, 'card' AS kind, c.attributes AS attributes, [c.handle, c.name, c.url, c.bio] AS names,
@@ -29,8 +29,3 @@ OPTIONAL MATCH (c)-[:MEMBER_OF]->(l:List)-[:LENDS]->(t:Term)
 WHERE NOT EXISTS { MATCH (l)<-[:OWNS]-(o:User) WHERE o.private OR o.suspended }
     AND NOT EXISTS { MATCH (l)<-[:OWNS]-(:User)-[:BLOCKS]-(c) }
 RETURN id, 'lists' AS kind, '' AS attributes, collect(DISTINCT t.name) AS names, [false] AS flags
-UNION ALL
-<<unwind("$tweets", "id", "c:User")>>
-MATCH (c:User {id: id})
-OPTIONAL MATCH (c)-[:USES]->(t:Term)
-RETURN id, 'tweets' AS kind, '' AS attributes, collect(t.name) AS names, [false] AS flags

@@ -8,6 +8,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from graphrec.errors import OptionError
+from graphrec.messages import Messages, read_messages
 from graphrec.rules import NO_RULES, Conditions, Rules
 from graphrec.rules_file import conditions_of
 
@@ -107,6 +108,8 @@ class Options:
     where: Conditions = ()
     only: tuple[str, ...] | None = None
     """The only accounts that may be suggested. An empty list allows none."""
+    messages: Messages | None = None
+    """The wording of reasons. English by default."""
     rules: Rules = NO_RULES
     """The store's. No request can give them."""
 
@@ -130,6 +133,8 @@ class Options:
             given[name] = ", ".join(_as_texts(given[name]))
         if "where" in given:
             given["where"] = _conditions(given["where"])
+        if "messages" in given:
+            given["messages"] = read_messages(given["messages"])
         for strategy, own in STRATEGIES.items():
             if any(given.get(name) for name in own):
                 given.setdefault("strategy", strategy)

@@ -2,9 +2,28 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from html import escape
-from typing import Any
+from typing import Any, Required
+
+from typing_extensions import TypedDict  # before Python 3.12, Pydantic accepts only this one
+
+
+class Clause(TypedDict, total=False):
+    """One clause of a reason, as data. It has only the keys that its `code` needs."""
+
+    code: Required[str]
+    accounts: list[str]
+    """Ids."""
+    names: list[str]
+    """How the reason names the `accounts`. Left out if they are known only by a number."""
+    count: int
+    terms: list[str]
+    """As they are written."""
+    like: str
+    """Who else has the terms: the user's `friends`, `followers` or whole `circle`."""
+    text: str
+    """A scoring function's own reason."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +43,9 @@ class Suggestion:
     """The ids of the friends that the reason names."""
     follows_you: bool
     shared: list[str]
-    """The terms that the reason names."""
+    """The terms that the reason names, in lower case and without `#`."""
+    evidence: list[Clause]
+    """The clauses of the reason, in order."""
 
 
 class Suggestions(list[Suggestion]):
@@ -34,7 +55,7 @@ class Suggestions(list[Suggestion]):
         """A DataFrame with one row for each suggestion."""
         from graphrec.extras import require
 
-        columns = [field.name for field in fields(Suggestion)]
+        columns = [each.name for each in fields(Suggestion)]
         return require("pandas").DataFrame([vars(each) for each in self], columns=columns)
 
     def _repr_html_(self) -> str:
@@ -84,6 +105,8 @@ class Profile:
     followers: int
     facets: dict[str, list[str]]
     """F1 to F7, each with its most frequent term first."""
+    topics: dict[str, list[str]]
+    """Of each facet's terms, those that are fit to be shown as interests."""
     weights: dict[str, FeatureWeight]
 
 
@@ -94,7 +117,9 @@ class Explanation:
     rank: int | None
     """None if the account is not eligible, or ranks too low to be listed."""
     reason: str
-    """The evidence for the account, or why it is not suggested."""
+    """What speaks for the account, or why it is not suggested."""
+    evidence: list[Clause] = field(default_factory=list)
+    """As a suggestion's. Empty if the account is not eligible."""
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ import difflib
 import json
 import os
 import re
-import tomllib
 from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -13,13 +12,13 @@ from typing import Any
 from graphrec import attributes
 from graphrec.errors import InputError, OptionError
 from graphrec.rules import NO_RULES, Boost, Conditions, Never, Rules
+from graphrec.toml_file import read_toml
 
 SETTINGS = ("same", "max_share", "never", "boost")
 JOINED = "joined_within_days"
 MAX_RULES = 60  # of each kind: a `never` rule is one bit of a number
 MAX_FACTOR = 1_000
 MAX_DAYS = 36_500
-MAX_BYTES = 500_000
 
 RulesSource = str | os.PathLike[str] | Mapping[str, Any]
 """A rules file, or its settings."""
@@ -33,7 +32,7 @@ def read_rules(source: RulesSource) -> Rules:
         raise OptionError(f"Give the rules as a file's name or a dict, not as this {type(source).__name__}.")
     file = Path(source)
     try:
-        rules = rules_of(_read_settings(file))
+        rules = rules_of(read_toml(file))
     except OptionError as error:
         raise InputError(f"{file}: {error}") from None
     if not rules:
@@ -121,21 +120,6 @@ def check_attributes(named: Iterable[str], known: Collection[str]) -> None:
         if name not in known:
             advice = _advice(name, known) if known else "Load it with --attribute."
             raise OptionError(f"No account has the attribute `{name}`. {advice}")
-
-
-def _read_settings(file: Path) -> dict[str, Any]:
-    try:
-        with file.expanduser().open("rb") as stream:
-            content = stream.read(MAX_BYTES + 1)
-        if len(content) > MAX_BYTES:
-            raise InputError(f"{file} is over the limit of {MAX_BYTES:,} bytes for a rules file.")
-        return tomllib.loads(content.decode("utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"Cannot read {file}: {error.strerror}. Check the path.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{file} is not in UTF-8. Save it in that encoding.") from None
-    except (ValueError, RuntimeError) as error:
-        raise InputError(f"{file} is not valid TOML: {error}.") from None
 
 
 def _lines(section: Mapping[str, Any]) -> str:

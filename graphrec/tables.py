@@ -131,7 +131,8 @@ _ALL = (
     Table(
         "suggested",
         ("user", "suggestion"),
-        {"user": TEXT, "suggestion": TEXT, "rank": COUNT, "score": NUMBER, "reason": TEXT, "via": TEXTS},
+        {"user": TEXT, "suggestion": TEXT, "rank": COUNT, "score": NUMBER, "reason": TEXT}
+        | {"via": TEXTS, "evidence": TEXT},
         people=("user", "suggestion"),
         type="SUGGESTED",
     ),

@@ -17,6 +17,10 @@ def batch(
         Path | None, option("FILE", "The users, one id or handle on each line. By default, everyone.")
     ] = None,
     out: Annotated[Path | None, option("FILE", "Save the suggestions as .csv, .parquet or .jsonl.")] = None,
+    add: Annotated[
+        list[str] | None,
+        option("A,B", "More columns for --out: the account's handle, name and url, and in CSV the evidence."),
+    ] = None,
     write: Annotated[
         bool, flag("--write", "Store them as SUGGESTED relationships, in place of the last run's.")
     ] = False,
@@ -32,14 +36,16 @@ def batch(
 
     if not out and not write:
         raise OptionError("Give --out FILE, --write, or both.")
+    if (added := output.added_columns(add or ())) and not out:
+        raise OptionError("--add gives more columns to the file of --out. Give both.")
     lines = _read_lines(users) if users else None
     names = None if lines is None else [line for line in lines if line]
     with (
         opened(db, index_dir) as graph,
-        closing(graph.blocks(names, write=write, scheduler=scheduler, **options)) as blocks,
+        closing(graph.blocks(names, write=write, scheduler=scheduler, add=added, **options)) as blocks,
     ):
         try:
-            rows = output.write_batch(out, blocks) if out else sum(map(len, blocks))
+            rows = output.write_batch(out, blocks, added) if out else sum(map(len, blocks))
         except UnknownUserError as error:
             if lines and error.typed in lines:
                 raise InputError(f"{users}, line {lines.index(error.typed) + 1}: {error}") from None

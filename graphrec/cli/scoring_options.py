@@ -5,6 +5,7 @@ from collections.abc import Collection
 from typing import Any
 
 from graphrec.cli.options import passed_flag, passed_option
+from graphrec.messages import SHIPPED
 from graphrec.options import FEATURES, REGIONS, SOURCES, STRATEGIES, Options
 
 _WHOM = "Whom to suggest"
@@ -41,6 +42,7 @@ _ALL = (
         "NAME",
         "Rank for the user's `next` follow, as `recommend` does, or for the `long` term, as `batch` does.",
     ),
+    _field(_WHOM, "messages", str, "NAME", f"The reasons' wording: {', '.join(SHIPPED)}, or a message file."),
     _field(_WHOM, "strategy", str, "NAME", f"How to score accounts: {', '.join(STRATEGIES)}."),
     _field(
         _THESIS,

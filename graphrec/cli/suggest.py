@@ -31,6 +31,7 @@ _TERMS_SHOWN = 12
 _LIST_OPTIONS = (
     passed_option(None, "user", str, "USER", "Leave out accounts that this user follows or must not see."),
     *scoring_options("k", "offset", "exclude", "only", "where", "bots", "dormant", "strangers", "diversity"),
+    *scoring_options("messages"),
 )
 
 
@@ -146,7 +147,7 @@ def _facet_rows(found: Profile) -> Iterator[list[object]]:
         sides = [
             side for side, has in zip(("user", "friends", "followers"), FACETS[name], strict=True) if has
         ]
-        yield [name, ", ".join(sides), f"{len(terms):,}", ", ".join(terms[:_TERMS_SHOWN])]
+        yield [name, ", ".join(sides), f"{len(terms):,}", ", ".join(found.topics[name][:_TERMS_SHOWN])]
 
 
 def _weight_rows(found: Profile) -> Iterator[list[object]]:

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from graphrec.client.administration import Administration
 from graphrec.errors import OptionError, UnknownUserError
+from graphrec.evidence import with_evidence_as_json
 from graphrec.files import output
 from graphrec.options import FILTER_OPTIONS, OWNERS, Options
 from graphrec.profiles import reads
@@ -92,12 +93,22 @@ class Queries(Administration):
         )
 
     def batch(
-        self, users: Iterable[str] | None = None, k: int = 10, *, write: bool = False, **options: Any
+        self,
+        users: Iterable[str] | None = None,
+        k: int = 10,
+        *,
+        write: bool = False,
+        add: str | Iterable[str] = (),
+        **options: Any,
     ) -> pa.Table:
-        """Suggestions for these users, or for everyone. `write` stores them in place of the last run's."""
-        schema = output.BATCH_SCHEMA
-        blocks = (block.select(schema.names) for block in self.blocks(users, k, write=write, **options))
-        return pa.concat_tables([schema.empty_table(), *blocks])
+        """Suggestions for these users, or for everyone. `write` stores them in place of the last run's.
+
+        `add` names more columns, of the suggested account: `handle`, `name` or `url`.
+        """
+        added = output.added_columns(add)
+        schema = output.batch_schema(added)
+        blocks = self.blocks(users, k, write=write, add=added, **options)
+        return pa.concat_tables([schema.empty_table(), *(block.select(schema.names) for block in blocks)])
 
     def blocks(
         self,
@@ -106,14 +117,16 @@ class Queries(Administration):
         *,
         write: bool = False,
         scheduler: str | None = None,
+        add: str | Iterable[str] = (),
         **options: Any,
     ) -> Generator[pa.Table, None, None]:
-        """As `batch`, a block of users at a time, with the evidence. `write` acts after the last one.
+        """As `batch`, a block of users at a time, with more columns. `write` acts after the last one.
 
         `scheduler` is the address of a Dask cluster to run on.
         """
-        from graphrec.recommending.batch import batch_runner
+        from graphrec.recommending.batch import batch_runner, with_profiles
 
+        added = output.added_columns(add)
         chosen = self._options({"k": k, **options}, "long", self.store.rules())
         if write:
             self.store.permit("suggested")
@@ -128,8 +141,8 @@ class Queries(Administration):
             kept = []
             for block in suggest_for(index, rows, lookup.resolved(chosen, index.accounts), self.progress):
                 if write:
-                    kept.append(block.select(TABLES["suggested"].columns))
-                yield block
+                    kept.append(with_evidence_as_json(block.select(TABLES["suggested"].columns)))
+                yield with_profiles(block, index.accounts, added)
             if write:
                 self._store_suggestions(kept, None if named is None else list(named))
 

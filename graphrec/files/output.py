@@ -14,14 +14,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from graphrec.errors import OptionError, OutputError
+from graphrec.evidence import EVIDENCE, with_evidence_as_json, without_nulls
 from graphrec.files.scratch import publish, scratch
+from graphrec.options import check_choice
 from graphrec.results import Suggestions
 from graphrec.tables import AS_OF_FILE, COUNT, NUMBER, RULES_FILE, TABLES, TEXT, utc_now
 
-BATCH_SCHEMA = pa.schema({"user": TEXT, "rank": COUNT, "suggestion": TEXT, "score": NUMBER, "reason": TEXT})
-_SUGGESTION_SCHEMA = pa.schema(
-    {"rank": COUNT, "id": TEXT, "handle": TEXT, "name": TEXT, "score": NUMBER, "reason": TEXT, "url": TEXT}
-)
+_BATCH = {"user": TEXT, "rank": COUNT, "suggestion": TEXT, "score": NUMBER, "reason": TEXT}
+_ADDABLE = {"evidence": EVIDENCE, "handle": TEXT, "name": TEXT, "url": TEXT}
+_SUGGESTION = {
+    "rank": COUNT,
+    "id": TEXT,
+    "handle": TEXT,
+    "name": TEXT,
+    "score": NUMBER,
+    "reason": TEXT,
+    "url": TEXT,
+}
 FORMATS = ("csv", "parquet", "jsonl")
 EXPORT_FORMATS = ("parquet", "jsonl")  # CSV cannot tell an empty text from none, nor hold a list of tags
 _UNFINISHED = b"This export was interrupted. Run it again.\n"
@@ -110,16 +119,36 @@ def _is_export(names: set[str], format: str) -> bool:
     return {"users", "dismissals", "suggested", "forgotten"} <= stems <= {*TABLES, AS_OF_FILE, RULES_FILE}
 
 
-def write_batch(path: Path, blocks: Iterable[pa.Table]) -> int:
-    return write_tables(path, BATCH_SCHEMA, (block.select(BATCH_SCHEMA.names) for block in blocks))
+def added_columns(add: str | Iterable[str]) -> list[str]:
+    """From a list, or from names with commas between them."""
+    names = ",".join([add] if isinstance(add, str) else add).lower().replace(",", " ").split()
+    for name in names:
+        check_choice("add", name, _ADDABLE)
+    return list(dict.fromkeys(names))
+
+
+def batch_schema(added: list[str], format: str | None = None) -> pa.Schema:
+    return pa.schema(_BATCH | _evidence_in(format) | {name: _ADDABLE[name] for name in added})
+
+
+def _evidence_in(format: str | None) -> dict[str, pa.DataType]:
+    """A CSV file has the evidence only on request: databases read its columns by position."""
+    return {} if format == "csv" else {"evidence": EVIDENCE}
+
+
+def write_batch(path: Path, blocks: Iterable[pa.Table], added: list[str]) -> int:
+    schema = batch_schema(added, format_of(path))
+    return write_tables(path, schema, (block.select(schema.names) for block in blocks))
 
 
 def write_suggestions(path: Path, suggestions: Suggestions, format: str | None) -> None:
     if format == "mastodon":
         _write_mastodon_follows(path, suggestions)
     else:
-        rows = pa.Table.from_pylist([asdict(each) for each in suggestions], _SUGGESTION_SCHEMA)
-        write_tables(path, _SUGGESTION_SCHEMA, [rows], format)
+        schema = pa.schema(_SUGGESTION | _evidence_in(format_of(path, format)))
+        write_tables(
+            path, schema, [pa.Table.from_pylist([asdict(each) for each in suggestions], schema)], format
+        )
 
 
 def _write_mastodon_follows(path: Path, suggestions: Suggestions) -> None:
@@ -144,11 +173,15 @@ def _write(path: Path, schema: pa.Schema, tables: Iterable[pa.Table], format: st
     with path.open("wb") as file:
         if format == "jsonl":
             for batch in (batch for table in tables for batch in table.to_batches(10_000)):
-                lines = (json.dumps(row, ensure_ascii=False, default=_iso) for row in batch.to_pylist())
+                lines = (json.dumps(row, ensure_ascii=False, default=_iso) for row in _json_rows(batch))
                 file.write(_escape_control_codes("".join(f"{line}\n" for line in lines)).encode())
                 rows += len(batch)
             return rows
         if format == "csv":
+            schema, tables = (
+                with_evidence_as_json(schema.empty_table()).schema,
+                map(with_evidence_as_json, tables),
+            )
             file.write(f"{','.join(schema.names)}\n".encode())
             writer = pyarrow.csv.CSVWriter(
                 file, schema, write_options=pyarrow.csv.WriteOptions(include_header=False)
@@ -161,6 +194,14 @@ def _write(path: Path, schema: pa.Schema, tables: Iterable[pa.Table], format: st
                 writer.write_table(table)
                 rows += len(table)
     return rows
+
+
+def _json_rows(batch: pa.RecordBatch) -> Iterator[dict[str, object]]:
+    has_evidence = EVIDENCE in batch.schema.types
+    return (
+        row | {"evidence": without_nulls(row["evidence"])} if has_evidence else row
+        for row in batch.to_pylist()
+    )
 
 
 def _safe_for_csv(column: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -20,7 +20,7 @@ from graphrec.progress import Progress
 from graphrec.store import Store
 from graphrec.store.marker import Marker
 
-LAYOUT = 14  # raise it when the content of any part changes, and old indexes are rebuilt
+LAYOUT = 15  # raise it when the content of any part changes, and old indexes are rebuilt
 _POINTER_PREFIX = "also-in-"
 _TRIES = 3
 

@@ -138,6 +138,30 @@ def paths(left: Parts, right: Parts, accounts: Array, strongest: Array) -> Array
 
 
 @compiled
+def varied_slots(candidates: Array, groups: Array, count: int) -> Array:
+    """For `products.varied`. The least picked candidate wins, and among those the first."""
+    lists, places, width = candidates.shape
+    slots = np.full((lists, places, count), -1, np.int64)
+    times = np.zeros(candidates.size, np.int32)
+    for at in range(lists):
+        for place in range(places):
+            own, group, picks = candidates[at, place], groups[at, place], slots[at, place]
+            for pick in range(count):
+                for slot in range(width):
+                    is_free = own[slot] >= 0 and (pick == 0 or group[slot] == group[picks[0]])
+                    for earlier in range(pick):
+                        is_free = is_free and picks[earlier] != slot
+                    if is_free and (picks[pick] < 0 or times[own[slot]] < times[own[picks[pick]]]):
+                        picks[pick] = slot
+                if picks[pick] < 0:
+                    break
+                times[own[picks[pick]]] += 1
+        for number in candidates[at].flat:
+            times[number] = 0
+    return slots
+
+
+@compiled
 def add(one: Parts, other: Parts) -> Parts:
     size = len(one[1]) + len(other[1])
     indptr, indices, data = (

@@ -92,6 +92,23 @@ def values_for(matrix: Matrix, columns: Array) -> Array:
     return kernels.look_up(parts(matrix), starts, wanted, matrix.shape[1]).reshape(columns.shape)
 
 
+def values_of(matrix: Matrix, rows: Array, columns: Array) -> Array:
+    """`values_for` some rows. `columns` has the shape of `rows`, and one more axis."""
+    found = values_for(sparse.rows(matrix, rows.ravel()), columns.reshape(-1, columns.shape[-1]))
+    return found.reshape(columns.shape)
+
+
+def varied(candidates: Array, groups: Array, count: int) -> tuple[Array, Array]:
+    """Picks up to `count` of each place's candidates, all of one group, and avoids those picked further up.
+
+    The axes are list, place and candidate, the best first, with -1 for none. Gives the picks and their group.
+    """
+    numbers = np.unique(np.append(candidates, -1), return_inverse=True)[1][:-1].reshape(candidates.shape) - 1
+    slots = kernels.varied_slots(numbers, groups.astype(np.int64), count)
+    picked = np.where(slots >= 0, np.take_along_axis(candidates, slots, 2), -1)
+    return picked, np.take_along_axis(groups, slots[..., :1], 2)[..., 0]
+
+
 def trace(left: Matrix, right: Matrix, accounts: Array, named: int) -> tuple[Array, Array]:
     """Explains entries of `left @ right`: how many terms each sum has, and the largest (-1 past the end)."""
     strongest = np.full((*accounts.shape, named), -1, np.int32)

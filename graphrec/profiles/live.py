@@ -175,21 +175,25 @@ class LiveNeighbourhood(Neighbourhoods):
             if account >= 0:
                 connectors = self.finalists.found[account].connectors.items()
                 visible = (name for name, attributes in connectors if not is_barred(attributes))
-                found = sorted({walked.get(name, -1) for name in visible} - {-1})
+                found = sorted({walked[name] for name in visible if name in walked})
+                found.sort(key=self.index.friend_counts.item)
                 counts[0, place], first[0, place, : len(found)] = len(found), found[:named]
         return counts, first
 
-    def terms_now(self, source: str, accounts: Array) -> Matrix:
-        """Those in the index that the accounts still have."""
-        indexed, names = super().terms_now(source, accounts), self.index.vocabulary[source]
-        kept = np.ones(indexed.nnz, bool)
-        for at, account in enumerate(accounts.tolist()):
-            text = self._texts.get(self.index.accounts.ids.all[account])
-            now = self.finalists.found[account].terms.get(source, text.terms.get(source) if text else None)
+    def new_terms(self, source: str) -> Matrix:
+        if self.is_as_indexed:
+            return super().new_terms(source)
+        return sparse.without(self.own_terms(source), super().own_terms(source))
+
+    def lost_terms(self, source: str) -> dict[int, set[int]]:
+        lost, indexed, ids = {}, self.index.snapshot.terms[source], self.index.accounts.ids
+        for account, finalist in self.finalists.found.items():
+            text = self._texts.get(ids.all[account]) if account < self.index.size else None
+            now = finalist.terms.get(source, text.terms.get(source) if text else None)
             if now is not None:
-                held, entries = set(now), slice(indexed.indptr[at], indexed.indptr[at + 1])
-                kept[entries] = [term in held for term in names.at(indexed.indices[entries])]
-        return sparse.keep_entries(indexed, kept)
+                held = self.index.vocabulary[source].find(now)
+                lost[account] = set(sparse.row(indexed, account).tolist()) - set(held.tolist())
+        return {account: terms for account, terms in lost.items() if terms}
 
     def _circle(self, side: str, closed: Array) -> Matrix:
         circle, closed_now = super()._circle(side, closed), self.live.closed(side)

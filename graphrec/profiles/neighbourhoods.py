@@ -172,12 +172,21 @@ class Neighbourhoods:
         return self.index.accounts.subset(accounts)
 
     def connectors(self, accounts: Array, named: int, rules: Rules) -> tuple[Array, Array]:
-        """How many of the friends whom a user may see follow each account in their row, and the first few."""
-        return products.trace(self.visible(self.friends, rules), self.index.outward, accounts, named)
+        """How many of the friends whom a user may see follow each account in their row, and a few of them.
 
-    def terms_now(self, source: str, accounts: Array) -> Matrix:
-        """These accounts' own terms, a row for each."""
-        return sparse.rows(self.index.snapshot.terms[source], accounts)
+        Those are the ones who follow the fewest accounts, since their follow says most.
+        """
+        friends = self.visible(self.friends, rules)
+        weights = 1 / (1 + self.index.friend_counts[friends.indices])
+        return products.trace(sparse.with_values(friends, weights), self.index.outward, accounts, named)
+
+    def new_terms(self, source: str) -> Matrix:
+        """Those of `own_terms` that the users did not have when the index was built."""
+        return sparse.one_hot(np.full(len(self), -1), len(self.index.vocabulary[source]))
+
+    def lost_terms(self, source: str) -> dict[int, set[int]]:
+        """The terms that finalists had when the index was built, and have no longer."""
+        return {}
 
     def _circle(self, side: str, closed: Array) -> Matrix:
         circle = self.ties[side]

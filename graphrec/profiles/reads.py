@@ -10,7 +10,6 @@ import pyarrow as pa
 
 from graphrec.attributes import Attributes, parsed
 from graphrec.index.impressions import IMPRESSION_WINDOW
-from graphrec.options import SOURCES
 from graphrec.rules import NO_RULES, Rules
 from graphrec.store import Store, consent
 from graphrec.tables import COUNT, FLAG, NUMBER, TEXT, TEXTS, TIME, utc_now
@@ -142,8 +141,8 @@ def term_sets(store: Store, source: str, circles: Mapping[str, list[str]]) -> di
 def finalists(
     store: Store, user: LiveUser, ids: Collection[str], terms_of: Mapping[str, list[str]]
 ) -> dict[str, Finalist]:
-    """`terms_of` says, for each source, whose terms are wanted."""
-    wanted = {source: terms_of.get(source) or [NOBODY] for source in SOURCES}
+    """`terms_of` says whose `tags` and whose `lists` are wanted."""
+    wanted = {source: terms_of.get(source) or [NOBODY] for source in ("tags", "lists")}
     return _accounts(store, "finalists", ids, id=user.id, has_rules=user.rules.limit_audience, **wanted)
 
 

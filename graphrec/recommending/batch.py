@@ -7,12 +7,15 @@ import pyarrow as pa
 
 from graphrec.errors import ClusterError
 from graphrec.index import Index
+from graphrec.index.accounts import AccountTable
 from graphrec.matrices.blocks import in_blocks
 from graphrec.matrices.sparse import Array
 from graphrec.options import Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
 from graphrec.progress import Progress
 from graphrec.recommending import flow
+from graphrec.results import web_link
+from graphrec.tables import TEXT
 
 BatchRunner = Callable[[Index, Array, Options, Progress], Iterator[pa.Table]]
 
@@ -37,3 +40,11 @@ def suggest_for(index: Index, users: Array, options: Options, progress: Progress
         for size, rows in in_blocks(lambda block: flow.suggest(Neighbourhoods(index, block), options), users):
             advance(size)
             yield rows
+
+
+def with_profiles(rows: pa.Table, accounts: AccountTable, columns: list[str]) -> pa.Table:
+    """Adds those of the suggested accounts' `columns` that the rows lack."""
+    for name in (name for name in columns if name not in rows.column_names):
+        values = accounts.table[name].take(accounts.ids.find(rows["suggestion"].to_pylist())).to_pylist()
+        rows = rows.append_column(name, pa.array(map(web_link, values) if name == "url" else values, TEXT))
+    return rows

@@ -10,7 +10,6 @@ from graphrec.options import Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
 from graphrec.search import query
 from graphrec.search.passages import KIND_OF_SOURCE, PassageKind, passages
-from graphrec.search.term_usage import entry_keys, entry_positions
 from graphrec.text import as_word
 
 
@@ -59,13 +58,8 @@ def has_words(people: Neighbourhoods, owners: Array, kinds: Array, word_at: Call
 
 
 def has_terms(people: Neighbourhoods, source: str, owners: Array, terms: Array) -> Array:
-    """Whether each owner has its term in the store now."""
-    accounts, which = np.unique(owners, return_inverse=True)
-    now = people.terms_now(source, accounts)
-    return entry_positions(entry_keys(now), which * np.int64(now.shape[1]) + terms) >= 0
-
-
-def lost_terms(people: Neighbourhoods, source: str, owners: Array, terms: Array) -> Array:
-    """Whether each owner has its term in the index, but no longer in the store."""
-    had = people.index.snapshot.terms[source][owners, terms] > 0 if len(owners) else np.zeros(0, bool)
-    return np.asarray(had & ~has_terms(people, source, owners, terms))
+    """False where an owner has its term in the index, but no longer in the store."""
+    kept = np.ones(len(owners), bool)
+    for account, lost in people.lost_terms(source).items():
+        kept &= (owners != account) | ~np.isin(terms, list(lost))
+    return kept

@@ -10,6 +10,7 @@ from graphrec.profiles import changed_text, reads
 from graphrec.profiles.live import LiveNeighbourhood
 from graphrec.profiles.neighbourhoods import FOF_LIMIT
 from graphrec.recommending import deleted_text, flow
+from graphrec.search.keywords import KINDS, keywords
 from graphrec.store import Store
 from graphrec.strategies import eligibility
 from graphrec.strategies.ranking import Ranking, Request, chosen_source
@@ -66,13 +67,14 @@ def _with_nameable_terms(user: LiveNeighbourhood, accounts: Array, options: Opti
     """For each source, the accounts of whom a reason could name a term. Only theirs are read."""
     index = user.index
     shared_only = options.strategy not in (*_BY_TERM_SETS, "search") and not options.interests
-    terms_of = {}
-    for source in index.sources if user.live.has_all_terms else ():
-        if source == "tweets" and options.strategy not in _BY_TERM_SETS:
-            continue  # other reasons name no top words
-        terms = index.snapshot.terms[source]
-        nameable = np.full(terms.shape[1], not shared_only)
+    terms_of: dict[str, list[str]] = {}
+    for source in ("tags", "lists") if user.live.has_all_terms else ():
+        if source not in index.sources:
+            continue
+        terms, known = index.snapshot.terms[source], keywords(index)
+        nameable = np.full(terms.shape[1] + 1, not shared_only)  # the last is for -1
         nameable[user.own_terms(source).indices] = True
+        nameable[known.terms_of(source)[sparse.rows(known.held, user.users).indices // KINDS]] = True
         has_nameable_term = [nameable[sparse.row(terms, account)].any() for account in accounts.tolist()]
         terms_of[source] = index.accounts.ids.at(accounts[np.array(has_nameable_term, bool)])
     return terms_of

@@ -1,19 +1,25 @@
-"""The reason for each suggestion: its evidence as columns, and a sentence made from that."""
+"""Each suggestion's evidence, cut to its best clauses, and the reason that a message file makes of that."""
 
 from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
-from graphrec.matrices.products import trace, values_for
+from graphrec.evidence import EVIDENCE
+from graphrec.matrices.products import trace
 from graphrec.matrices.sparse import Array
+from graphrec.messages import read_messages
 from graphrec.options import Options
 from graphrec.profiles.neighbourhoods import Neighbourhoods
-from graphrec.recommending.reason_terms import term_clauses
+from graphrec.recommending import friend_evidence
+from graphrec.recommending.deleted_text import typed_query
+from graphrec.recommending.term_evidence import term_clauses
+from graphrec.results import Clause
 from graphrec.strategies.ranking import Ground, Ranking
 from graphrec.tables import COUNT, FLAG, NUMBER, TEXT, TEXTS
+from graphrec.text import as_word
 
-NAMED_FRIENDS = 2
+MOST_CLAUSES = 2
 SCHEMA = pa.schema(
     {
         "user": TEXT,
@@ -25,88 +31,73 @@ SCHEMA = pa.schema(
         "friends_following": COUNT,
         "follows_you": FLAG,
         "shared": TEXTS,
+        "evidence": EVIDENCE,
     }
 )
-
-_GROUND_WORDINGS = {
-    Ground.NONE: "no friend or interest links you",
-    Ground.POPULAR: "popular in this network",
-    Ground.NEARBY: "close to you in the follow graph",
-    Ground.SAME_FRIENDS: "follows some of the accounts you follow",
-    Ground.SAME_FOLLOWERS: "followed by people who follow you",
-    Ground.TASTE: "followed by people who follow some of the accounts you do",
-    Ground.CIRCLE_TERMS: "their circle and yours share interests",
-    Ground.PEER_TERMS: "followed by people who share your interests",
-    Ground.TYPED_TERMS: "matches what you typed",
-    Ground.LIKED_ACCOUNTS: "in the same circles as the accounts you like",
-    Ground.OTHER: "a looser match for your follows and interests",
-    Ground.TRENDING: "gained followers recently",
-    Ground.ACTIVE: "made a new connection recently",
-    Ground.ANY: "also a member here",
-    Ground.INTERACTIONS: "close to the people you interact with",
-    Ground.CUSTOM: "chosen by a custom strategy",
-}
 _ALWAYS_STATED = (Ground.POPULAR, Ground.LIKED_ACCOUNTS)
-_VERBS = {
-    "reply": "replied to them",
-    "mention": "mentioned them",
-    "repost": "reposted them",
-    "quote": "quoted them",
-    "like": "liked their posts",
-}
+_NAMING_FRIENDS = ("followed_by", "recently_followed_by")
 
 
 def explain(people: Neighbourhoods, ranking: Ranking, options: Options) -> pa.Table:
     """A row of `SCHEMA` for each suggestion. A reason depends on those above it, and on none below."""
-    accounts, known = ranking.accounts, people.index.accounts
-    listed = accounts >= 0
-    counts, connectors = people.connectors(accounts, NAMED_FRIENDS, options.rules)
-    follows_you = _follows_you(people, accounts)
+    accounts, listed = ranking.accounts, ranking.accounts >= 0
     indexed = replace(ranking, accounts=people.index.only_indexed(accounts))
     near_a_block = _near_a_block(people.indexed, indexed.accounts)
     terms = term_clauses(people.indexed, indexed, options, ~near_a_block)
-    interactions = _interaction_clauses(people, accounts)
-    friends = np.unique(connectors[connectors >= 0])
-    labels = dict(zip(friends.tolist(), people.labels(friends), strict=True))
-    named = np.append(friends, people.users[people.users >= 0])
-    ids = dict(zip(named.tolist(), known.ids.at(named), strict=True))
-    columns = (
-        accounts,
-        counts,
-        connectors,
-        _followed_recently(people.indexed, indexed.accounts, counts, options),
-        _follows_you_clauses(people, accounts, follows_you),
-        _safe_grounds(people, ranking, near_a_block),
-    )
-    reasons, via, shared = [], [], []
-    names: list[str]
+    counts, friends = friend_evidence.friend_clauses(people, accounts, options)
+    interactions = friend_evidence.interaction_clauses(people, accounts)
+    follows_you, is_new = friend_evidence.follows_you(people, accounts)
+    asks_by_terms = bool(typed_query(options)) or options.strategy == "facet"
+    columns = (accounts, _safe_grounds(people, ranking, near_a_block), follows_you, is_new)
     rows = zip(np.flatnonzero(listed).tolist(), *(column[listed].tolist() for column in columns), strict=True)
-    for at, account, count, first, recently, follows, ground in rows:
+    evidence: list[list[Clause]] = []
+    for at, account, ground, follows, follows_newly in rows:
         if ground == Ground.CUSTOM:  # its evidence is unknown, so only its own reason is given
-            clauses, first, names = [ranking.reasons.get((at // accounts.shape[1], account), "")], [], []
-        else:
-            first, (on_terms, names) = first[:count], terms.get(at, ("", []))
-            followed = "recently " * recently + _followed_by([labels[friend] for friend in first], count)
-            pick = "staff pick" * (ground == Ground.FEATURED)
-            clauses = [pick, interactions.get(at, ""), followed, follows, on_terms]
-        if ground in _ALWAYS_STATED or not any(clauses):
-            clauses.append(_GROUND_WORDINGS[ground])
-        reasons.append("; ".join(filter(None, clauses)))
-        via.append([ids[friend] for friend in first])
-        shared.append(names)
+            text = ranking.reasons.get((at // accounts.shape[1], account))
+            evidence.append([{"code": "text", "text": text} if text else {"code": "custom"}])
+            continue
+        ties: list[Clause | None] = [
+            {"code": "staff_pick"} if ground == Ground.STAFF_PICK else None,
+            interactions.get(at),
+            {"code": "now_follows_you"} if follows_newly else None,
+            friends.get(at),
+        ]
+        on_terms = terms.get(at, [])
+        clauses = [*filter(None, [*on_terms, *ties] if asks_by_terms else [*ties, *on_terms])]
+        if follows and not follows_newly:
+            clauses.append({"code": "follows_you"})
+        if ground in _ALWAYS_STATED or not clauses:
+            clauses[MOST_CLAUSES - 1 :] = [{"code": Ground(ground).name.lower()}]
+        evidence.append(clauses)
+    return as_table(people, ranking, options, evidence, counts, follows_you)
+
+
+def as_table(
+    people: Neighbourhoods,
+    ranking: Ranking,
+    options: Options,
+    clauses: list[list[Clause]],
+    friends_following: Array,
+    follows_you: Array,
+) -> pa.Table:
+    """`clauses` are each suggestion's, the best first. The other two have the shape of the ranking."""
+    listed, ids = ranking.accounts >= 0, people.index.accounts.ids
     users, places = np.nonzero(listed)
-    asking = [ids.get(user) for user in people.users[users].tolist()]
-    scores = [float(f"{score:.6g}") for score in ranking.scores[listed].tolist()]
+    asking = [ids.at(user)[0] if user[0] >= 0 else None for user in people.users[:, None]]
+    evidence = [each[:MOST_CLAUSES] for each in clauses]
     values = {
-        "user": asking,
+        "user": [asking[user] for user in users.tolist()],
         "rank": places + 1,
-        "suggestion": known.ids.at(accounts[listed]),
-        "score": scores,
-        "reason": reasons,
-        "via": via,
-        "friends_following": counts[listed],
+        "suggestion": ids.at(ranking.accounts[listed]),
+        "score": [float(f"{score:.6g}") for score in ranking.scores[listed].tolist()],
+        "reason": list(map((options.messages or read_messages()).writer(), evidence)),
+        "via": [
+            [id for c in each if c["code"] in _NAMING_FRIENDS for id in c["accounts"]] for each in evidence
+        ],
+        "friends_following": friends_following[listed],
         "follows_you": follows_you[listed],
-        "shared": shared,
+        "shared": [[as_word(term) for c in each for term in c.get("terms", ())] for each in evidence],
+        "evidence": evidence,
     }
     return pa.table(values, schema=SCHEMA)
 
@@ -123,53 +114,7 @@ def _near_a_block(people: Neighbourhoods, accounts: Array) -> Array:
 
 def _safe_grounds(people: Neighbourhoods, ranking: Ranking, near_a_block: Array) -> Array:
     """Replaces by `OTHER` each ground that may come from a blocked account or from newly hidden follows."""
-    unsafe = near_a_block & np.isin(ranking.grounds, [Ground.CIRCLE_TERMS, Ground.NEARBY])
+    unsafe = near_a_block & np.isin(ranking.grounds, [Ground.RELATED_TOPICS, Ground.NEARBY])
     by_their_follows = (ranking.grounds == Ground.SAME_FRIENDS) & (ranking.accounts >= 0)
     unsafe[by_their_follows] = people.accounts_now(ranking.accounts[by_their_follows]).hides_follows
     return np.where(unsafe, Ground.OTHER, ranking.grounds)
-
-
-def _follows_you(people: Neighbourhoods, accounts: Array) -> Array:
-    follows: Array = values_for(people.ties["followers"], accounts) > 0
-    follows[follows] = ~people.accounts_now(accounts[follows]).hides_follows
-    return follows
-
-
-def _follows_you_clauses(people: Neighbourhoods, accounts: Array, follows_you: Array) -> Array:
-    clauses = np.where(follows_you, "follows you", "").astype(object)
-    if follows_you.any() and people.index.indexed.recent_follows.nnz:
-        clauses[follows_you & (values_for(people.recent_circle("followers"), accounts) > 0)] = (
-            "now follows you"
-        )
-    return clauses
-
-
-def _followed_recently(people: Neighbourhoods, accounts: Array, counts: Array, options: Options) -> Array:
-    """Whether all the friends who follow each account began to do so recently."""
-    if not (recent := people.index.recent_follows).nnz:
-        return np.zeros(accounts.shape, bool)
-    friends = people.visible(people.friends, options.rules)
-    return np.asarray((trace(friends, recent, accounts, 1)[0] == counts) & (counts > 0))
-
-
-def _interaction_clauses(people: Neighbourhoods, accounts: Array) -> dict[int, str]:
-    """A clause on the user's own interactions, by position in the flattened ranking. Others' stay private."""
-    sent, size = people.usable_interactions("sent"), people.index.size
-    if not len(sent):
-        return {}
-    pairs = sent.users.astype(np.int64) * size + sent.others
-    wanted = np.where(accounts >= 0, np.arange(len(accounts))[:, None] * size + accounts, -1).ravel()
-    starts, ends = np.searchsorted(pairs, wanted), np.searchsorted(pairs, wanted, "right")
-    clauses, kinds = {}, [*people.index.kinds.all, ""]
-    for at in np.flatnonzero(ends > starts).tolist():
-        span = slice(starts[at], ends[at])
-        done, times = {kinds[kind] for kind in sent.kinds[span].tolist()}, round(sent.counts[span].sum())
-        verb = _VERBS.get(done.pop().lower() if len(done) == 1 else "", "interacted with them")
-        clauses[at] = f"you {verb}" + f" {times:,} times" * (times > 1)
-    return clauses
-
-
-def _followed_by(names: list[str], count: int) -> str:
-    if count > len(names):
-        return f"followed by {', '.join(names)} and {count - len(names):,} more you follow"
-    return f"followed by {' and '.join(names)}" if names else ""

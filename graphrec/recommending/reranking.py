@@ -34,7 +34,7 @@ def promote_staff_picks(request: Request, ranking: Ranking) -> Ranking:
         return ranking
     if not len(people.featured):
         return ranking
-    picks = request.deeper().best_of(_fitting_picks(request), Ground.FEATURED)
+    picks = request.deeper().best_of(_fitting_picks(request), Ground.STAFF_PICK)
     if len(people.featured) > BOX:
         picks = draws.varied_for_newcomers(request, picks)
     is_personal = (follows > 0) | bool(options.interests) | people.indexed.has_tags

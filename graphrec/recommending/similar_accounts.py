@@ -3,21 +3,20 @@
 from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 
 from graphrec.matrices import sparse
 from graphrec.matrices.products import trace, values_for
-from graphrec.matrices.sparse import Array, Matrix
+from graphrec.matrices.sparse import Matrix
 from graphrec.options import Options
 from graphrec.profiles import reads
 from graphrec.profiles.live import LiveNeighbourhood
-from graphrec.recommending import flow, live, single_user
-from graphrec.results import Suggestions
+from graphrec.recommending import flow, live, reasons, single_user
+from graphrec.recommending.friend_evidence import is_name
+from graphrec.recommending.term_evidence import term_clauses
+from graphrec.results import Clause, Suggestions
 from graphrec.store import Store
 from graphrec.strategies.ranking import Ranking, Request
 from graphrec.strategies.similar import similar_to
-
-MOST_CLAUSES = 3
 
 
 def similar(store: Store, viewer: LiveNeighbourhood, account: str, options: Options) -> Suggestions:
@@ -41,42 +40,49 @@ def similar(store: Store, viewer: LiveNeighbourhood, account: str, options: Opti
     options = replace(options, strategy=strategy, like=(account,))
     request = flow.request_for(viewer, options, options.offset + options.k + live.EXTRA_FINALISTS)
     ranking = live.verified_shortlist(store, seed, request)
-    rows = flow.page(seed, ranking, options)
-    accounts = seed.index.accounts.ids.find(rows["suggestion"].to_pylist())
-    name = str(state["handle"] or account)
+    ranking = ranking.first(options.offset + options.k)
+    if not len(ranking.row(0)):
+        return Suggestions()
     open_friends = sparse.keep_rows(indexed.friends, np.array([not hides]))
     friends, followers = (viewer.visible(side, options.rules) for side in (open_friends, indexed.followers))
-    reasons = _reasons(indexed, name, friends, followers, accounts, rows) if len(rows) else []
-    about_viewer = {
-        "via": [[]] * len(rows),
-        "friends_following": [0] * len(rows),
-        "follows_you": [False] * len(rows),
-    }
-    return single_user.as_suggestions(
-        seed, pa.table(rows.to_pydict() | about_viewer | {"reason": reasons}, schema=rows.schema)
+    name = str(state["handle"] or account)
+    by_seed: Clause = {"code": "followed_by_account", "accounts": [account], "names": [name]}
+    clauses = _clauses(
+        indexed, ranking, options, friends, followers, by_seed if is_name(name, account) else None
     )
+    of_viewer = np.zeros(ranking.accounts.shape, int)
+    rows = reasons.as_table(seed, ranking, options, clauses, of_viewer, of_viewer > 0)
+    return single_user.as_suggestions(seed, rows.slice(options.offset))
 
 
-def _reasons(
-    seed: LiveNeighbourhood, name: str, friends: Matrix, followers: Matrix, accounts: Array, rows: pa.Table
-) -> list[str]:
+def _clauses(
+    seed: LiveNeighbourhood,
+    ranking: Ranking,
+    options: Options,
+    friends: Matrix,
+    followers: Matrix,
+    by_seed: Clause | None,
+) -> list[list[Clause]]:
     """`friends` and `followers` are those of the seed that may be counted."""
-    index, row = seed.index, accounts[None]
-    shared_followers = trace(followers, index.outward, row, 1)[0][0]
-    shared_friends = trace(friends, index.inward, row, 1)[0][0] * ~seed.accounts_now(accounts).hides_follows
-    followed = values_for(friends, row)[0] > 0
-    reasons = []
-    evidence = (shared_followers.tolist(), shared_friends.tolist(), followed.tolist())
-    for by_both, both_follow, is_followed, terms in zip(*evidence, rows["shared"].to_pylist(), strict=True):
-        clauses = [
-            f"shares {_counted(by_both, 'follower')} with {name}" if by_both else "",
-            f"both are into {', '.join(terms)}" if terms else "",
-            f"{name} follows them" if is_followed else "",
-            f"follows {_counted(both_follow, 'account')} that {name} follows" if both_follow else "",
+    index, accounts = seed.index, ranking.row(0)
+    row = accounts[None]
+    common_followers = trace(followers, index.outward, row, 1)[0][0]
+    common_follows = trace(friends, index.inward, row, 1)[0][0] * ~seed.accounts_now(accounts).hides_follows
+    terms = term_clauses(seed, ranking, options, may_name_circle=np.zeros(ranking.accounts.shape, bool))
+    columns = (common_followers, common_follows, values_for(friends, row)[0] > 0)
+    evidence = []
+    for at, (by_both, of_both, is_followed) in enumerate(
+        zip(*(each.tolist() for each in columns), strict=True)
+    ):
+        clauses: list[Clause | None] = [
+            {"code": "common_followers", "count": by_both} if by_both else None,
+            *(_about_both(clause) for clause in terms.get(at, ()) if "terms" in clause),
+            {"code": "common_follows", "count": of_both} if of_both else None,
+            by_seed if is_followed else None,
         ]
-        reasons.append("; ".join([each for each in clauses if each][:MOST_CLAUSES]) or f"in {name}'s circles")
-    return reasons
+        evidence.append([*filter(None, clauses)] or [Clause(code="same_circles")])
+    return evidence
 
 
-def _counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"
+def _about_both(clause: Clause) -> Clause:
+    return {**clause, "code": clause["code"].replace("shared_", "both_")}

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from graphrec.errors import NoQueryError
+from graphrec.evidence import without_nulls
 from graphrec.index.accounts import Vocabulary
 from graphrec.matrices import sparse
 from graphrec.options import FACETS, FEATURES, SOURCES, Options
@@ -15,6 +16,7 @@ from graphrec.profiles.live import LiveNeighbourhood, counted_row
 from graphrec.profiles.reads import CARD, Counts
 from graphrec.recommending import flow, live, reasons, reranking
 from graphrec.results import Explanation, Profile, Suggestion, Suggestions
+from graphrec.search.keywords import fit_to_show
 from graphrec.store import Store
 from graphrec.strategies import eligibility, feature_weights
 from graphrec.strategies.ranking import Ranking, chosen_source
@@ -40,7 +42,11 @@ def as_suggestions(user: LiveNeighbourhood, table: pa.Table) -> Suggestions:
     found = user.index.accounts.ids.find(row["suggestion"] for row in rows)
     cards = user.accounts_now(found).table.select(CARD).to_pylist()
     return Suggestions(
-        Suggestion(id=row.pop("suggestion"), **row, **card | {"bio": shown_bio(card["bio"])})
+        Suggestion(
+            id=row.pop("suggestion"),
+            **row | {"evidence": without_nulls(row["evidence"])},
+            **card | {"bio": shown_bio(card["bio"])},
+        )
         for row, card in zip(rows, cards, strict=True)
     )
 
@@ -50,11 +56,12 @@ def profile(store: Store, user: LiveNeighbourhood, options: Options) -> Profile:
     source = options.source or next(iter(sources), SOURCES[0])
     sets = live.read_term_sets(store, user, source)
     facets = _facet_terms(user.own_counts(source), sets["friends"], sets["followers"])
+    topics = {name: fit_to_show(user.index, source, terms) for name, terms in facets.items()}
     every = replace(options, features=FEATURES, source=source if source in sources else None)
     own = feature_weights.user_weights(user, 0, feature_weights.feature_values(user, 0, every), every)
     handle, name = read.names("user")
     friends, followers = (len(set(read.names(side))) for side in ("friends", "followers"))
-    return Profile(read.id, handle, name, source, friends, followers, facets, own)
+    return Profile(read.id, handle, name, source, friends, followers, facets, topics, own)
 
 
 def why(store: Store, user: LiveNeighbourhood, other: str, options: Options) -> Explanation:
@@ -79,12 +86,12 @@ def why(store: Store, user: LiveNeighbourhood, other: str, options: Options) -> 
     places = np.flatnonzero(ranking.row(0)[:depth] == account[0])
     if not len(places):
         live.note_deleted_matches(user, account, options)
-        alone = reasons.explain(user, Ranking.alone(account), options)
-        return Explanation(other, True, None, alone["reason"][0].as_py())
-    rank = int(places[0]) + 1
-    # A reason depends on those above it, so they are explained too.
-    rows = reasons.explain(user, ranking.first(rank), options)
-    return Explanation(other, True, rank, rows["reason"][-1].as_py())
+        rank, ranking = None, Ranking.alone(account)
+    else:  # a reason depends on those above it, so they are explained too
+        rank = int(places[0]) + 1
+        ranking = ranking.first(rank)
+    [row] = reasons.explain(user, ranking, options)[-1:].to_pylist()
+    return Explanation(other, True, rank, row["reason"], without_nulls(row["evidence"]))
 
 
 def _without_closed_seeds(store: Store, user: LiveNeighbourhood, options: Options) -> Options:

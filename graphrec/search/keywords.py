@@ -1,7 +1,6 @@
-"""Each account's keywords: the tags, list terms and word stems that it uses regularly and most do not.
+"""Topics, which are the terms fit to be shown, and each account's keywords: the topics it has regularly.
 
-Reasons name the keywords that two accounts share. A topic is a word that the network uses as a subject, like
-`jobs`, and not only as a manner of speech, like `honored`.
+`benchmarks/reasons.py` measures what each of the thresholds does.
 """
 
 from dataclasses import dataclass
@@ -16,232 +15,188 @@ from graphrec.index.snapshot import positions
 from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array, Matrix
 from graphrec.options import SOURCES
-from graphrec.search.passages import PassageKind, passages, typical_size
-from graphrec.search.term_usage import TermUsage, entry_keys, entry_positions, term_usage
-from graphrec.text import languages, spelling
+from graphrec.search.passages import PassageKind, passages
+from graphrec.text import languages
 
+LEAST_TAGGED = 0.1
+"""A word of posts and bios is a subject if this share of its uses are as a tag."""
+MOST_SPREAD = 0.5
+"""So is a word that has at most this share of the authors that chance would give its posts."""
+LEAST_POSTS = 2
+LEAST_OF_TOP = 0.3
+"""A keyword has at least this share of the count of the account's commonest term of that kind."""
 MOST_SHARE = 0.5
-"""A term that a larger share of the network has is too common to be a keyword."""
-MOST_BIO_SHARE = 0.03
-"""The same for a word in bios, as a share of all bios."""
+"""A term that a larger share of the accounts has says nothing about one of them."""
+MOST_BIO_SHARE = 0.1
+"""The same for bios, whose common words are job titles and set phrases."""
 FEW_HOLDERS = 3
 """A term of at most this many accounts is never too common, however small the network is."""
-LEAST_LIFT = 1.5
-"""How many times as often as the network an account must use a word."""
-MOST_SPREAD = 0.7
-"""A word is concentrated if it has at most this share of the users that chance would give its posts."""
-LEAST_SURPRISE = 4.0
-"""A topic that is not concentrated is a keyword only if its use has this log-likelihood ratio."""
-LEAST_TAGGED = 0.05
-"""A word is a topic if several accounts, and this share of the posts with it, write it as a hashtag."""
-MANY_POSTS = 1_000
-"""With this many posts in the network its topics are known, and only those count as keywords in a bio."""
-DECLARED_STRENGTH = 2.0
-"""The strength of a declared tag. A hashtag has it when it was used in three different weeks."""
-# Weights beside a tag's 1. People choose tags to name their interests, so the rest are weaker evidence.
-_LIST, _WORD, _BIO_WORD = 0.6, 0.5, 0.3
+PASSING = 1e-3
+"""The strength of a topic that an account has, but not as a keyword."""
+KINDS = len(PassageKind)
+PROSE = (PassageKind.POST, PassageKind.BIO)
+_UNNAMED_LIST_IDF = 0.01  # it has no word to show, so it comes last
 
 
 @dataclass(frozen=True)
 class Keywords:
-    """A sparse matrix of accounts by columns: first the tags, then the list terms, then the stems.
+    """A column is a topic in one kind of passage: `topic * KINDS + kind`."""
 
-    `strengths`, `kinds` and `labels` go with `entries`.
-    """
-
-    offsets: Array
-    """Where the columns of tags, of list terms and of stems begin, and where they end."""
-    entries: Array
-    """Sorted, each as `account * columns + column`."""
-    strengths: Array
-    """Zero for a hashtag that the account does not use regularly."""
-    kinds: Array
-    labels: Array
-    """The row of `names` with the account's own spelling."""
-    names: pa.Table
-    """Each spelling as it is `shown`, and folded as a `term`."""
-    idf: Array
-    """For each column. Zero if the term is too common."""
-    tag_stems: Array
-    """For each tag, the column of the same word in posts, or -1."""
     topics: pa.Table
-    """For each term of the `tweets` source, its spelling, `shown`, if it is a keyword of several accounts."""
-    postings: Matrix
-    """The strengths, with a row for each column. Closed accounts have none."""
-
-    def in_source(self, source: str, columns: Array) -> Array:
-        at = SOURCES.index(source)
-        return np.asarray((self.offsets[at] <= columns) & (columns < self.offsets[at + 1]))
-
-    def locate(self, accounts: Array, columns: Array) -> Array:
-        """The entries' positions; -1 where there is none."""
-        return entry_positions(self.entries, accounts * np.int64(self.offsets[-1]) + columns)
-
-
-@dataclass(frozen=True)
-class _SourceKeywords:
-    """The keywords of one source. The arrays go with the entries of `held`."""
-
-    held: Matrix
-    strengths: Array
-    kinds: Array
-    labels: Array
+    """Each folded `term`, and how it is most often `written` in posts and bios."""
+    is_named: Array
+    """False for a list without a name, which is a topic only so that it can be shared. Last, False for -1."""
+    tags: Array
+    lists: Array
+    tweets: Array
+    """For each term of that source's vocabulary, its topic, or -1."""
+    in_tags: Array
+    in_lists: Array
+    """For each topic, its position in that vocabulary, or -1."""
     idf: Array
+    """For each column."""
+    held: Matrix
+    """Accounts by columns: log(1 + count) for a keyword, and otherwise `PASSING`."""
+    postings: Matrix
+    """The same with a row for each column. Closed accounts have none."""
+    keyword_postings: Matrix
+    """Without the passing mentions."""
+
+    def topics_of(self, source: str) -> Array:
+        return np.asarray(getattr(self, source))
+
+    def terms_of(self, source: str) -> Array:
+        return self.in_lists if source == "lists" else self.in_tags
 
 
 def keywords(index: Index) -> Keywords:
-    return Keywords(**index.part("keywords", lambda: vars(_build(index))))
+    return Keywords(**index.part("keywords", lambda: vars(build(index))))
 
 
-def _build(index: Index) -> Keywords:
-    corpus, vocabulary = passages(index), index.snapshot.vocabulary
-    prose = sparse.keep_rows(corpus.contents(), np.isin(corpus.kinds, (PassageKind.POST, PassageKind.BIO)))
-    forms = corpus.forms["form"].combine_chunks()
+def fit_to_show(index: Index, source: str, terms: list[str]) -> list[str]:
+    """Those that are topics. A term that is newer than the index needs only to be readable."""
+    known, found = keywords(index), index.vocabulary[source].find(terms)
+    is_topic = known.is_named[np.append(known.topics_of(source), -1)[found]]
+    rows = zip(terms, found.tolist(), is_topic.tolist(), strict=True)
+    return [term for term, at, is_fit in rows if is_fit or (at < 0 and text.can_be_shown(term))]
+
+
+def commonest_topics(index: Index, among: Array, least: int) -> list[str]:
+    """The keywords of at least `least` of the flagged accounts, the commonest first."""
+    known = keywords(index)
+    postings = sparse.keep_columns(known.keyword_postings, among)
+    shape = len(known.topics), index.size
+    holders = sparse.row_sizes(
+        sparse.from_pairs(sparse.entry_rows(postings) // KINDS, postings.indices, shape)
+    )
+    order = np.argsort(-holders, kind="stable")
+    return list(
+        known.topics["term"].take(order[(holders[order] >= least) & known.is_named[order]]).to_pylist()
+    )
+
+
+def build(index: Index) -> Keywords:
+    corpus, vocabulary, is_open = passages(index), index.snapshot.vocabulary, ~index.accounts.closed
+    forms, contents = corpus.forms["form"].combine_chunks(), corpus.contents()
     words = pa.array(map(text.as_word, forms.to_pylist()), pa.string())
-    as_tags = np.where(corpus.is_hashtag, positions(words, vocabulary["tags"]), -1)
-    stems = _stems(words, corpus.forms["language"], sparse.column_sizes(prose) > 0)
-    tagged = (as_tags >= 0) & (stems >= 0) & (np.append(_tag_user_counts(index), 0)[as_tags] > 1)
-    uses = sparse.column_sizes(prose)
-    as_tag, in_all = (np.bincount(stems + 1, uses * each) for each in (corpus.is_hashtag, 1))
-    tagged &= (as_tag >= LEAST_TAGGED * in_all)[stems + 1]
-    account_weights = _account_weights(index, np.bincount(corpus.owners, minlength=index.size))
-    is_post = corpus.kinds == PassageKind.POST
-    post_counts, lengths = (
-        np.bincount(corpus.owners, is_post * each, index.size) for each in (1, sparse.row_sizes(prose))
+    terms = pc.unique(pa.concat_arrays([words, vocabulary["tags"], vocabulary["lists"]]))
+    to_terms = sparse.one_hot(positions(words, terms), len(terms))
+    counts = _counts(index, terms, sparse.binary(sparse.compact(contents @ to_terms)))
+    public = {kind: sparse.keep_rows(each, is_open) for kind, each in counts.items()}
+    uses = (np.isin(corpus.kinds, PROSE) & is_open[corpus.owners]) @ contents  # of each form
+
+    is_readable = _are_readable(terms, words, corpus.forms["language"])
+    is_subject = is_readable & _are_subjects(
+        terms, public, uses @ to_terms, (uses * corpus.is_hashtag) @ to_terms
     )
-    tag_use = term_usage(corpus, prose, as_tags, (index.size, len(vocabulary["tags"])))
-    stem_use = term_usage(corpus, prose, stems, (index.size, stems.max(initial=-1) + 1))
-    sources = [
-        _tag_keywords(index, tag_use, len(forms), account_weights),
-        _list_keywords(index, len(forms) + len(vocabulary["tags"]), account_weights),
-        _word_keywords(index, stem_use, stems[tagged], post_counts, lengths),
+    is_unnamed = np.asarray(pc.starts_with(terms, text.LIST_PREFIX), bool)
+    fit = dict.fromkeys(PROSE, is_subject) | {
+        PassageKind.TAG: is_readable,
+        PassageKind.LIST: is_readable | is_unnamed,
+    }
+    idf = np.stack(
+        [np.where(is_unnamed, _UNNAMED_LIST_IDF, _idf(kind, public[kind])) for kind in PassageKind], axis=1
+    )
+    strengths = [
+        sparse.keep_columns(_strengths(kind, sparse.keep_columns(counts[kind], fit[kind])), idf[:, kind] > 0)
+        for kind in PassageKind
     ]
-    offsets = np.cumsum([0, *(len(each.idf) for each in sources)])
-    accounts = np.concatenate([sparse.entry_rows(each.held) for each in sources])
-    columns = np.concatenate([each.held.indices + offsets[at] for at, each in enumerate(sources)])
-    entries = accounts.astype(np.int64) * offsets[-1] + columns
-    order = np.argsort(entries, kind="stable")
-    strengths, kinds, labels, idf = (
-        np.concatenate([getattr(each, name) for each in sources])
-        for name in ("strengths", "kinds", "labels", "idf")
-    )
-    used, labels = np.unique(labels, return_inverse=True)
-    shown = [forms, pc.binary_join_element_wise("#", vocabulary["tags"], ""), vocabulary["lists"]]
-    names = {"shown": shown, "term": [words, vocabulary["tags"], vocabulary["lists"]]}
-    usable = np.where(index.accounts.closed[accounts] | (idf[columns] == 0), 0, strengths)
-    user_counts = np.bincount(used[labels[(usable > 0) & (kinds == PassageKind.POST)]], minlength=len(forms))
-    commonest = np.argsort(-user_counts, kind="stable")[: np.count_nonzero(user_counts > 1)]
-    topics = forms.take(commonest).take(pc.index_in(vocabulary["tweets"], words.take(commonest)))
-    of_tags = np.append(stems, -1)[positions(vocabulary["tags"], pc.if_else(stems >= 0, words, None))]
+
+    is_topic = sum(is_open @ sparse.with_values(each, each.data > PASSING) for each in strengths) > 0
+    topics, topic_of = terms.filter(is_topic), np.where(is_topic, np.cumsum(is_topic) - 1, -1)
+    to_columns = (sparse.one_hot(topic_of * KINDS + kind, len(topics) * KINDS) for kind in PassageKind)
+    held = sparse.compact(sum(each @ columns for each, columns in zip(strengths, to_columns, strict=True)))
+    postings = sparse.transposed(sparse.keep_rows(held, is_open))
+    by_use = np.argsort(-uses, kind="stable")[: np.count_nonzero(uses)]
+    written = forms.take(by_use).take(pc.index_in(topics, words.take(by_use)))
     return Keywords(
-        offsets=offsets,
-        entries=entries[order],
-        strengths=strengths[order].astype(np.float32),
-        kinds=kinds[order].astype(np.int8),
-        labels=labels[order].astype(np.int32),
-        names=pa.table({name: pa.concat_arrays(parts).take(used) for name, parts in names.items()}),
-        idf=idf.astype(np.float32),
-        tag_stems=np.where(of_tags >= 0, of_tags + offsets[2], -1),
-        topics=pa.table({"shown": topics}),
-        postings=sparse.from_pairs(columns, accounts, (offsets[-1], index.size), usable),
+        topics=pa.table({"term": topics, "written": pc.coalesce(written, topics)}),
+        is_named=np.append(~is_unnamed[is_topic], False),
+        **{source: positions(vocabulary[source], topics) for source in SOURCES},
+        in_tags=positions(topics, vocabulary["tags"]),
+        in_lists=positions(topics, vocabulary["lists"]),
+        idf=idf[is_topic].ravel().astype(np.float32),
+        held=held,
+        postings=postings,
+        keyword_postings=sparse.keep_entries(postings, postings.data > PASSING),
     )
 
 
-def _tag_user_counts(index: Index) -> Array:
-    return sparse.column_sizes(sparse.keep_rows(index.snapshot.terms["tags"], ~index.accounts.closed))
+def _counts(index: Index, terms: pa.Array, contents: Matrix) -> dict[PassageKind, Matrix]:
+    """Accounts by terms: a declared tag's weight, or the number of lists, posts or bios with the term."""
+    corpus, snapshot = passages(index), index.snapshot
+    tags = snapshot.corpus.filter(snapshot.corpus["weight"].is_valid())
+    tag_terms = positions(tags["text"].cast(pa.string()), terms)
+    list_terms = sparse.one_hot(positions(snapshot.vocabulary["lists"], terms), len(terms))
+    counts = {
+        PassageKind.TAG: sparse.from_pairs(
+            np.asarray(tags["account"]), tag_terms, (index.size, len(terms)), np.asarray(tags["weight"])
+        ),
+        PassageKind.LIST: sparse.compact(snapshot.terms["lists"] @ list_terms),
+    }
+    for kind in PROSE:
+        owners = sparse.one_hot(np.where(corpus.kinds == kind, corpus.owners, -1), index.size)
+        counts[kind] = sparse.compact(sparse.transposed(owners) @ contents)
+    return counts
 
 
-def _stems(words: pa.Array, language_of: pa.ChunkedArray, used: Array) -> Array:
-    """A number for each form's stem; -1 for a form that names no interest."""
-    numbers: dict[str, int] = {}
-    found = np.full(len(words), -1)
-    for language in sorted(pc.unique(language_of).to_pylist()):
-        forms = np.flatnonzero(np.asarray(pc.equal(language_of, language)) & used)
-        own, stop_words = words.take(forms).to_pylist(), languages.stop_words(language)
-        found[forms] = [
-            numbers.setdefault(spelling.plain(stem), len(numbers))
-            if word not in stop_words and text.can_be_interest(word)
-            else -1
-            for word, stem in zip(own, languages.stems(own, language), strict=True)
-        ]
-    return found
+def _are_readable(terms: pa.Array, words: pa.Array, language_of: pa.ChunkedArray) -> Array:
+    """Not a stop word in the language that it is written in, a number, a mention or a run of hashtags."""
+    pairs = zip(words.to_pylist(), language_of.to_pylist(), strict=True)
+    stop_words = {word for word, language in pairs if word in languages.stop_words(language)}
+    return np.array([term not in stop_words and text.can_be_shown(term) for term in terms.to_pylist()], bool)
 
 
-def _tag_keywords(index: Index, use: TermUsage, first_label: int, account_weights: Array) -> _SourceKeywords:
-    held = index.snapshot.terms["tags"]
-    at = entry_positions(entry_keys(use.posts), entry_keys(held))
-    posts, persistence = np.append(use.posts.data, 0)[at], np.append(use.persistence, 0)[at]
-    stated = np.maximum(held.data - posts, 0)  # declared, or in the bio
-    usual = np.median(stated[stated > 0]) if stated.any() else 1
-    strengths = persistence + (stated > 0) * DECLARED_STRENGTH * np.log2(1 + np.sqrt(stated / usual))
-    labels = np.where(at >= 0, np.append(use.forms, 0)[at], first_label + held.indices)
-    idf = _idf(held, _account_weights(index, sparse.row_sizes(held), account_weights))
-    return _SourceKeywords(held, strengths, np.full(held.nnz, PassageKind.TAG), labels, idf)
+def _are_subjects(
+    terms: pa.Array, counts: dict[PassageKind, Matrix], uses: Array, as_hashtag: Array
+) -> Array:
+    """Whether a word of posts and bios is what they are about, like `jobs`, and no manner of speech."""
+    declared = sparse.column_sizes(counts[PassageKind.TAG])
+    is_tag = as_hashtag + declared >= LEAST_TAGGED * (uses + declared)
+    # The initials that sign a team's posts are concentrated too.
+    is_short = np.asarray(pc.match_substring_regex(terms, "^[a-z]{1,2}$"), bool)
+    return np.asarray(is_tag | _are_concentrated(counts[PassageKind.POST]) & ~is_short)
 
 
-def _list_keywords(index: Index, first_label: int, account_weights: Array) -> _SourceKeywords:
-    held = index.snapshot.terms["lists"]
-    nameless = np.asarray(pc.starts_with(index.snapshot.vocabulary["lists"], text.LIST_PREFIX), bool)
-    idf = _idf(held, _account_weights(index, sparse.row_sizes(held), account_weights))
-    idf[nameless] = 0.01  # a list without a name has no term to show, so it comes last
-    strengths = _LIST * np.log2(1 + held.data)
-    labels = first_label + held.indices
-    return _SourceKeywords(held, strengths, np.full(held.nnz, PassageKind.LIST), labels, idf)
-
-
-def _word_keywords(
-    index: Index, use: TermUsage, tagged: Array, post_counts: Array, lengths: Array
-) -> _SourceKeywords:
-    """`tagged` are the stems that several accounts write as hashtags, which makes them topics."""
-    width, is_open = use.posts.shape[1], ~index.accounts.closed
-    shares = lengths / max(lengths[is_open].sum(), 1)
-    totals, users = (
-        is_open @ each for each in (use.posts, sparse.with_values(use.posts, use.posts.data > 0))
-    )
-    concentrated = users <= MOST_SPREAD * _users_by_chance(totals, shares[is_open & (shares > 0)])
-
-    considered = (use.persistence > 0) | use.in_bio
-    held = sparse.keep_entries(use.posts, considered)
-    accounts, columns, posts = sparse.entry_rows(held), held.indices, held.data
-    in_bio = use.in_bio[considered]
-    expected = np.maximum(totals[columns] * shares[accounts], 1e-9)
-    lift = np.maximum(posts / expected, 1e-9)
-    surprising = posts * np.log(lift) - posts + expected >= LEAST_SURPRISE
-    is_topic = np.isin(np.arange(width), tagged)
-    # Everyone has favourite words, so heavy use alone does not make a keyword.
-    distinctive = (lift >= LEAST_LIFT) & (concentrated[columns] | surprising & is_topic[columns])
-    distinctive |= (users <= 2)[columns]
-    # Ask for three uses: by chance, any two people share some rare word that each has written twice.
-    often = (posts >= np.minimum(3, post_counts[accounts] / 5)) | is_topic[columns]
-    posted = often * distinctive * use.persistence[considered]
-
-    is_counted = is_open[accounts]
-    is_topic |= np.bincount(columns, is_counted & (posted > 0), width) > 1
-    bios = np.count_nonzero(np.bincount(accounts, is_counted & in_bio))
-    rare_in_bios = np.bincount(columns, is_counted & in_bio, width) <= max(FEW_HOLDERS, MOST_BIO_SHARE * bios)
-    described = in_bio & (rare_in_bios & (is_topic | (post_counts.sum() < MANY_POSTS)))[columns]
-    strengths = _WORD * posted + _BIO_WORD * described
-    kept, kinds = strengths > 0, np.where(posted > 0, PassageKind.POST, PassageKind.BIO)
-    idf = _idf(held, _account_weights(index, sparse.row_sizes(use.posts)))
-    return _SourceKeywords(
-        sparse.keep_entries(held, kept), strengths[kept], kinds[kept], use.forms[considered][kept], idf
-    )
-
-
-def _users_by_chance(totals: Array, shares: Array) -> Array:
-    """How many accounts would use a word, if its posts fell to them by their shares of the text."""
+def _are_concentrated(posts: Matrix) -> Array:
+    """As in residual IDF: the posts on a subject come from few authors, and those with `today` from all."""
+    totals, sizes = np.bincount(posts.indices, posts.data, posts.shape[1]), sparse.row_sums(posts)
+    shares = sizes[sizes > 0] / max(sizes.sum(), 1)
     grid = np.geomspace(1, totals.max(initial=1) + 1, 40)
-    return np.asarray(np.interp(totals, grid, [(1 - (1 - shares) ** total).sum() for total in grid]))
+    by_chance = np.interp(totals, grid, [(1 - (1 - shares) ** total).sum() for total in grid])
+    return np.asarray((totals > 0) & (sparse.column_sizes(posts) <= MOST_SPREAD * by_chance))
 
 
-def _account_weights(index: Index, sizes: Array, otherwise: Array | int = 0) -> Array:
-    """Each account's weight in a document frequency: 1, or less if it has fewer entries than is typical."""
-    counted = sizes * ~index.accounts.closed
-    return np.where(sizes > 0, np.minimum(counted / typical_size(counted), 1), otherwise)
+def _idf(kind: PassageKind, counts: Matrix) -> Array:
+    """Among the accounts that have this kind of passage. Zero for a term that is too common."""
+    holders, accounts = sparse.column_sizes(counts), int(np.count_nonzero(sparse.row_sizes(counts)))
+    share = MOST_BIO_SHARE if kind == PassageKind.BIO else MOST_SHARE
+    is_telling = holders <= max(share * accounts, FEW_HOLDERS)
+    return np.asarray(is_telling * np.log1p(accounts / np.maximum(holders, 1)))
 
 
-def _idf(held: Matrix, weights: Array) -> Array:
-    weight = weights[sparse.entry_rows(held)]
-    share = np.bincount(held.indices, weight, held.shape[1]) / max(weights.sum(), 1)
-    few = np.bincount(held.indices, weight > 0, held.shape[1]) <= FEW_HOLDERS
-    return np.where(few | (share <= MOST_SHARE + 1e-6), np.log1p(1 / np.maximum(share, 1e-4)), 0)
+def _strengths(kind: PassageKind, counts: Matrix) -> Matrix:
+    rows, top = sparse.entry_rows(counts), np.zeros(counts.shape[0], np.float32)
+    np.maximum.at(top, rows, counts.data)
+    is_keyword = counts.data >= np.maximum(LEAST_POSTS * (kind == PassageKind.POST), LEAST_OF_TOP * top[rows])
+    return sparse.with_values(counts, PASSING + is_keyword * np.log1p(np.maximum(counts.data, 0)))

@@ -1,5 +1,6 @@
 """A stored suggestion goes when its reason quotes a word that the account has withdrawn."""
 
+import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
@@ -15,10 +16,12 @@ from graphrec.text import document_frequencies
 OWN_TEXT = {"users": ("id", "bio"), "tweets": ("author", "text", "tags"), "user_tags": ("user", "tag")}
 """For each table with text of an account's own: the account's column, and then those of the text."""
 Tables = Mapping[str, pa.Table]
-_QUOTED = re.compile(
+_QUOTING_OWN_TEXT = {f"{whose}{kind}" for whose in ("", "shared_") for kind in ("tags", "bio", "posts")}
+# Formats 1 and 2 stored no evidence, and reasons only in these wordings.
+_QUOTED_WITHOUT_EVIDENCE = re.compile(
     r"(?:^|; )(?:(?:shares|tagged) (?=#)|bio mentions |(?:also )?posts about )(.+?)(?=, like |;|$)"
 )
-_REASONS = dict.fromkeys(("user", "suggestion", "reason"), TEXT)
+_REASONS = dict.fromkeys(("user", "suggestion", "reason", "evidence"), TEXT)
 _ACCOUNTS_AT_ONCE = 5_000
 
 
@@ -32,13 +35,13 @@ def after_write(reader: Reader, removed: Tables, added: Tables) -> pa.Table:
 
 
 def quoting_deleted_text(reader: Reader, suggested: pa.Table, removed: Tables, added: Tables) -> pa.Table:
-    words_of = cache(lambda clause: document_frequencies([clause]))
-    pairs = zip(suggested["suggestion"].to_pylist(), suggested["reason"].to_pylist(), strict=True)
+    words_of = cache(lambda term: document_frequencies([term]))
+    rows = zip(*suggested.select(["suggestion", "reason", "evidence"]).to_pydict().values(), strict=True)
     quotes = [
         (at, account, word)
-        for at, (account, reason) in enumerate(pairs)
-        for clause in _QUOTED.findall(reason or "")
-        for word in words_of(clause)
+        for at, (account, reason, evidence) in enumerate(rows)
+        for term in _quoted(reason, evidence)
+        for word in words_of(term)
     ]
     unfound = defaultdict(set)
     for _, account, word in quotes:
@@ -52,6 +55,22 @@ def quoting_deleted_text(reader: Reader, suggested: pa.Table, removed: Tables, a
                 unfound[account].difference_update(document_frequencies([passage]))
     stale = {at for at, account, word in quotes if word in unfound[account]}
     return suggested.select(TABLES["suggested"].key).take(pa.array(sorted(stale), pa.int64()))
+
+
+def _quoted(reason: str | None, evidence: str | None) -> list[str]:
+    try:
+        return [
+            term
+            for each in json.loads(evidence or "")
+            if each["code"] in _QUOTING_OWN_TEXT
+            for term in each["terms"]
+        ]
+    except (
+        ValueError,
+        TypeError,
+        KeyError,
+    ):  # none, or not graphrec's: any file can be loaded as `suggested`
+        return _QUOTED_WITHOUT_EVIDENCE.findall(reason or "")
 
 
 def _remaining(

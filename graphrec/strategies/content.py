@@ -73,5 +73,5 @@ def all_interests_first(request: Request, ranking: Ranking) -> Ranking:
 def retrieve(request: Request, counts: Matrix, view: str) -> Ranking:
     documents = term_documents(request.index, request.source, view)
     query = documents.query(counts)
-    ranking = request.best(query, documents.postings, Ground.CIRCLE_TERMS)
+    ranking = request.best(query, documents.postings, Ground.RELATED_TOPICS)
     return replace(ranking, match=Match(request.source, query, documents.postings))

@@ -20,7 +20,7 @@ FUSION_DEPTH = 200
 class Ground(IntEnum):
     """The kind of evidence behind a suggestion. It gives the reason if no friend or term can be named.
 
-    `recommending/reasons.py` has the sentence for each.
+    Its name in lower case is its code in evidence, and its key in the message files.
     """
 
     NONE = auto()
@@ -29,7 +29,7 @@ class Ground(IntEnum):
     SAME_FRIENDS = auto()
     SAME_FOLLOWERS = auto()
     TASTE = auto()
-    CIRCLE_TERMS = auto()
+    RELATED_TOPICS = auto()
     PEER_TERMS = auto()
     TYPED_TERMS = auto()
     LIKED_ACCOUNTS = auto()
@@ -37,7 +37,7 @@ class Ground(IntEnum):
     OTHER = auto()
     TRENDING = auto()
     INTERACTIONS = auto()
-    FEATURED = auto()
+    STAFF_PICK = auto()
     ACTIVE = auto()
     ANY = auto()
 

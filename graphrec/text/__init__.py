@@ -17,6 +17,7 @@ LONGEST_WORD = 200  # Neo4j cannot index a name of some thousand letters
 LIST_PREFIX = "list:"  # marks the term that stands for a list without words
 
 _HASHTAG = regex.compile(rf"(?<![\w&])#(\w{{1,{LONGEST_WORD}}})(?!\w)")
+_NO_SUBJECT = regex.compile(rf"@|#\w|^{LIST_PREFIX}|^\d+(?:st|nd|rd|th)$")
 _MEANINGFUL = regex.compile(r"\p{Han}|(?=.*\p{L})(?!\p{Hiragana}{1,2}$)..")
 
 
@@ -36,6 +37,11 @@ def hashtags(text: str) -> set[str]:
 def can_be_interest(word: str) -> bool:
     """False for numbers, emoji, lone letters and Japanese grammatical endings."""
     return len(word) <= LONGEST_WORD and bool(_MEANINGFUL.match(word))
+
+
+def can_be_shown(term: str) -> bool:
+    """Also false for an ordinal, a mention, a run of hashtags, and the term of a list without words."""
+    return can_be_interest(term) and not _NO_SUBJECT.search(term)
 
 
 def words(text: str) -> list[str]:

@@ -11,15 +11,15 @@ import pyarrow.compute as pc
 from graphrec.index import Index
 from graphrec.index.accounts import AccountTable
 from graphrec.index.updated import UpdatedAccounts
-from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array
 from graphrec.profiles import audience
 from graphrec.profiles.reads import LiveUser
 from graphrec.results import web_link
 from graphrec.rules import Rules
+from graphrec.search.keywords import commonest_topics
 from graphrec.store import Store
 from graphrec.tables import TEXT, utc_now
-from graphrec.text import LIST_PREFIX, plain
+from graphrec.text import plain
 from graphrec.text.markup import shown_bio
 
 COMMON_INTERESTS = 12
@@ -126,12 +126,6 @@ def _normalised(texts: Iterable[str | None]) -> pa.Array:
 
 
 def _common_interests(index: Index, rules: Rules) -> list[str]:
-    """The terms that most accounts have, of those that a visitor may see, for a newcomer to start from."""
-    if not index.sources:
-        return []
-    source = index.sources[0]
+    """The commonest topics among the accounts that a visitor may see, for a newcomer to start from."""
     hidden = index.accounts.unavailable | audience.barred([{}], index.accounts, rules)[0]
-    holders = sparse.column_sizes(sparse.keep_rows(index.snapshot.terms[source], ~hidden))
-    top = np.argsort(-holders, kind="stable")[:COMMON_INTERESTS]
-    terms = index.vocabulary[source].at(top[holders[top] >= _MIN_HOLDERS])
-    return [term for term in terms if not term.startswith(LIST_PREFIX)]
+    return commonest_topics(index, ~hidden, _MIN_HOLDERS)[:COMMON_INTERESTS]

@@ -30,6 +30,7 @@ class Paths:
     both_follow: PathGroup
     follow_both: PathGroup
     shared: list[str]
+    """The terms that the reason names, if the user has them too."""
     follows_you: bool
 
 
@@ -62,6 +63,6 @@ def paths(store: Store, user: str, other: Suggestion) -> Paths:
         followers=group("followers", follows_visible, followed_by_other=True),
         both_follow=group("both_follow", nameable, followed_by_other=True),
         follow_both=group("follow_both", follows_visible),
-        shared=other.shared,
+        shared=other.shared if any(each["code"].startswith("shared_") for each in other.evidence) else [],
         follows_you=other.follows_you,
     )

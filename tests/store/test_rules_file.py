@@ -4,7 +4,8 @@ import pytest
 
 from graphrec.errors import InputError, OptionError
 from graphrec.rules import Boost, Never, Rules
-from graphrec.rules_file import MAX_BYTES, as_toml, read_rules, settings_of
+from graphrec.rules_file import as_toml, read_rules, settings_of
+from graphrec.toml_file import MAX_BYTES
 
 TEXT = """\
 same = ["workspace"]

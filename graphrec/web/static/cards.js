@@ -11,8 +11,8 @@ export const MAX_CARDS = 100;
 /** `user` is whom it is suggested to, if anyone, and `query` is the request. `act` records feedback, where that is allowed. */
 function card(person, { user, query, act }) {
   const name = nameOf(person);
-  const written = person.reason.split(/[\s,;]+/);
-  const termLabel = (term) => written.findLast((word) => word.toLowerCase() === `#${term}`) ?? (person.reason.includes(`#${term}`) ? `#${term}` : term);
+  const written = person.evidence.flatMap((clause) => clause.terms ?? []);
+  const termLabel = (term) => written[person.shared.indexOf(term)] ?? term;
   const chips = person.shared.map((q) => html("a", { class: "chip", href: address({ q }), dir: "auto" }, termLabel(q)));
   const action = (kind, text, style) =>
     button({ class: style, "data-action": kind, "aria-label": `${text} ${name}`, onclick: () => act(kind, person) }, text);
