@@ -118,7 +118,7 @@ class Explanation:
     """None if the account is not eligible, or ranks too low to be listed."""
     reason: str
     """What speaks for the account, or why it is not suggested."""
-    evidence: list[Clause] = field(default_factory=list)
+    evidence: list[Clause] = field(default_factory=list, hash=False)
     """As a suggestion's. Empty if the account is not eligible."""
 
 

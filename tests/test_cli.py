@@ -9,6 +9,8 @@ import pyarrow.parquet
 import pytest
 from networks import follows, store, tagged
 
+from graphrec.evidence import without_nulls
+
 
 @pytest.fixture
 def run(cli, embedded):
@@ -29,7 +31,11 @@ def run(cli, embedded):
 def test_json_has_the_documented_keys(run):
     first = json.loads(run("recommend", "@ana", "--strategy", "FOF", "--json").out)[0]
     assert list(first)[:6] == ["rank", "id", "handle", "name", "score", "reason"]
-    assert (first["id"], first["score"], first["reason"]) == ("007", 1, "followed by [bold]bo; shares #jazz")
+    assert (first["id"], first["score"], first["reason"]) == (
+        "007",
+        1,
+        "followed by [bold]bo; you both have the tag jazz",
+    )
     assert json.loads(run("profile", "1", "--json").out)["facets"]["F6"] == ["jazz"]
     assert list(json.loads(run("stats", "--json").out).items())[:5] == [
         ("users", 4),
@@ -67,7 +73,8 @@ def test_batch_writes_three_formats_and_no_formula(run, tmp_path):
         ("1", 1, "007"),
         ("1", 2, "=cmd()"),
     ]
-    assert rows == list(map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines()))
+    lines = map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines())
+    assert [row | {"evidence": without_nulls(row["evidence"])} for row in rows] == list(lines)
     header, *lines = csv.reader((tmp_path / "out.csv").read_text().splitlines())
     assert header == ["user", "rank", "suggestion", "score", "reason"]
     assert [line[2] for line in lines] == ["007", "'=cmd()"]

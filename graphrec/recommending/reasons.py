@@ -56,16 +56,17 @@ def explain(people: Neighbourhoods, ranking: Ranking, options: Options) -> pa.Ta
             text = ranking.reasons.get((at // accounts.shape[1], account))
             evidence.append([{"code": "text", "text": text} if text else {"code": "custom"}])
             continue
-        ties: list[Clause | None] = [
+        on_terms = terms.get(at, [])
+        by_priority: list[Clause | None] = [
             {"code": "staff_pick"} if ground == Ground.STAFF_PICK else None,
+            *(on_terms if asks_by_terms else ()),
             interactions.get(at),
             {"code": "now_follows_you"} if follows_newly else None,
             friends.get(at),
+            *(() if asks_by_terms else on_terms),
+            {"code": "follows_you"} if follows and not follows_newly else None,
         ]
-        on_terms = terms.get(at, [])
-        clauses = [*filter(None, [*on_terms, *ties] if asks_by_terms else [*ties, *on_terms])]
-        if follows and not follows_newly:
-            clauses.append({"code": "follows_you"})
+        clauses = list(filter(None, by_priority))
         if ground in _ALWAYS_STATED or not clauses:
             clauses[MOST_CLAUSES - 1 :] = [{"code": Ground(ground).name.lower()}]
         evidence.append(clauses)

@@ -11,7 +11,7 @@ from graphrec.profiles.neighbourhoods import Neighbourhoods
 from graphrec.recommending import deleted_text
 from graphrec.recommending.typed_evidence import CODES, typed_clauses
 from graphrec.results import Clause
-from graphrec.search.keywords import KINDS, PASSING, PROSE, Keywords, keywords
+from graphrec.search.keywords import KINDS, PROSE, Keywords, keywords, keywords_in
 from graphrec.search.passages import PassageKind
 from graphrec.strategies.ranking import Match, Ranking
 
@@ -85,7 +85,7 @@ def _are_present(people: Neighbourhoods, known: Keywords, owners: Array, columns
 
 def _wanted(known: Keywords, own: Matrix, options: Options) -> Matrix:
     """The users' keywords in every kind of passage, so that the tag `jazz` finds posts about jazz."""
-    own = sparse.keep_entries(own, own.data > PASSING)
+    own = keywords_in(own)
     topics, kinds = np.divmod(own.indices, KINDS)
     weights = own.data[:, None] * np.where(kinds[:, None] == np.arange(KINDS), _SAME_KIND_BOOST, 1)
     if options.source:

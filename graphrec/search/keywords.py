@@ -25,6 +25,8 @@ MOST_SPREAD = 0.5
 LEAST_POSTS = 2
 LEAST_OF_TOP = 0.3
 """A keyword has at least this share of the count of the account's commonest term of that kind."""
+LEAST_REGULAR = 0.1
+"""A tag or list term must be a keyword of this share of the accounts that have it."""
 MOST_SHARE = 0.5
 """A term that a larger share of the accounts has says nothing about one of them."""
 MOST_BIO_SHARE = 0.1
@@ -60,7 +62,6 @@ class Keywords:
     postings: Matrix
     """The same with a row for each column. Closed accounts have none."""
     keyword_postings: Matrix
-    """Without the passing mentions."""
 
     def topics_of(self, source: str) -> Array:
         return np.asarray(getattr(self, source))
@@ -114,15 +115,19 @@ def build(index: Index) -> Keywords:
         PassageKind.TAG: is_readable,
         PassageKind.LIST: is_readable | is_unnamed,
     }
+    writers = int(np.count_nonzero(sum(map(sparse.row_sizes, public.values()))))
     idf = np.stack(
-        [np.where(is_unnamed, _UNNAMED_LIST_IDF, _idf(kind, public[kind])) for kind in PassageKind], axis=1
+        [np.where(is_unnamed, _UNNAMED_LIST_IDF, _idf(kind, public[kind], writers)) for kind in PassageKind],
+        axis=1,
     )
     strengths = [
-        sparse.keep_columns(_strengths(kind, sparse.keep_columns(counts[kind], fit[kind])), idf[:, kind] > 0)
+        sparse.keep_columns(
+            _strengths(kind, sparse.keep_columns(counts[kind], fit[kind]), is_open), idf[:, kind] > 0
+        )
         for kind in PassageKind
     ]
 
-    is_topic = sum(is_open @ sparse.with_values(each, each.data > PASSING) for each in strengths) > 0
+    is_topic = sum(is_open @ keywords_in(each) for each in strengths) > 0
     topics, topic_of = terms.filter(is_topic), np.where(is_topic, np.cumsum(is_topic) - 1, -1)
     to_columns = (sparse.one_hot(topic_of * KINDS + kind, len(topics) * KINDS) for kind in PassageKind)
     held = sparse.compact(sum(each @ columns for each, columns in zip(strengths, to_columns, strict=True)))
@@ -138,7 +143,7 @@ def build(index: Index) -> Keywords:
         idf=idf[is_topic].ravel().astype(np.float32),
         held=held,
         postings=postings,
-        keyword_postings=sparse.keep_entries(postings, postings.data > PASSING),
+        keyword_postings=keywords_in(postings),
     )
 
 
@@ -187,16 +192,25 @@ def _are_concentrated(posts: Matrix) -> Array:
     return np.asarray((totals > 0) & (sparse.column_sizes(posts) <= MOST_SPREAD * by_chance))
 
 
-def _idf(kind: PassageKind, counts: Matrix) -> Array:
-    """Among the accounts that have this kind of passage. Zero for a term that is too common."""
-    holders, accounts = sparse.column_sizes(counts), int(np.count_nonzero(sparse.row_sizes(counts)))
+def _idf(kind: PassageKind, counts: Matrix, accounts: int) -> Array:
+    """Among the `accounts` that have any term. Zero for a term that is too common."""
+    holders = sparse.column_sizes(counts)
     share = MOST_BIO_SHARE if kind == PassageKind.BIO else MOST_SHARE
     is_telling = holders <= max(share * accounts, FEW_HOLDERS)
     return np.asarray(is_telling * np.log1p(accounts / np.maximum(holders, 1)))
 
 
-def _strengths(kind: PassageKind, counts: Matrix) -> Matrix:
+def _strengths(kind: PassageKind, counts: Matrix, is_open: Array) -> Matrix:
     rows, top = sparse.entry_rows(counts), np.zeros(counts.shape[0], np.float32)
     np.maximum.at(top, rows, counts.data)
     is_keyword = counts.data >= np.maximum(LEAST_POSTS * (kind == PassageKind.POST), LEAST_OF_TOP * top[rows])
-    return sparse.with_values(counts, PASSING + is_keyword * np.log1p(np.maximum(counts.data, 0)))
+    strengths = sparse.with_values(counts, PASSING + is_keyword * np.log1p(np.maximum(counts.data, 0)))
+    if kind in PROSE:
+        return strengths
+    regulars, holders = (is_open @ sparse.binary(each) for each in (keywords_in(strengths), strengths))
+    return sparse.keep_columns(strengths, regulars >= LEAST_REGULAR * holders)
+
+
+def keywords_in(strengths: Matrix) -> Matrix:
+    """Without the passing mentions."""
+    return sparse.keep_entries(strengths, strengths.data > PASSING)

@@ -59,12 +59,8 @@ def quoting_deleted_text(reader: Reader, suggested: pa.Table, removed: Tables, a
 
 def _quoted(reason: str | None, evidence: str | None) -> list[str]:
     try:
-        return [
-            term
-            for each in json.loads(evidence or "")
-            if each["code"] in _QUOTING_OWN_TEXT
-            for term in each["terms"]
-        ]
+        quoting = (each for each in json.loads(evidence or "") if each["code"] in _QUOTING_OWN_TEXT)
+        return ["#" * each["code"].endswith("tags") + term for each in quoting for term in each["terms"]]
     except (
         ValueError,
         TypeError,

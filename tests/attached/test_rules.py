@@ -59,7 +59,7 @@ def test_what_the_site_changes_holds_at_once(site, neo4j_server):
     change(neo4j_server, 5, "p.workspace = 'w2'")
     change(neo4j_server, 3, "p.minor = true")
     [only] = graph.recommend("1", strategy="fof")
-    assert (only.id, only.reason) == ("4", "followed by 2")
+    assert (only.id, only.via, only.reason) == ("4", ["2"], "followed by someone you follow")
     change(neo4j_server, 1, "p.minor = 'yes'")
     assert suggested(graph) == ["4", "6"]
     change(neo4j_server, 1, "p.workspace = null")
@@ -98,7 +98,7 @@ def test_an_attribute_can_be_a_label_a_path_or_cypher(site, neo4j_server):
         {"minor": "false", "member": "false"},
     ]
     assert suggested(graph) == ["4"]
-    assert graph.recommend("1", strategy="fof")[0].reason == "followed by 2 and 3"
+    assert graph.recommend("1", strategy="fof")[0].via == ["2", "3"]
     mapped = {str(item) for item, state in graph.store.inventory().states.items() if state == "mapped"}
     assert mapped >= {"Person:Minor", "Person.age", "Team.slug", "(:Person)-[:IN]->(:Team)"}
 

@@ -3,7 +3,7 @@
 from live_answers import on_every_read_path
 from networks import batches, ids, posted, store
 
-ILL = ["chemotherapy again", "after chemotherapy", "chemotherapy is over"]
+ILL = ["chemotherapy again", "after chemotherapy", "#chemotherapy is over"]
 
 
 def timelines(**texts):
@@ -20,7 +20,7 @@ def test_a_deleted_post_finds_nobody_and_is_named_nowhere(ladder):
     store(ladder, tweets=timelines(me=ILL, c01=[*ILL, "rowing"], c02=ILL[:2], c03=ILL))
     ladder.search("chemotherapy")
     index = ladder.index_directory.held
-    assert "also posts about chemotherapy" in ladder.why("me", "c01", strategy="fof").reason
+    assert "you both post about chemotherapy" in ladder.why("me", "c01", strategy="fof").reason
     ladder.write(batches({"tweets": timelines(me=ILL, c02=ILL[:2], c03=ILL[:1])}), sync=True, yes=True)
     assert ids(ladder.search("chemotherapy", user="me")) == ["c02", "c03"]
     assert ids(ladder.search("chemotherapy", 1, user="me")) == ["c02"]
@@ -79,7 +79,7 @@ def test_a_stored_reason_that_still_holds_stays_in_any_script(ladder):
     store(ladder, user_tags=tags, users=[{"id": "c01", "bio": "old"}])
     ladder.batch(["me"], write=True, strategy="fof")
     before = ladder.store.rows("suggested")
-    assert "#競泳関係" in " ".join(before["reason"].to_pylist())
+    assert "競泳関係" in " ".join(before["reason"].to_pylist())
     ladder.record([{"type": "user", "user": "c01", "bio": "new"}])
     assert ladder.store.rows("suggested") == before
 

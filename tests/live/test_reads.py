@@ -66,7 +66,10 @@ def test_a_reason_has_the_present_handles_and_tags(ladder):
     store(ladder, users=[{"id": "f24", "handle": "renamed"}])
     ladder.write(batches({"user_tags": tagged(me="jazz folk", c24="jazz")}), sync=True, yes=True)
     last = ladder.recommend("me", 24, strategy="fof")[-1]
-    assert (last.reason, ladder.index_directory.held) == ("followed by renamed; shares #jazz", index)
+    assert (last.reason, ladder.index_directory.held) == (
+        "followed by renamed; you both have the tag jazz",
+        index,
+    )
 
 
 def test_an_id_wins_over_a_handle_and_a_shared_handle_is_refused(graph):

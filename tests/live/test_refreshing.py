@@ -122,7 +122,7 @@ def test_an_account_that_is_let_back_in_needs_no_new_index(ladder, statements):
 @pytest.mark.parametrize("flag", ["private", "hides_follows"])
 def test_like_draws_nothing_from_an_account_that_has_just_closed(ladder, flag):
     index = ladder.index()
-    assert any("you like" in each.reason for each in ladder.recommend(like="f3"))
+    assert any("you picked" in each.reason for each in ladder.recommend(like="f3"))
     ladder.record([{"type": "user", "user": "f3", flag: True}])
     assert {each.reason for each in ladder.recommend(like="f3")} == {"popular in this network"}
     assert ladder.index_directory.held is index

@@ -23,10 +23,10 @@ def test_the_reasons_speak_of_the_account(town):
     found = town.similar("sax")
     assert ids(found)[0] == "horn"
     assert {each.id: each.reason for each in found} == {
-        "horn": "shares 2 followers with Sax; both are into jazz",
-        "drum": "shares 1 follower with Sax",
-        "club": "Sax follows them",
-        "flute": "follows 1 account that Sax follows",
+        "horn": "2 followers in common; both have the tag jazz",
+        "drum": "1 follower in common",
+        "club": "followed by Sax",
+        "flute": "both follow one of the same accounts",
     }
 
 

@@ -88,23 +88,30 @@ def test_every_reason_is_true_and_rests_on_nothing_hidden(embedded, size):
     network = random_network(3, size, follows_each=max(4, size // 16))
     embedded.write(batches(network))
     reference = Reference(network)
-    wordings = {"shares": "tags", "listed under": "lists", "also posts about": "tweets"}
+    sources = {"tags": ["tags"], "lists": ["lists"], "posts": ["tags", "tweets"]}
+
+    def terms(user, kind):
+        if kind == "bio":
+            return set((reference.users[user]["bio"] or "").replace("#", "").split())
+        return {term for source in sources[kind] for term in reference.own(user, source)}
+
     users = list(reference.users)[:25]
     for row in (row for block in embedded.blocks(users, 8) for row in block.to_pylist()):
-        user, other, parts = row["user"], row["suggestion"], row["reason"].split("; ")
+        user, other = row["user"], row["suggestion"]
         friends = reference.connectors(user, other)
-        names = [f"h{friend}" for friend in friends[:2]]
-        told = (
-            f"{', '.join(names)} and {len(friends) - 2} more you follow"
-            if friends[2:]
-            else " and ".join(names)
-        )
-        assert [p for p in parts if p.startswith("followed by h")] == [f"followed by {told}"] * bool(friends)
-        assert ("follows you" in parts) == ((other, user) in reference.follows and not reference.hides(other))
-        for part in parts:
-            if found := re.fullmatch(f"({'|'.join(wordings)}) (.*?)(, like you)?", part):
-                terms, source = set(found[2].replace("#", "").split(", ")), wordings[found[1]]
-                assert terms <= set(reference.own(user, source)) & set(reference.own(other, source))
+        follows_you = (other, user) in reference.follows and not reference.hides(other)
+        assert (row["friends_following"], row["follows_you"]) == (len(friends), follows_you)
+        assert 1 <= len(row["evidence"]) == len(row["reason"].split("; ")) <= 2
+        for clause in row["evidence"]:
+            code = clause["code"]
+            if code.endswith("followed_by"):
+                assert (clause["count"], len(set(clause["accounts"]))) == (len(friends), min(len(friends), 2))
+                assert set(clause["accounts"]) <= set(friends)
+                assert clause["names"] == [f"h{friend}" for friend in clause["accounts"]]
+            assert follows_you or not code.endswith("follows_you")
+            if (kind := code.removeprefix("shared_")) in (*sources, "bio"):
+                for holder in (other, user) if code != kind else (other,):
+                    assert set(row["shared"]) <= terms(holder, kind)
 
 
 def test_a_friend_who_has_just_gone_private_is_no_longer_named(graph):
@@ -185,7 +192,7 @@ def test_a_user_without_history_gets_interests_or_likes_or_else_popular_accounts
     first = embedded.recommend("new")[0]
     assert (first.id, first.reason) == ("star", "popular in this network")
     first = embedded.recommend("new", interests="Cycling")[0]
-    assert (first.id, first.reason) == ("bike", "tagged #cycling")
+    assert (first.id, first.reason) == ("bike", "has the tag cycling")
     alike = ids(embedded.recommend(None, like="sax"))
     assert (alike[0], "sax" in alike) == ("horn", False)
 

@@ -117,7 +117,7 @@ def test_similar_counts_no_account_that_the_viewer_may_not_see(embedded):
         follows=follows("pal>seed,twin out>seed,twin"),
     )
     embedded.set_rules(WORKSPACES)
-    assert embedded.similar("seed", user="me")[0].reason == "shares 1 follower with seed"
+    assert embedded.similar("seed", user="me")[0].reason == "1 follower in common"
 
 
 @pytest.mark.parametrize("strategy", ["auto", "blend"])

@@ -23,7 +23,7 @@ def test_a_function_adjusts_auto_by_attributes_and_keeps_its_reasons(graph):
     adjusted = graph.recommend("me", 2, strategy=team_first)
     assert [(each.id, each.reason) for each in adjusted] == [
         ("b", "followed by f"),
-        ("a", "followed by f and g"),
+        ("a", "followed by g and f"),
     ]
     assert graph.batch(["me"], 2, strategy=team_first)["suggestion"].to_pylist() == ["b", "a"]
 

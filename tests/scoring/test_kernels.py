@@ -92,6 +92,22 @@ def test_tracing_names_the_largest_terms_of_a_sum(rng):
         assert (counts[row, place], strongest[row, place].tolist()) == (len(terms), [*terms, -1, -1, -1][:3])
 
 
+def test_varied_picks_are_the_least_picked_so_far_and_of_one_group(rng):
+    candidates = np.array([[rng.permutation(9)[:5] - 2 for _ in range(12)] for _ in range(6)]).clip(-1)
+    groups = rng.integers(0, 2, candidates.shape)
+    picked, of_group = products.varied(candidates, groups, 2)
+    for at in range(6):
+        earlier = []
+        for place in range(12):
+            pairs = [
+                pair for pair in zip(candidates[at, place], groups[at, place], strict=True) if pair[0] >= 0
+            ]
+            pairs.sort(key=lambda pair: earlier.count(pair[0]))
+            expected = [each for each, group in pairs if group == pairs[0][1]][:2]
+            assert (picked[at, place].tolist(), of_group[at, place]) == ([*expected, -1][:2], pairs[0][1])
+            earlier += expected
+
+
 def test_ridge_solves_the_normal_equations(rng):
     peers, vectors = dense(rng, 6, 15, 0.4), dense(rng, 15, 30)
     weights = kernels.ridge(
