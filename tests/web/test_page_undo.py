@@ -45,6 +45,23 @@ def test_follow_dismiss_and_undo_both(page, status, town):
     assert facts(town) == before
 
 
+@pytest.mark.parametrize("width", [320, 1280])
+def test_clicks_at_the_spot_of_undo_take_back_each_step_and_then_do_nothing(page, status, town, width):
+    page.set_viewport_size({"width": width, "height": 640})
+    for name in ("eve", "dee", "cy"):  # the last has the longest name, so the text then shrinks
+        dismiss(page, name)
+    box = status.get_by_role("button", name="Undo").bounding_box()
+    spot = [box["x"] + box["width"] / 2, box["y"] + box["height"] / 2]
+    for name in ("cy", "dee", "eve"):
+        assert status.get_by_role("button", name="Undo").bounding_box() == box
+        page.mouse.click(*spot)
+        expect(card(page, name)).to_be_visible()
+    # Without the bar, one more click would land on a card's button.
+    assert page.evaluate("spot => document.elementFromPoint(...spot).matches('#toast :not(button)')", spot)
+    expect(status).to_contain_text("Nothing more to undo")
+    assert dismissed(town) == []
+
+
 def test_undo_brings_back_the_facet_that_the_step_emptied(page, status):
     press(page, "F5:")
     expect(page.get_by_role("button", name="From F5 only")).to_be_visible()

@@ -83,7 +83,7 @@ async function undoStep(step) {
 function undo() {
   if (!undoableStep()) return;
   const step = steps.pop();
-  showMessage();
+  showMessage(!steps.length && "Nothing more to undo."); // the bar stays, or one more click would land on a card's button
   undoStep(step);
 }
 
