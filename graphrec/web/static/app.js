@@ -51,6 +51,7 @@ async function show(navigation) {
   document.title = view.title ? `${view.title} · graphrec` : "graphrec";
   fill(main, view.element).removeAttribute("aria-busy");
   main.inert = false;
+  main.querySelectorAll("form").forEach((form) => form.reset()); // a kept page still holds the query that led away from it
   view.enter?.();
   if (navigation) (main.contains(kept?.focused ?? null) ? kept.focused : main.querySelector("h1")).focus({ preventScroll: true });
   scrollTo(0, kept?.top ?? 0);

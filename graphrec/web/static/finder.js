@@ -48,7 +48,8 @@ export function startFinder(form) {
     location.hash = address(target);
   }
 
-  input.addEventListener("input", async () => {
+  /** Lists the matches of what is typed. */
+  async function lookUp() {
     const isNewest = begin();
     activate(-1);
     await new Promise((resume) => setTimeout(resume, PAUSE_MS));
@@ -60,12 +61,16 @@ export function startFinder(form) {
     } catch (error) {
       if (isNewest()) show({}, error.message);
     }
-  });
+  }
 
-  input.addEventListener("keydown", (event) => {
+  input.addEventListener("input", lookUp);
+  input.addEventListener("click", () => list.hidden && lookUp());
+  input.addEventListener("keydown", async (event) => {
     if (event.key === "Escape") close();
-    if (!targets.length || !["ArrowDown", "ArrowUp"].includes(event.key)) return;
+    if (event.isComposing || !["ArrowDown", "ArrowUp"].includes(event.key)) return;
     event.preventDefault();
+    if (!targets.length) await lookUp();
+    if (!targets.length) return;
     activate((event.key === "ArrowDown" ? active + 1 : Math.max(active, 0) + targets.length - 1) % targets.length);
   });
 
