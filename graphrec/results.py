@@ -171,7 +171,7 @@ class LabelSeries:
 
 @dataclass(frozen=True)
 class Comparison:
-    """The rates of `label` minus those of `against`, the most shown label."""
+    """The rates of `label` minus those of `against`."""
 
     label: str
     against: str

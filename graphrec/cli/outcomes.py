@@ -19,13 +19,16 @@ _PLOT_WIDTH, _PLOT_HEIGHT = 60, 3
 def outcomes(
     days: Annotated[int, option("N", "How many days to look back.")] = IMPRESSION_DAYS,
     label: Annotated[str | None, option("TEXT", "Count only the impressions with this label.")] = None,
+    against: Annotated[
+        str | None, option("LABEL", "Compare the other labels with this one, not with the most shown.")
+    ] = None,
     plot: Annotated[Path | None, option("FILE", "Also save a chart as .svg, .png or .pdf.")] = None,
     as_json: JsonFlag = False,
     db: DbOption = None,
 ) -> None:
     """Show impressions, and the clicks and follows that came of them."""
     with opened(db) as graph:
-        found = graph.outcomes(days, label)
+        found = graph.outcomes(days, label, against)
     if plot:
         _save_plot(found, plot)
     if as_json:

@@ -61,9 +61,14 @@ class Recording(Connection):
         self.store.stored()
         return self._recorder.submit([feedback.event_for("undo", receipt.user, receipt.other)], receipt.undo)
 
-    def outcomes(self, days: int = IMPRESSION_DAYS, label: str | None = None) -> Outcomes:
-        """The impressions of the last days, with the clicks and follows that came of them."""
-        return outcomes(self.store, days, label)
+    def outcomes(
+        self, days: int = IMPRESSION_DAYS, label: str | None = None, against: str | None = None
+    ) -> Outcomes:
+        """The impressions of the last days, with the clicks and follows that came of them.
+
+        Each label is compared with the label `against`, by default the most shown.
+        """
+        return outcomes(self.store, days, label, against)
 
     def expire(self) -> int:
         """Deletes the impressions that are over 90 days old, and says how many."""

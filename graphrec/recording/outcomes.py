@@ -21,18 +21,20 @@ _COUNTS = {"impressions": COUNT, "clicks": COUNT, "follows": COUNT}
 _FOLLOWED = {"user": TEXT, "target": TEXT, "at": TIME, "position": COUNT, "label": TEXT, "since": TIME}
 
 
-def outcomes(store: Store, days: int, label: str | None) -> Outcomes:
+def outcomes(store: Store, days: int, label: str | None, against: str | None) -> Outcomes:
     if not isinstance(days, int) or not 1 <= days <= IMPRESSION_DAYS:
         raise OptionError(
             f"--days must be from 1 to {IMPRESSION_DAYS}, which is how long impressions are kept."
         )
+    if label is not None and against is not None:
+        raise OptionError("--label leaves nothing to compare with --against. Leave out one of them.")
     store.stored()
     # The longest report has all that is kept: today, and that many whole days.
     since, until = midnight(days if days == IMPRESSION_DAYS else days - 1), midnight(0)
     cells = _cells(store, since)
     if label is not None:
         cells = cells.filter(pc.equal(cells["label"], str(label)))
-    return summarise(cells, since.date(), until.date())
+    return summarise(cells, since.date(), until.date(), against)
 
 
 def _cells(store: Store, since: datetime) -> pa.Table:
@@ -51,7 +53,7 @@ def _cells(store: Store, since: datetime) -> pa.Table:
     return pa.concat_tables([shown, pa.Table.from_pylist(credited, shown.schema)])
 
 
-def summarise(cells: pa.Table, since: date, until: date) -> Outcomes:
+def summarise(cells: pa.Table, since: date, until: date, against: str | None) -> Outcomes:
     span = pc.min_max(cells["day"]).as_py()
     if (span["max"] or "") > str(until):  # a site's clock may lead
         until += CLOCK_LEAD
@@ -67,7 +69,6 @@ def summarise(cells: pa.Table, since: date, until: date) -> Outcomes:
 
     by_label = sorted(_tallies(cells, "label"), key=lambda tally: -tally.impressions)
     labels = [None if tally.key is None else str(tally.key) for tally in by_label[:PLOTTED_LABELS]]
-    named = [tally for tally in by_label if tally.key is not None]
     return Outcomes(
         since=str(since),
         until=str(until),
@@ -76,7 +77,7 @@ def summarise(cells: pa.Table, since: date, until: date) -> Outcomes:
         by_position=_tallies(cells, "position"),
         by_label=by_label,
         by_label_and_day=[LabelSeries(name, daily(of_label(name))) for name in labels],
-        comparisons=[_comparison(tally, named[0]) for tally in named[1:]],
+        comparisons=_comparisons(by_label, against, since),
     )
 
 
@@ -99,6 +100,17 @@ def _tally(key: str | int | None, users: pa.Table) -> OutcomeCounts:
     follows = follows.clip(max=shown)  # the two reads may lie on either side of a `forget`
     rates = confidence_intervals.rate(clicks, shown), confidence_intervals.rate(follows, shown)
     return OutcomeCounts(key, len(users), int(shown.sum()), int(clicks.sum()), int(follows.sum()), *rates)
+
+
+def _comparisons(by_label: list[OutcomeCounts], against: str | None, since: date) -> list[Comparison]:
+    """Each label against the chosen one, or else against the first."""
+    named = {tally.key: tally for tally in by_label if tally.key is not None}
+    baseline = next(iter(named), "") if against is None else str(against)
+    if against is not None and baseline not in named:
+        known = ", ".join(f"`{label}`" for label in named)
+        advice = f". Choose from: {known}." if named else ", nor any other label."
+        raise OptionError(f"No impression since {since} has the label `{against}`{advice}")
+    return [_comparison(tally, named[baseline]) for label, tally in named.items() if label != baseline]
 
 
 def _comparison(ours: OutcomeCounts, theirs: OutcomeCounts) -> Comparison:

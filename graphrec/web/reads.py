@@ -62,7 +62,7 @@ def read_routes(state: ServerState) -> APIRouter:
     @api.get("/outcomes")
     async def outcomes(query: Annotated[schemas.OutcomesQuery, Query()]) -> Outcomes:
         """Impressions, and the clicks and follows that came of them, with 95% intervals."""
-        return await state.reports.run(lambda: state.reader.outcomes(query.days, query.label))
+        return await state.reports.run(lambda: state.reader.outcomes(**query.model_dump()))
 
     @api.get("/network")
     async def network(token: BearerToken) -> schemas.NetworkSummary:

@@ -114,6 +114,9 @@ class FeedbackRequest(StrictModel):
 class OutcomesQuery(StrictModel):
     days: int = Field(options.IMPRESSION_DAYS, description="How many days, up to today.")
     label: str | None = Field(None, max_length=MAX_TEXT, description="Only the impressions with this label.")
+    against: str | None = Field(
+        None, max_length=MAX_TEXT, description="The label to compare with, by default the most shown."
+    )
 
 
 class UndoRequest(StrictModel):

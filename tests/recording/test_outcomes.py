@@ -108,3 +108,37 @@ def test_the_manuals_example(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
     assert "impressions=1, clicks=1, follows=1" in capsys.readouterr().out
+
+
+def three_boxes(graph):
+    """Clicked: 1 of 10 in the most shown box, and 1 of 4 and 3 of 4 in the two variants."""
+    graph.record(
+        event(f"u{n} shown {label}", ago(days), label=label, clicked=n < clicks)
+        for label, users, clicks, days in (("side", 10, 1, 0), ("a", 4, 1, 3), ("b", 4, 3, 0))
+        for n in range(users)
+    )
+
+
+def test_the_operator_chooses_the_label_to_compare_with(embedded):
+    def gaps(**asked):
+        found = embedded.outcomes(**asked).comparisons
+        return [(each.label, each.against, each.click_rate.value) for each in found]
+
+    three_boxes(embedded)
+    assert gaps() == [("a", "side", 0.15), ("b", "side", 0.65)]
+    assert gaps(against="a") == [("side", "a", -0.15), ("b", "a", 0.5)]
+    with pytest.raises(OptionError, match=r"`c`.*Choose from: `side`, `a`, `b`"):
+        gaps(against="c")
+    with pytest.raises(OptionError, match=f"since {day(1)} has the label `a`.*Choose from: `side`, `b`"):
+        gaps(against="a", days=2)
+    with pytest.raises(OptionError, match="--label leaves nothing to compare"):
+        gaps(against="a", label="b")
+
+
+def test_the_command_compares_with_the_chosen_label(cli, embedded, embedded_db):
+    embedded.record(events("a follow b"))
+    assert "nor any other label" in cli("outcomes", "--db", embedded_db, "--against", "a", status=1).err
+    three_boxes(embedded)
+    printed = cli("outcomes", "--db", embedded_db, "--against", "a").out
+    assert re.search(r"against a .*\n.*\n *side +-15\.0 .*\n *b +\+50\.0 ", printed)
+    assert "`side`, `a`, `b`" in cli("outcomes", "--db", embedded_db, "--against", "c", status=1).err

@@ -3,6 +3,7 @@
 import re
 from datetime import timedelta
 
+import pytest
 from playwright.sync_api import expect
 from web.pages import failing, press, visiting
 from web.serving import get, served
@@ -81,3 +82,74 @@ def test_the_legend_switches_lines_and_counts_the_labels_that_it_lacks(browser, 
             press(page, name)
             expect(plot).to_have_attribute("aria-label", f"Follow rate by day, for {drawn}")
         expect(plot.locator(".line-4")).to_have_count(1)
+
+
+@pytest.fixture
+def three_boxes(embedded):
+    """Clicked: 2 of 20 in the most shown box, and 1 of 4 and 3 of 4 in the two variants."""
+    embedded.record(
+        {"type": "shown", "user": f"u{n}", "other": f"in-{days}", "label": label, "position": 1}
+        | {"clicked": n < clicks, "at": str(utc_now() - timedelta(days))}
+        for label, users, clicks, days in (("side", 20, 2, 1), (VARIANT, 4, 1, 10), ("b", 4, 3, 2))
+        for n in range(users)
+    )
+    with served(embedded) as api:
+        yield api
+
+
+def test_the_api_compares_with_the_chosen_label(three_boxes):
+    found = get(three_boxes, "outcomes", against="b")["comparisons"]
+    assert [(each["label"], each["click_rate"]["value"]) for each in found] == [
+        ("side", -0.65),
+        (VARIANT, -0.5),
+    ]
+    refused = three_boxes.get("/api/outcomes?against=c")
+    assert refused.status_code == 422 and f"`side`, `{VARIANT}`, `b`" in refused.json()["error"]
+
+
+@pytest.mark.slow
+def test_the_chosen_label_outlasts_a_reload_a_filter_and_a_period_without_it(browser, three_boxes):
+    with visiting(browser, three_boxes) as page:
+        picker, titles = page.get_by_label("Compare with"), page.locator(".comparisons h3")
+        chosen = [f"side against {VARIANT}", f"b against {VARIANT}"]
+        page.goto("/#page=outcomes")
+        expect(titles).to_have_text([f"{VARIANT} against side", "b against side"])
+        press(page.locator("figcaption"), "side")
+        picker.focus()
+        page.keyboard.press("ArrowDown")
+        expect(titles).to_have_text(chosen)
+        expect(page.locator(".comparisons li").last).to_contain_text("+50.0 points")
+        expect(picker).to_be_focused()
+        expect(page.get_by_role("button", name="side")).to_have_attribute("aria-pressed", "false")
+        page.reload()
+        expect(titles).to_have_text(chosen)
+        expect(picker).to_have_value(VARIANT)
+
+        page.get_by_role("link", name="side").click()
+        expect(page.locator(".figures b")).to_have_text(["20", "2", "0"])
+        expect(picker).to_be_hidden()
+        page.get_by_role("link", name="side only").click()
+        expect(titles).to_have_text(chosen)
+
+        for step in (lambda: press(page, "7 days"), page.reload):
+            step()
+            expect(titles).to_have_text(["b against side"])
+            expect(page.locator(".against")).to_contain_text(f"“{VARIANT}” was not shown in this period")
+        press(page, "30 days")
+        expect(titles).to_have_text(chosen)
+
+
+@pytest.mark.slow
+def test_on_a_phone_the_tables_keep_their_counts(browser, three_boxes):
+    with visiting(browser, three_boxes) as page:
+        page.goto("/#page=outcomes")
+        for width in (320, 375):
+            page.set_viewport_size({"width": width, "height": 640})
+            for name, counts in (("side", ["20", "2", "0"]), ("1", ["28", "6", "0"])):
+                row = page.get_by_role("row").filter(has=page.get_by_role("rowheader", name=name, exact=True))
+                expect(row.locator("td:visible:not(.rate)")).to_have_text(counts)
+                expect(row.locator(".rate b:visible")).to_have_count(2)
+            assert page.locator("th, td, .report header").evaluate_all(
+                """cells => cells.every((cell) => cell.getBoundingClientRect().right <= innerWidth
+                    && cell.scrollWidth <= cell.clientWidth)"""
+            )

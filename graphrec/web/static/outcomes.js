@@ -35,22 +35,22 @@ function table(title, tallies, name) {
   const most = Math.max(...shown.map((tally) => tally.impressions));
   const solid = shown.filter((tally) => tally.impressions >= SMALL_SAMPLE * most);
   const tops = Object.fromEntries(RATES.map((rate) => [rate, Math.max(...solid.map((tally) => tally[rate].high))]));
-  const rateCell = (rate, top) =>
-    html("td", { class: "rate" }, html("b", {}, percent(rate.value)), html("small", {}, range(rate, percent)), intervalBar(rate, top));
+  const rateCell = (rate, top, kind) =>
+    html("td", { class: `rate ${kind}` }, html("b", {}, percent(rate.value)), html("small", {}, range(rate, percent)), intervalBar(rate, top));
   const row = (tally) =>
     html(
       "tr",
       {},
       html("th", { scope: "row" }, name(tally.key)),
       Object.keys(COUNTS).map((count) => html("td", { class: count }, tally[count].toLocaleString("en"))),
-      RATES.map((rate) => rateCell(tally[rate], tops[rate])),
+      RATES.map((rate) => rateCell(tally[rate], tops[rate], rate)),
     );
   const head = html(
     "tr",
     {},
     html("th", {}, title),
     Object.entries(COUNTS).map(([count, text]) => html("th", { class: count }, text)),
-    RATES.map((rate) => html("th", { class: "rate" }, MEASURES[rate])),
+    RATES.map((rate) => html("th", { class: `rate ${rate}` }, MEASURES[rate])),
   );
   return html("div", { class: "wide" }, html("table", {}, html("thead", {}, head), html("tbody", {}, shown.map(row))));
 }
@@ -79,11 +79,33 @@ function comparison(each) {
   return html("li", {}, html("h3", {}, names), RATES.filter((rate) => each[rate].value !== null).map(verdict));
 }
 
+/** A period may lack the label to compare with. The most shown one then stands in, and the choice is kept for other periods. */
+async function load({ days, label, against }) {
+  if (label || !against) return get("outcomes", { days, label });
+  return get("outcomes", { days, against }).catch((error) => {
+    if (error.status !== 422) throw error;
+    return get("outcomes", { days });
+  });
+}
+
+function againstPicker({ by_label, comparisons }, chosen, choose) {
+  if (!comparisons.length) return null;
+  const [{ against }] = comparisons;
+  const options = by_label.map(({ key }) => key && new Option(key, key, false, key === against));
+  return html(
+    "div",
+    { class: "against" },
+    html("label", { for: "against" }, "Compare with"),
+    html("select", { id: "against", onchange: (event) => choose(event.target.value) }, options),
+    chosen && chosen !== against && html("span", {}, html("bdi", {}, `“${chosen}”`), " was not shown in this period."),
+  );
+}
+
 export async function outcomesView(state) {
-  let choice = { days: Object.hasOwn(PERIODS, state.days) ? state.days : "30", label: state.label };
+  let choice = { days: Object.hasOwn(PERIODS, state.days) ? state.days : "30", label: state.label, against: state.against };
   let measure = "follow_rate";
   let lines = [];
-  let found = await get("outcomes", choice);
+  let found = await load(choice);
   const begin = requestTracker();
   const [scope, body, plot] = [html("div", { class: "scope" }), html("div", { class: "report" }), html("div")];
   const periods = choices("Period", PERIODS, (days) => update({ ...choice, days }));
@@ -99,29 +121,35 @@ export async function outcomesView(state) {
 
   function draw() {
     const only = (key) => (key ? html("a", { href: address({ page: "outcomes", ...choice, label: key }), dir: "auto" }, key) : labelOf(key));
-    const everyLabel = address({ page: "outcomes", days: choice.days });
+    const everyLabel = address({ page: "outcomes", ...choice, label: null });
     periods.mark(choice.days);
     fill(scope, choice.label && html("a", { class: "filter", href: everyLabel, title: "Back to every label" }, `${choice.label} only  ×`), periods.element);
     if (!found.total.impressions) {
       return fill(body, notice("Nothing was shown in this period. A site reports what it shows as “shown” events, to POST /api/events."));
     }
-    lines = found.by_label_and_day.map(({ label, days }, at) => ({ name: labelOf(label), days, colour: `line-${at}`, isOn: at < FIRST_LINES }));
+    // The lines that were on stay on, if any of them is left.
+    const kept = found.by_label_and_day.filter(({ label }) => lines.some((line) => line.isOn && line.label === label));
+    const on = kept.length ? kept : found.by_label_and_day.slice(0, FIRST_LINES);
+    lines = found.by_label_and_day.map((each, at) => ({ ...each, name: labelOf(each.label), colour: `line-${at}`, isOn: on.includes(each) }));
+    const picker = againstPicker(found, choice.against, (against) => update({ ...choice, against }));
+    const hadFocus = document.activeElement.id === "against";
     const figure = html("figure", { class: "plot" }, plot, legend(lines, found.by_label.length - lines.length, drawPlot));
     fill(
       body,
       totals(found.total),
       html("section", { class: "panel" }, html("header", {}, html("h2", {}, "By day"), measures.element), figure),
-      panel("By label", table("Label", found.by_label, only), html("ul", { class: "comparisons" }, found.comparisons.map(comparison))),
+      panel("By label", table("Label", found.by_label, only), picker, html("ul", { class: "comparisons" }, found.comparisons.map(comparison))),
       panel("By position", table("Position", found.by_position, (key) => `${key ?? "Unknown"}`)),
       html("p", { class: "method" }, `${found.since} to ${found.until}, in UTC. Rates are shares of impressions. Bands, bars and ranges are 95% intervals.`),
     );
+    if (hadFocus) picker?.querySelector("select").focus({ preventScroll: true });
     drawPlot();
   }
 
   async function update(next) {
     const isNewest = begin();
     try {
-      const fresh = await get("outcomes", next);
+      const fresh = await load(next);
       if (!isNewest() || !body.isConnected) return;
       [found, choice] = [fresh, next];
       history.replaceState(history.state, "", address({ page: "outcomes", ...choice }));
