@@ -20,7 +20,6 @@ import uuid
 import zlib
 from html import escape
 from http.client import HTTPException
-from http.cookies import SimpleCookie
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.error import HTTPError
 from urllib.parse import parse_qsl, urlencode, urlsplit
@@ -29,10 +28,12 @@ from urllib.request import ProxyHandler, Request, build_opener
 BOX_SIZE = 3
 ACTIONS = ("follow", "dismiss", "block")
 STYLE = """body { font: 16px/1.5 system-ui; max-width: 40em; margin: 2em auto; padding: 0 1em }
-li { margin: 1em 0 } td, th { padding: .2em .5em .2em 0; text-align: left } small, label { display: block }"""
+li { margin: 1em 0 } h1, p, li { overflow-wrap: anywhere } small, label { display: block }
+td, th { padding: .2em .5em .2em 0; text-align: left; font-size: min(1em, 3.5vw) }"""
 HEAD = f"""<!doctype html><html lang="en"><meta name="viewport" content="width=device-width">
 <title>Community</title><style>{STYLE}</style>
 <nav><a href="/">Home</a> · <a href="/report">Report</a></nav>"""
+NO_MEMBER = "<p>There is no such member."
 SIGN_UP = """<h1>Join</h1><form method="post" action="/join">
 <p><label>Name <input name="name" required></label>
 <p><label>About you <input name="bio"></label>
@@ -70,19 +71,33 @@ def variant(user):
     return "reasons" if zlib.crc32(user.encode()) % 2 else "names"
 
 
-def box(graphrec, user, people, label, first=1):
+def address(page):
+    """Of a profile, or of a page of suggestions. It is built here, so no form can lead to another site."""
+    if "account" in page:
+        return f"/profile?{urlencode({'account': page['account']})}"
+    return f"/?{urlencode({'offset': page.get('offset', 0)})}"
+
+
+def buttons(actions, other, page):
+    """They also send the page that they are on, to return to it."""
+    fields = {"other": other, **page}.items()
+    parts = [f'<input type="hidden" name="{name}" value="{escape(str(value))}">' for name, value in fields]
+    parts += [f'<button formaction="/{action}">{action.capitalize()}</button>' for action in actions]
+    return f'<form method="post">{" ".join(parts)}</form>'
+
+
+def box(graphrec, user, people, label, page):
     """Reading suggestions writes nothing, so the site says what it showed."""
+    first = page.get("offset", 0) + 1
     seen = [
         {"other": person["id"], "position": position, "label": label}
         for position, person in enumerate(people, first)
     ]
     graphrec.record(*({"type": "shown", "user": user, **each} for each in seen))
-    buttons = " ".join(f'<button formaction="/{action}">{action.capitalize()}</button>' for action in ACTIONS)
     items = "".join(
         f"""<li><a href="/visit?{escape(urlencode(each))}">{escape(name_of(person))}</a>
         <small>{"" if label == "names" else escape(person["reason"])}</small>
-        <form method="post"><input type="hidden" name="other" value="{escape(person["id"])}">
-        {buttons}</form>"""
+        {buttons(ACTIONS, person["id"], page)}"""
         for person, each in zip(people, seen, strict=True)
     )
     return f'<ol start="{first}">{items}</ol>' if people else "<p>Nobody is left."
@@ -99,23 +114,30 @@ def sign_up(graphrec, user, form):
 
 
 def may_see(graphrec, user, account):
-    """`profile` answers as the account itself, so the site asks the finder, which obeys the rules."""
-    return any(person["id"] == account for person in graphrec.ask("people", q=account, user=user))
+    """`profile` answers for any account. The finder lists none that is private, suspended or barred."""
+    return any(person["id"] == account for person in graphrec.ask("people", q=account, user=user, k=100))
+
+
+def may_follow(graphrec, user, account):
+    """Whether it could be suggested, which it is not once followed, blocked or dismissed."""
+    found = graphrec.ask("suggestions", user=user, only=account, bots=True, dormant=True)
+    return any(person["id"] == account for person in found)
 
 
 def home(graphrec, user, offset):
     people = graphrec.ask("suggestions", user=user, k=BOX_SIZE, offset=offset)
     more = f'<a href="/?offset={offset + BOX_SIZE}">More</a>' if people else ""
-    return f"<h1>Who to follow</h1>{box(graphrec, user, people, variant(user), offset + 1)}{more}"
+    return f"<h1>Who to follow</h1>{box(graphrec, user, people, variant(user), {'offset': offset})}{more}"
 
 
 def profile(graphrec, user, account):
     person = graphrec.ask("profile", user=account, terms=0)
     similar = graphrec.ask("similar", account=account, user=user, k=BOX_SIZE)
     about = f"<h1>{escape(name_of(person))}</h1><p>{escape(person['bio'] or '')}"
-    follow = f'<button value="{escape(person["id"])}" name="other" formaction="/follow">Follow</button>'
-    about += f'<form method="post">{follow}</form>'
-    return f"{about}<h2>Similar accounts</h2>{box(graphrec, user, similar, 'similar')}"
+    page = {"account": account}
+    if may_follow(graphrec, user, account):
+        about += buttons(["follow"], account, page)
+    return f"{about}<h2>Similar accounts</h2>{box(graphrec, user, similar, 'similar', page)}"
 
 
 def report(graphrec):
@@ -142,15 +164,16 @@ class Pages(BaseHTTPRequestHandler):
             return self.show("<p>There is no such page.", 404)
         if user is None:
             return self.show(SIGN_UP)
+        if path == "/":
+            return self.show(home(graphrec, user, int(given.get("offset", 0))))
+        account = given["other" if path == "/visit" else "account"]
+        if not may_see(graphrec, user, account):
+            return self.show(NO_MEMBER, 404)
         if path == "/visit":
             place = {name: given.get(name) for name in ("other", "position", "label")}
             graphrec.record({"type": "click", "user": user, **place})
-            return self.go(f"/profile?{urlencode({'account': given['other']})}")
-        if path == "/profile":
-            if not may_see(graphrec, user, given["account"]):
-                return self.show("<p>There is no such member.", 404)
-            return self.show(profile(graphrec, user, given["account"]))
-        return self.show(home(graphrec, user, int(given.get("offset", 0))))
+            return self.go(address({"account": account}))
+        return self.show(profile(graphrec, user, account))
 
     def write(self, graphrec, user, path, given):
         if path == "/join":
@@ -159,16 +182,20 @@ class Pages(BaseHTTPRequestHandler):
             self.server.sessions[session] = user
             return self.go("/", f"session={session}; HttpOnly; SameSite=Strict")
         if user and path[1:] in ACTIONS:
+            if path == "/follow" and not may_see(graphrec, user, given["other"]):  # the page may be old
+                return self.show(NO_MEMBER, 404)
             graphrec.record({"type": path[1:], "user": user, "other": given["other"]})
-        return self.go("/")
+        return self.go(address(given))
 
     def answer(self, handler, form):
-        cookie = SimpleCookie(self.headers["Cookie"]).get("session")
-        user = self.server.sessions.get(cookie and cookie.value)
+        # Not `SimpleCookie`, which drops every cookie if one holds a space or JSON.
+        cookies = dict(parse_qsl(self.headers.get("Cookie", "").replace("; ", ";"), separator=";"))
+        user = self.server.sessions.get(cookies.get("session"))
         try:
             handler(self.server.graphrec, user, urlsplit(self.path).path, dict(parse_qsl(form)))
         except HTTPError as error:
-            self.show(f"<p>graphrec says: {escape(json.load(error)['error'])}", 502)
+            status = {404: 404, 422: 400}.get(error.code, 502)  # these two come of what the member sent
+            self.show(f"<p>graphrec says: {escape(json.load(error)['error'])}", status)
         except (OSError, HTTPException):
             self.show("<p>graphrec does not answer. Is <code>graphrec serve</code> running?", 502)
         except (KeyError, ValueError):
