@@ -34,9 +34,9 @@ def auto(request: Request) -> Ranking:
     stated += [similar.like(deep.indexed)] if options.like else []
     if stated:
         ranking = deep.fuse([ranking, *stated], [HISTORY_WEIGHT] + [1] * len(stated))
-    if options.interests:
-        ranking = content.all_interests_first(deep.indexed, ranking)
     ranking = _apply_preferences(request, ranking)
+    if options.interests:
+        ranking = content.most_interests_first(deep.indexed, ranking)
     fallbacks = [lambda more: baselines.fof(more.indexed), _popular]
     for fallback in fallbacks + [baselines.anyone] * options.fills_every_box:
         ranking = request.backfill(ranking, partial(_with_preferences, fallback))

@@ -59,7 +59,7 @@ def _fitting_picks(request: Request) -> Matrix:
     picks, indexed = people.featured, people.indexed
     if options.interests:
         found = query.find(indexed.index, options.interests, options.source, indexed.deleted_passages)
-        fits = np.isin(picks, found.whole.accounts)[None]
+        fits = np.isin(picks, found.accounts)[None]
     else:
         theirs = sparse.rows(indexed.index.snapshot.terms["tags"], index.only_indexed(picks))
         fits = ((indexed.own_terms("tags") @ theirs.T).toarray() > 0) | ~indexed.has_tags[:, None]

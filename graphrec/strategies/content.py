@@ -60,13 +60,15 @@ def search(request: Request) -> Ranking:
     return request.best_of(sparse.one_row(accounts, index.size, scores), Ground.TYPED_TERMS)
 
 
-def all_interests_first(request: Request, ranking: Ranking) -> Ranking:
-    """Where several `interests` are given, lifts the accounts that have them all above the others."""
+def most_interests_first(request: Request, ranking: Ranking) -> Ranking:
+    """Lifts the accounts that match more than one of the `interests` above those that match fewer."""
     options = request.options
     found = find(request.index, options.interests, options.source, request.people.deleted_passages)
-    if len(found.parts) < 2:
-        return ranking
-    lift = ranking.scores.max(axis=1, keepdims=True) * np.isin(ranking.accounts, found.whole.holders)
+    several = found.matched > 1
+    tiers = 1 + np.unique(found.matched[several], return_inverse=True)[1]
+    by_account = np.zeros(request.index.size, ranking.scores.dtype)
+    by_account[found.accounts[several]] = tiers
+    lift = ranking.scores.max(axis=1, keepdims=True) * by_account[ranking.accounts]
     return replace(ranking, scores=ranking.scores + lift).sorted()
 
 

@@ -181,9 +181,44 @@ def house(loaded):
     )
 
 
-def test_words_of_one_topic_are_one_interest_unless_commas_part_them(house):
-    assert ids(house.search("farmers crops barley"))[0] == "expert"
-    assert ids(house.search("farmers, crops, barley"))[-1] == "expert"
+@pytest.mark.parametrize("typed", ["farmers crops barley", "farmers crops", "barley farmers"])
+def test_words_that_often_meet_rank_the_same_with_and_without_commas(house, typed):
+    assert ids(house.search(typed)) == ids(house.search(typed.replace(" ", ", ")))
+
+
+@pytest.fixture(scope="module")
+def ministry(loaded):
+    """With 150 posts each, one mention is a passing one."""
+    timelines = {
+        "three": ["nursing", "pensions", "housing"],
+        "two": ["nursing", "pensions"],
+        "nurse": ["nursing"] * 40,
+        "pensioner": ["pensions"] * 40,
+        "builder": ["housing"] * 40,
+        "photographer": ["street photography"],
+        "walker": ["street", "photography"],
+        "planner": ["street"] * 40,
+    }
+    padded = {name: [*texts, *["Nothing new"] * (150 - len(texts))] for name, texts in timelines.items()}
+    tweets = [row for name, texts in padded.items() for row in posted(name, *texts, days_apart=1)]
+    users = [{"id": "three", "followers": 5000}]
+    return loaded(users=users, tweets=tweets, follows=follows("me>pal pal>nurse,builder"))
+
+
+@pytest.mark.parametrize("typed", ["nursing pensions housing", "nursing, pensions, housing"])
+def test_an_account_that_matches_more_interests_is_never_below_one_that_matches_fewer(ministry, typed):
+    suggested = [ministry.recommend("me", 5, interests=typed, niche=niche) for niche in (False, True)]
+    for found in (ministry.search(typed), *suggested):
+        assert ids(found)[:2] == ["three", "two"]
+        assert set(ids(found)[2:]) == {"nurse", "pensioner", "builder"}
+
+
+def test_a_phrase_comes_before_its_words_apart_and_those_before_one_of_them(ministry):
+    assert ids(ministry.search("street photography")) == ["photographer", "walker", "planner"]
+
+
+def test_one_word_of_a_phrase_comes_after_a_whole_interest(ministry):
+    assert ids(ministry.search("street photography, housing"))[4:] == ["planner"]
 
 
 def test_a_phrase_is_its_words_side_by_side(house):
