@@ -16,7 +16,7 @@ from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array
 from graphrec.search.passages import KIND_OF_SOURCE, Passages, passages
 from graphrec.search.stem_keys import keys_of
-from graphrec.text import languages, spelling
+from graphrec.text import languages, particles, spelling
 
 SATURATION = 3.0  # BM25's k1
 PHRASE_SHARE = 0.1
@@ -142,15 +142,15 @@ def _look_up(text: Passages, phrase: tuple[str, ...], start: int, source: str | 
     shares = text.languages.to_pydict()
     main = [code for code, share in zip(*shares.values(), strict=True) if share >= _MAIN_LANGUAGE]
     stops = [languages.is_stop_word(word, main) for word in phrase]
-    runs = {
-        (at, at + size) for size in (1, 2, 3, len(phrase)) for at in range(len(phrase) - size + 1) if size
-    }
-    joined = ["".join(phrase[first:end]) for first, end in runs]
+    sizes = (1, 2, 3, len(phrase))
+    runs = {("".join(phrase[at : at + n]), at, at + n) for n in sizes for at in range(len(phrase) - n + 1)}
+    runs |= {(particles.without_particles(word), at, at + 1) for at, word in enumerate(phrase)}
+    joined = [word for word, _, _ in runs]
     keys = np.concatenate(
         [np.zeros((len(runs), 0), int), *(keys_of(joined, c) for c in shares["code"])], axis=1
     )
     keys_by_word: list[list[Array]] = [[] for _ in phrase]
-    for (first, end), its_keys in zip(runs, keys, strict=True):
+    for (_, first, end), its_keys in zip(runs, keys, strict=True):
         for at in range(first, end):
             keys_by_word[at].append(its_keys)
     kept: dict[str, QueryWord] = {}

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from hashlib import blake2b
+from itertools import chain
 
 import numpy as np
 import regex
@@ -19,18 +20,45 @@ _SHORTEST_COMPOUND, _LONGEST_COMPOUND = 8, 40
 _SHORTEST_PART = 4
 _LEAST_USES = 5  # a part of only three letters must be used this often as a word of its own
 _CHUNK = 20_000
+_UMLAUT = regex.compile("[äöü]")
 _HAN = regex.compile(r"\p{Han}{1,2}")
 _HANGUL = regex.compile(r"\p{Hangul}{2,12}")
 
 
 def keys_of(words: Sequence[str], language: str) -> Array:
-    """Two keys a word, stemmed with and without accents: the stems can differ, and people type both."""
-    bare = [spelling.plain(word) for word in words]
-    stems = [*map(spelling.plain, languages.stems(words, language)), *languages.stems(bare, language)]
+    """A row of keys for each word. Two words match if they share one."""
+    columns = _KEY_TEXTS.get(language, _stems)(words, language)
     prefix = language if languages.has_stemmer(language) else ""
     # Hashes can be searched where they lie on disk, with no dictionary to build at start-up.
-    hashes = b"".join(blake2b(f"{prefix}:{stem}".encode(), digest_size=8).digest() for stem in stems)
-    return np.frombuffer(hashes, "<i8").reshape(2, len(words)).T
+    hashes = b"".join(blake2b(f"{prefix}:{key}".encode(), digest_size=8).digest() for key in chain(*columns))
+    return np.frombuffer(hashes, "<i8").reshape(len(columns), len(words)).T
+
+
+def _stems(words: Sequence[str], language: str) -> list[list[str]]:
+    """With and without accents: the stems can differ, and people type both."""
+    bare = [spelling.plain(word) for word in words]
+    return [[*map(spelling.plain, languages.stems(words, language))], languages.stems(bare, language)]
+
+
+def _german_stems(words: Sequence[str], language: str) -> list[list[str]]:
+    """Snowball drops umlauts, so `Köhler` and `Kohle` would both be `kohl`. Such stems are kept apart.
+
+    An umlaut is still ignored in the whole word (`Kohler`), and against the bare stem (`Häuser`, `Haus`).
+    """
+    rows = []
+    for word, stem, bare_stem in zip(words, *_stems(words, language), strict=True):
+        whole = spelling.plain(word)
+        # Snowball also takes `oe` for `ö`. It changes nothing else before the ending.
+        has_umlaut = bool(_UMLAUT.search(word)) or not whole.startswith(stem)
+        rows.append((f"={whole}", *((f"¨{stem}", f"={stem}") if has_umlaut else (stem, bare_stem))))
+    return [[row[at] for row in rows] for at in range(3)]
+
+
+def _arabic_stems(words: Sequence[str], language: str) -> list[list[str]]:
+    return [*_stems(words, language), languages.arabic_stems(words)]
+
+
+_KEY_TEXTS = {"de": _german_stems, "ar": _arabic_stems}
 
 
 def key_table(
@@ -51,8 +79,8 @@ def key_table(
                 numbers.append(form)
                 found.append(word)
                 strengths.append(strength)
-        keys = keys_of(found, language)
-        rows, sides = np.nonzero(np.stack([np.ones(len(keys), bool), keys[:, 0] != keys[:, 1]], axis=1))
+        keys = np.sort(keys_of(found, language), axis=1)
+        rows, sides = np.nonzero(np.diff(keys, axis=1, prepend=keys[:, :1] - 1))  # each key once
         tables.append(
             (keys[rows, sides], np.array(numbers, np.int32)[rows], np.array(strengths, np.float32)[rows])
         )

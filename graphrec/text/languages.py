@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from itertools import chain, repeat
 
+import regex
 import Stemmer
 import stopwordsiso
 
@@ -17,6 +18,7 @@ MIN_STOP_WORDS = 2
 
 _NO_LANGUAGE = re.compile("und|zxx|mul|art|q[a-t][a-z]")
 """ISO 639's special codes, and its private range, which Twitter uses for posts without words."""
+_ARABIC = regex.compile(r"\p{Arabic}")
 _SYNONYMS = {"nb": "no", "nn": "no", "in": "id", "iw": "he", "fil": "tl"}
 # The library's English list was made for web pages. Most of its two-letter words are country domains, and
 # some of its longer ones are topics.
@@ -87,6 +89,19 @@ def stems(words: Sequence[str], language: str) -> list[str]:
     """Snowball stems of folded words. In a language without a stemmer, the words themselves."""
     # A new stemmer each time, as one cannot be shared between threads.
     return list(Stemmer.Stemmer(language, 0).stemWords(words) if has_stemmer(language) else words)
+
+
+def arabic_stems(words: Sequence[str]) -> list[str]:
+    """By NLTK's ARLSTem, which knows prefixes and final letters that Snowball does not."""
+    return [_arabic_stemmer()(word) if _ARABIC.match(word) else word for word in words]
+
+
+@cache
+def _arabic_stemmer() -> Callable[[str], str]:
+    from nltk.stem.arlstem import ARLSTem  # takes a second, so only an Arabic word loads it
+
+    stem: Callable[[str], str] = ARLSTem().stem
+    return stem
 
 
 @cache

@@ -16,6 +16,9 @@ _ELISION = regex.compile(r"^(?:[cdjlmnst]|\w*qu|(?:a|da|de|ne|su)ll|un)['’](?=
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 # In other scripts a combining mark is a vowel or a voicing sign, and dropping it makes another word.
 _ACCENT = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Arabic}\p{Hebrew}])\p{Mn}+|(?<=е)\u0308")
+# Hindi is written with or without the nukta, and a nasal as an anusvara, a chandrabindu or a half letter.
+_NUKTA, _ANUSVARA = "\u093c", "\u0902"
+_NASAL = regex.compile(r"\u0901|[ङञणन]\u094d(?=[क-घच-झट-ढत-ध])|म\u094d(?=[प-भ])")
 _PLAIN = str.maketrans({"’": "'", "ʼ": "'", "‘": "'", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "œ": "oe"})
 _CAMEL_CASE_WORD = regex.compile(r"\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{Lo}\p{Lm}\p{M}]+|\d+")
 
@@ -31,10 +34,11 @@ def fold(text: str) -> str:
 
 
 def plain(text: str) -> str:
-    """Folds the text, strips its accents and straightens its apostrophes."""
+    """Folds the text, strips its accents, and writes apostrophes and Hindi's nasals in one way."""
     if text.isascii():
         return text.lower()
     bare = _ACCENT.sub("", unicodedata.normalize("NFD", fold(text)))
+    bare = _NASAL.sub(_ANUSVARA, bare.replace(_NUKTA, ""))
     return unicodedata.normalize("NFC", bare).translate(_PLAIN)
 
 

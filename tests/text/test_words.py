@@ -53,7 +53,7 @@ def test_a_profile_has_no_stop_word_of_the_languages_it_is_written_in(post, inte
 
 def test_plain_drops_accents_but_not_the_marks_that_make_another_word():
     assert text.plain("José O’Brien İzmir Łódź") == "jose o'brien izmir lodz"
-    assert [text.plain(word) for word in ("がき", "हिन्दी", "мой")] == ["がき", "हिन्दी", "мой"]
+    assert [text.plain(word) for word in ("がき", "अन्य", "мой")] == ["がき", "अन्य", "мой"]
 
 
 def test_a_run_of_letters_too_long_to_store_is_no_tag_and_no_word():
