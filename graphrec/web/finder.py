@@ -19,11 +19,12 @@ from graphrec.rules import Rules
 from graphrec.search.keywords import commonest_topics
 from graphrec.store import Store
 from graphrec.tables import TEXT, utc_now
-from graphrec.text import plain
+from graphrec.text import fold, plain
 from graphrec.text.markup import shown_bio
 
 COMMON_INTERESTS = 12
 _MIN_HOLDERS = 2
+_SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "æ": "ae", "ø": "oe", "å": "aa"})
 
 
 @dataclass(frozen=True)
@@ -112,9 +113,16 @@ class _Listing:
 
 
 def _search_texts(users: pa.Table) -> pa.Array:
-    fields = (_normalised(users[column].to_pylist()) for column in ("handle", "name", "id"))
-    # "\n handle \n name \n id \n", so that a substring search can match the start of a word or a field.
+    handles, names, ids = (users[column].to_pylist() for column in ("handle", "name", "id"))
+    fields = map(_normalised, (handles, names, map(_spelled_out, names), ids))
+    # "\n handle \n name \n ... \n", so that a substring search can match the start of a word or a field.
     return pc.utf8_trim(pc.binary_join_element_wise("", *fields, "", " \n "), " ")
+
+
+def _spelled_out(name: str | None) -> str | None:
+    """`Müller` as `mueller`. None for a name without such letters."""
+    folded = fold(name or "")
+    return spelled if (spelled := folded.translate(_SPELLED_OUT)) != folded else None
 
 
 def _normalised(texts: Iterable[str | None]) -> pa.Array:
