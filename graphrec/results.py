@@ -1,8 +1,8 @@
 """What the methods of `Graph` return."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
+from collections.abc import Iterable, Sequence
 from html import escape
 from typing import Any, Required
 
@@ -50,6 +50,11 @@ class Suggestion:
 
 class Suggestions(list[Suggestion]):
     """Best first."""
+
+    def __init__(self, suggestions: Iterable[Suggestion] = ()) -> None:
+        super().__init__(suggestions)
+        self.unmatched: list[str] = []
+        """The typed words, in lower case, that match no account that could be suggested."""
 
     def to_pandas(self) -> Any:
         """A DataFrame with one row for each suggestion."""

@@ -135,6 +135,8 @@ def profile(
 def _show(graph: "Graph", user: str | None, suggestions: Suggestions, as_json: bool, when_empty: str) -> None:
     show_suggestions(suggestions, as_json)
     if suggestions:
+        if words := " or ".join(f"`{word}`" for word in suggestions.unmatched):
+            say(f"Nobody to suggest matches {words}.", stderr=True)
         return
     if lacking := graph.lacking_attributes(user):
         who, advice = ("A visitor", "Name a user") if user is None else ("This user", "Give them one")

@@ -15,6 +15,7 @@ from graphrec.profiles.facets import TermSets
 from graphrec.profiles.live import LiveNeighbourhood, counted_row
 from graphrec.profiles.reads import CARD, Counts
 from graphrec.recommending import flow, live, reasons, reranking
+from graphrec.recommending.unmatched_words import unmatched_words
 from graphrec.results import Explanation, Profile, Suggestion, Suggestions
 from graphrec.search.keywords import fit_to_show
 from graphrec.store import Store
@@ -31,10 +32,13 @@ def recommend(store: Store, user: LiveNeighbourhood, options: Options) -> Sugges
     options, skipped = _without_closed_seeds(store, user, options), 0
     if seen := reranking.earlier_pages(user.live, options):
         options, skipped = replace(options, offset=0, exclude=options.exclude + seen), options.offset
-    rows = flow.page(user, live.shortlist(store, user, options, options.offset + options.k), options)
+    listed = live.shortlist(store, user, options, options.offset + options.k)
+    rows = flow.page(user, listed, options)
     if not len(rows):
         _refuse_empty_facet(user.indexed, options)
-    return as_suggestions(user, reranking.numbered_from(rows, skipped))
+    suggestions = as_suggestions(user, reranking.numbered_from(rows, skipped))
+    suggestions.unmatched = unmatched_words(store, user, listed.row(0), options)
+    return suggestions
 
 
 def as_suggestions(user: LiveNeighbourhood, table: pa.Table) -> Suggestions:

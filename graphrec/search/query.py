@@ -64,15 +64,19 @@ class SearchResult:
     holders: list[Array]
     """For each interest, the accounts that mention it more than in passing: see `Passages.evidence`."""
 
+    @property
+    def scores_by_place(self) -> bool:
+        return len(self.holders) != 1
+
     def ranked(self, hidden: Array) -> tuple[Array, Array]:
         """The accounts that match and are not hidden, and their scores."""
         shown = ~hidden[self.accounts]
         accounts, scores, matched = self.accounts[shown], self.scores[shown], self.matched[shown]
-        if len(self.holders) == 1:
+        if not self.scores_by_place:
             return accounts, scores + scores.max(initial=0) * np.isin(accounts, self.holders[0])
         order = np.lexsort((-scores, -matched))
         accounts, due = accounts[order], np.arange(len(order), dtype=np.float64)
-        # A tier is the accounts that match equally many of n interests. Each gets one in every n of its places.
+        # In a tier of accounts that match equally many, each of n interests gets one place in every n.
         tier_starts = np.searchsorted(-matched[order], -matched[order])
         for holders in self.holders:
             places = np.flatnonzero(np.isin(accounts, holders))
@@ -138,7 +142,7 @@ def _tokenise(phrase: str) -> list[str]:
 
 
 def _look_up(text: Passages, phrase: tuple[str, ...], start: int, source: str | None) -> list[QueryWord]:
-    """The phrase's words, numbered from `start`. A word also hits where it is joined to its neighbours, as a tag."""
+    """The phrase's words, numbered from `start`. A word also hits where a tag joins it to its neighbours."""
     shares = text.languages.to_pydict()
     main = [code for code, share in zip(*shares.values(), strict=True) if share >= _MAIN_LANGUAGE]
     stops = [languages.is_stop_word(word, main) for word in phrase]

@@ -57,7 +57,12 @@ def search(request: Request) -> Ranking:
     found = find(index, options.text, options.source and request.source, request.people.deleted_passages)
     hidden = request.exclusions.still_hidden(eligibility.hidden(index.accounts, options))
     accounts, scores = found.ranked(hidden)
-    return request.best_of(sparse.one_row(accounts, index.size, scores), Ground.TYPED_TERMS)
+    ranking = request.best_of(sparse.one_row(accounts, index.size, scores), Ground.TYPED_TERMS)
+    if not found.scores_by_place:
+        return ranking
+    # Counted again for each user: a gap would show that an account which they must not see has matched.
+    places = np.arange(1, ranking.accounts.shape[1] + 1, dtype=np.float32)
+    return replace(ranking, scores=(ranking.accounts >= 0) / places)
 
 
 def most_interests_first(request: Request, ranking: Ranking) -> Ranking:

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Query, Response
 from graphrec.errors import UnknownUserError
 from graphrec.results import Outcomes, Suggestion, web_link
 from graphrec.text.markup import shown_bio
-from graphrec.web import schemas
+from graphrec.web import schemas, unmatched_header
 from graphrec.web.finder import AccountSummary
 from graphrec.web.paths import Paths, paths
 from graphrec.web.pinned_index import PinnedIndexGraph
@@ -20,22 +20,26 @@ from graphrec.web.state import ServerState
 def read_routes(state: ServerState) -> APIRouter:
     api, run = APIRouter(), state.reads.run
 
-    @api.get("/suggestions")
-    async def suggestions(query: Annotated[schemas.SuggestionsQuery, Query()]) -> list[Suggestion]:
+    @api.get("/suggestions", responses=unmatched_header.DESCRIPTION)
+    async def suggestions(
+        query: Annotated[schemas.SuggestionsQuery, Query()], response: Response
+    ) -> list[Suggestion]:
         """Whom a user could follow, best first. Without a user, for a visitor."""
-        return _with_safe_links(await run(lambda: state.reader.recommend(**query.model_dump())))
+        found = await run(lambda: state.reader.recommend(**query.model_dump()))
+        response.headers.update(unmatched_header.of(found))
+        return _with_safe_links(found)
 
     @api.get("/similar")
     async def similar(query: Annotated[schemas.SimilarQuery, Query()]) -> list[Suggestion]:
         """Accounts like this one. With a user, none that this user follows or must not see."""
         return _with_safe_links(await run(lambda: state.reader.similar(**query.model_dump())))
 
-    @api.get("/search")
-    async def search(query: Annotated[schemas.SearchQuery, Query()]) -> list[Suggestion]:
+    @api.get("/search", responses=unmatched_header.DESCRIPTION)
+    async def search(query: Annotated[schemas.SearchQuery, Query()], response: Response) -> list[Suggestion]:
         """Accounts for typed interests. With a user, none that this user follows or must not see."""
-        return _with_safe_links(
-            await run(lambda: state.reader.search(query.q, **query.model_dump(exclude={"q"})))
-        )
+        found = await run(lambda: state.reader.search(query.q, **query.model_dump(exclude={"q"})))
+        response.headers.update(unmatched_header.of(found))
+        return _with_safe_links(found)
 
     @api.get("/profile")
     async def profile(query: Annotated[schemas.ProfileQuery, Query()]) -> schemas.ProfilePage:

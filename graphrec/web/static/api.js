@@ -35,6 +35,11 @@ export async function findPeople(query) {
   return { people: body, total: Number(headers.get("X-Total-Count")) };
 }
 
+export async function search(query) {
+  const { body, headers } = await ask("search", query);
+  return { people: body, unmatched: headers.get("X-Unmatched-Words")?.split(",").map(decodeURIComponent) ?? [] };
+}
+
 export async function post(path, body) {
   const headers = { "Content-Type": "application/json" };
   return (await call(path, { method: "POST", headers, body: JSON.stringify(body) })).body;

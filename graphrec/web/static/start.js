@@ -1,6 +1,6 @@
 // The start page, the search results by interest and by name, and the error page.
 
-import { findPeople, get } from "./api.js";
+import { findPeople, get, search } from "./api.js";
 import { PAGE, cardList } from "./cards.js";
 import { address, button, counted, fill, hero, html } from "./dom.js";
 import { avatar, byline } from "./people.js";
@@ -52,15 +52,22 @@ export async function startView(network) {
   return { element };
 }
 
+const unmatchedNotice = (words) =>
+  html("p", { role: "status" }, "No account matches ", words.flatMap((word, at) => [at ? " or “" : "“", html("bdi", {}, word), "”"]), ".");
+
 export async function searchView(q, network) {
   let k = PAGE;
   async function loadMore() {
-    cards.show(await get("search", { q, k: k + PAGE }), k + PAGE);
+    const found = await search({ q, k: k + PAGE });
+    cards.show(found.people, k + PAGE);
     k += PAGE;
+    return found;
   }
   const cards = cardList(network.visitors_see_nobody ? CLOSED : "No account matches. Try other or more words.", loadMoreHandler(loadMore));
-  await loadMore();
-  const element = html("div", { class: "search" }, hero("People by interest", null, ...interestSearch(network, q)), cards.parts);
+  const { people, unmatched } = await loadMore();
+  const [form, chips] = interestSearch(network, q);
+  const missed = people.length > 0 && unmatched.length > 0 && unmatchedNotice(unmatched);
+  const element = html("div", { class: "search" }, hero("People by interest", null, form, missed, chips), cards.parts);
   return { title: q, element };
 }
 
