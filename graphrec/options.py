@@ -52,7 +52,7 @@ FEATURES = ("popularity", "activity", "location", "common", "content")
 STRATEGIES: dict[str, tuple[str, ...]] = {
     "auto": ("niche", "interests", "like", "horizon"),
     "blend": (),
-    "facet": ("facet", "region"),
+    "facet": ("facet", "region", "profiles_first"),
     "profile": ("profile", "query"),
     "collaborative": ("ids",),
     "ensemble": (),
@@ -85,6 +85,7 @@ class Options:
     """By default the first of `SOURCES` that the data has."""
     facet: str = "F4"
     region: str = "all"
+    profiles_first: bool = False
     profile: str = "user+friends+followers"
     query: str = "own"
     ids: str = "friends"
@@ -213,6 +214,10 @@ def _conditions(given: object) -> Conditions:
             raise OptionError(f"--where takes NAME=VALUE, such as country=DE, not `{text}`.")
         wanted.setdefault(name.strip(), []).append(value)
     return conditions_of(wanted, "--where")
+
+
+def as_flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
 
 
 def check_choice(name: str, value: object, allowed: Collection[str]) -> None:

@@ -21,7 +21,9 @@ def stats(as_json: JsonFlag = False, db: DbOption = None) -> None:
 
 
 @with_options(
-    *scoring_options("strategy", "strangers", "niche", "source", "facet", "region", "profile", "ids")
+    *scoring_options(
+        "strategy", "strangers", "niche", "source", "facet", "region", "profiles_first", "profile", "ids"
+    )
 )
 def index(db: DbOption = None, index_dir: IndexDirOption = None, **options: Any) -> None:
     """Bring the index up to date now, so that the next answer does not wait for it."""

@@ -7,6 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
+from graphrec.options import as_flag
+
 CommandFunction = Callable[..., None]
 
 
@@ -29,7 +31,7 @@ def passed_option(
 
 def passed_flag(panel: str, name: str, text: str) -> inspect.Parameter:
     """A flag for `with_options`."""
-    return _parameter(name, bool, flag(f"--{name.replace('_', '-')}", text, panel))
+    return _parameter(name, bool, flag(as_flag(name), text, panel))
 
 
 def _parameter(name: str, kind: Any, declared: Any) -> inspect.Parameter:

@@ -59,6 +59,11 @@ _ALL = (
         "NAME",
         f"For `--strategy facet`: which facets of other accounts are searched: {', '.join(REGIONS)}.",
     ),
+    passed_flag(
+        _THESIS,
+        "profiles_first",
+        "For `--strategy facet`: list profiles that use the facet's terms first, and bare ids last.",
+    ),
     _field(
         _THESIS,
         "profile",

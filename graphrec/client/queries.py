@@ -11,7 +11,7 @@ from graphrec.client.administration import Administration
 from graphrec.errors import OptionError, UnknownUserError
 from graphrec.evidence import with_evidence_as_json
 from graphrec.files import output
-from graphrec.options import FILTER_OPTIONS, OWNERS, Options
+from graphrec.options import FILTER_OPTIONS, OWNERS, Options, as_flag
 from graphrec.profiles import reads
 from graphrec.recommending import lookup
 from graphrec.results import Explanation, Profile, Suggestions
@@ -159,7 +159,7 @@ class Queries(Administration):
         options = Options.of(**asked)
         for name in options.unused:
             raise OptionError(
-                f"--{name} works only with --strategy {OWNERS[name]}. Leave it out, or use that."
+                f"{as_flag(name)} works only with --strategy {OWNERS[name]}. Leave it out, or use that."
             )
         like = tuple(map(self.find, options.like))
         return replace(options, like=like, horizon=options.horizon or horizon, rules=rules)

@@ -12,7 +12,7 @@ from graphrec.evaluation.compared_strategies import StrategyChoice
 from graphrec.evaluation.options import EvaluationOptions
 from graphrec.files import output
 from graphrec.index import Index
-from graphrec.options import Options
+from graphrec.options import Options, as_flag
 from graphrec.progress import Progress
 from graphrec.recommending import lookup
 from graphrec.rules_file import check_attributes
@@ -42,7 +42,7 @@ def check_options_act(
     for name, owner in options.changed.items():
         if compared and all(name in each.unused for each in compared):
             raise OptionError(
-                f"--{name} has no effect on these strategies. Leave it out, or add --strategy {owner}."
+                f"{as_flag(name)} has no effect on these strategies. Leave it out, or add --strategy {owner}."
             )
 
 

@@ -29,7 +29,7 @@ from graphrec.files import output
 from graphrec.index import Index
 from graphrec.index.directory import IndexDirectory
 from graphrec.index.snapshot import Snapshot
-from graphrec.options import SOURCES, STRATEGIES, Options
+from graphrec.options import SOURCES, STRATEGIES, Options, as_flag
 from graphrec.progress import Advance, Progress
 from graphrec.strategies.ranking import chosen_source
 
@@ -125,7 +125,9 @@ def _strategies_to_compare(
     compared = compared or compared_strategies.default_strategies(options, index)
     for name, owner in options.changed.items():
         if any(name in each.options.unused for each in compared):
-            progress.notice(f"--{name} is an option of {owner}, so the other strategies run without it.")
+            progress.notice(
+                f"{as_flag(name)} is an option of {owner}, so the other strategies run without it."
+            )
     if setup.new_rules is not None:
         return [each for one in compared for each in (one, one.under(setup.new_rules))]
     return compared

@@ -12,7 +12,7 @@ from graphrec.ranker import click_model, interaction_fallback, new_accounts, sco
 from graphrec.ranker.next_follow import training as next_follow
 from graphrec.ranker.next_follow import walks
 from graphrec.ranker.next_follow.signals import NextFollowFeatures
-from graphrec.strategies import baselines, blend, content, draws, similar
+from graphrec.strategies import bare_ids, baselines, blend, content, draws, similar
 from graphrec.strategies.ranking import Ranking, Request
 
 LONG_TERM_SHARE = 0.2
@@ -26,6 +26,10 @@ REORDER_DEPTH = 500  # more than a user has candidates, so that the first page i
 
 
 def auto(request: Request) -> Ranking:
+    return bare_ids.stubs_last(request, _ranked)
+
+
+def _ranked(request: Request) -> Ranking:
     options = request.options
     reweighs = options.niche or _has_languages(request) or _click_lift(request) is not None
     deep = request.deeper(REORDER_DEPTH) if reweighs or options.interests or options.like else request

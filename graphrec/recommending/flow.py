@@ -13,7 +13,7 @@ from graphrec.profiles.neighbourhoods import Neighbourhoods
 from graphrec.ranker.next_follow import training as next_follow
 from graphrec.recommending import boosting, custom_strategy, exposure_cap, reasons, reranking
 from graphrec.recommending.registry import BY_NAME, SEE_NEW_ACCOUNTS
-from graphrec.strategies import diversity, eligibility
+from graphrec.strategies import bare_ids, diversity, eligibility
 from graphrec.strategies.ranking import Ranking, Request
 
 
@@ -42,7 +42,9 @@ def cutoffs(index: Index, options: Options) -> exposure_cap.Cutoffs | None:
         return None
     if options.strategy == "auto" and options.horizon == "next" and not next_follow.trained(index.indexed):
         options = replace(options, horizon="long")  # it ranks the same, so one set of cutoffs serves both
-    return exposure_cap.cutoffs_for(index.indexed, options, lambda *asked: _reranked(request_for(*asked)))
+    return exposure_cap.cutoffs_for(
+        index.indexed, options, lambda *asked: bare_ids.profiles_first(request_for(*asked), _reranked)
+    )
 
 
 def page(people: Neighbourhoods, listed: Ranking, options: Options) -> pa.Table:
@@ -56,8 +58,9 @@ def page(people: Neighbourhoods, listed: Ranking, options: Options) -> pa.Table:
 def _capped(request: Request, ranked: Callable[[Request], Ranking]) -> Ranking:
     found = cutoffs(request.index, request.options)
     if found is None or not found.depth:
-        return ranked(request)
-    return exposure_cap.capped(request, ranked(request.deeper(found.depth)), found).first(request.depth)
+        return bare_ids.profiles_first(request, ranked)
+    ranking = bare_ids.profiles_first(request.deeper(found.depth), ranked)
+    return exposure_cap.capped(request, ranking, found).first(request.depth)
 
 
 def _reranked(request: Request) -> Ranking:

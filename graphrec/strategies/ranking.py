@@ -90,13 +90,17 @@ class Ranking:
     def first(self, count: int) -> "Ranking":
         return self.take(np.arange(min(count, self.accounts.shape[1]))[None])
 
+    def fills(self, depth: int) -> bool:
+        """Whether every row has exactly this many accounts."""
+        return self.accounts.shape[1] == depth and bool((self.accounts >= 0).all())
+
     def scaled(self, factors: Array) -> "Ranking":
         """A factor above 1 lifts a score, also a negative one from a custom strategy."""
         return replace(self, scores=np.where(self.scores > 0, self.scores * factors, self.scores / factors))
 
     def with_falling_scores(self, options: Options) -> "Ranking":
-        """After a change of order, no score exceeds the one above it. A diversified list keeps its own."""
-        if options.diversity:
+        """After a change of order, no score exceeds the one above it. Diversified or grouped ones stay."""
+        if options.diversity or options.profiles_first:
             return self
         return replace(self, scores=np.minimum.accumulate(self.scores, axis=1))
 
@@ -163,6 +167,9 @@ class Request:
             self, exclusions=replace(self.exclusions, barred=sparse.compact(self.exclusions.barred + more))
         )
 
+    def hiding(self, more: Array) -> "Request":
+        return replace(self, exclusions=replace(self.exclusions, hidden=self.exclusions.hidden | more))
+
     def using(self, **options: str) -> "Request":
         return replace(self, options=replace(self.options, **options))  # type: ignore[arg-type]
 
@@ -217,7 +224,7 @@ class Request:
     def backfill(self, ranking: Ranking, fallback: Callable[["Request"], Ranking]) -> Ranking:
         """Cuts to depth, and fills short rows with the fallback's accounts, scored below the rest."""
         ranking = ranking.first(self.depth)
-        if ranking.accounts.shape[1] == self.depth and (ranking.accounts >= 0).all():
+        if ranking.fills(self.depth):
             return ranking
         more = fallback(self.excluding(ranking.matrix(ranking.scores, self.index.size)))
         floor = np.where(ranking.accounts >= 0, ranking.scores, 1).min(axis=1, keepdims=True)

@@ -4,7 +4,7 @@ from graphrec.matrices import sparse
 from graphrec.matrices.sparse import Array, Matrix
 from graphrec.profiles.documents import Documents, id_documents, term_documents
 from graphrec.profiles.neighbourhoods import Neighbourhoods
-from graphrec.strategies import eligibility
+from graphrec.strategies import bare_ids, eligibility
 from graphrec.strategies.ranking import Ground, Ranking, Request
 
 # Shared followers weigh 1, as they say most about how an account is seen.
@@ -21,11 +21,15 @@ def like(request: Request) -> Ranking:
     seeds = Neighbourhoods(index, sparse.row(liked, 0))
     usable = people.visible(sparse.without(liked, people.blocked), request.options.rules)
     user_seeds = sparse.compact(usable[:, seeds.users])
-    return similar_to(request, seeds, index.accounts.hides_follows[seeds.users], user_seeds)
+    return _fused(request, seeds, index.accounts.hides_follows[seeds.users], user_seeds)
 
 
 def similar_to(request: Request, seeds: Neighbourhoods, hides_follows: Array, user_seeds: Matrix) -> Ranking:
     """Accounts similar to each user's seeds. `user_seeds` has a row for each user and a column per seed."""
+    return bare_ids.stubs_last(request, lambda asked: _fused(asked, seeds, hides_follows, user_seeds))
+
+
+def _fused(request: Request, seeds: Neighbourhoods, hides_follows: Array, user_seeds: Matrix) -> Ranking:
     index = request.index
 
     def nearest(documents: Documents, counts: Matrix) -> Ranking:

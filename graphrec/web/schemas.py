@@ -66,6 +66,9 @@ class SuggestionsQuery(RankedListQuery):
     strategy: str | None = Field(None, description=f"One of {', '.join(options.STRATEGIES)}.")
     facet: str | None = Field(None, description="F1 to F7. Implies the strategy `facet`.")
     region: str | None = Field(None, description=f"One of {', '.join(options.REGIONS)}.")
+    profiles_first: bool | None = Field(
+        None, description="For `facet`: list profiles that use the facet's terms first, and bare ids last."
+    )
     niche: bool | None = Field(None, description="Favour small accounts.")
     horizon: str | None = Field(
         None, description="Rank for the `next` follow (the default) or the `long` term."

@@ -41,8 +41,8 @@ def test_a_click_on_a_facet_recommends_from_it(page, town):
     expect(page.locator(".terms .chip")).to_have_text([f"#{TAG}"])
     assert_inert(page)
     page.get_by_role("button", name="F5:").click()
-    names = [each.name or each.id for each in town.recommend("ann", facet="F5")]
-    assert names[0] == "golfer"
+    names = [each.name or each.id for each in town.recommend("ann", facet="F5", profiles_first=True)]
+    assert names == [NAME, "golfer", "fan"]
     expect(page.locator(".card h3 a")).to_have_text(names)
     page.reload()
     expect(page.locator(".card h3 a")).to_have_text(names)

@@ -17,7 +17,7 @@ const WORDS = {
 async function load(who, { source, facet, k }, known) {
   const user = known ?? (await get("profile", { user: who, source, terms: TERMS_SHOWN }));
   if (!Object.hasOwn(FACETS, facet) || !user.facet_sizes[facet]) facet = null;
-  const query = { user: user.id, facet, source: facet ? user.source : source };
+  const query = { user: user.id, facet, source: facet ? user.source : source, profiles_first: Boolean(facet) };
   return { user, choice: { source, facet, k }, query, found: await get("suggestions", { ...query, k }) };
 }
 
