@@ -1,8 +1,8 @@
 """What the methods of `Graph` return."""
 
 import re
-from dataclasses import dataclass, field, fields
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, fields
 from html import escape
 from typing import Any, Required
 

@@ -13,6 +13,7 @@ from graphrec.cli.options import DbOption, IndexDirOption, flag, option
 from graphrec.cli.terminal import TerminalProgress, say
 from graphrec.errors import OptionError
 from graphrec.extras import require
+from graphrec.messages import SHIPPED, read_messages
 from graphrec.progress import SILENT, Advance
 from graphrec.web.access import READ_TOKEN_VARIABLE, TOKEN_VARIABLE, Access
 
@@ -43,6 +44,9 @@ def serve(
     refresh: Annotated[
         int, typer.Option(metavar="N", min=1, help="Seconds between comparisons of the index with the store.")
     ] = 300,
+    messages: Annotated[
+        str | None, option("NAME", f"The reasons' default wording: {', '.join(SHIPPED)}, or a message file.")
+    ] = None,
     db: DbOption = None,
     index_dir: IndexDirOption = None,
 ) -> None:
@@ -62,6 +66,7 @@ def serve(
         )
     run_token = None if no_token or has_own_token else secrets.token_hex(24)
     access = Access(host, allow_host or (), run_token or token, read_token, read_only)
+    wording = read_messages(messages) if messages else None
     progress = _StartupProgress()
 
     def announce(_: object) -> None:
@@ -79,4 +84,4 @@ def serve(
         refresher = IndexRefresher(graph, refresh, expires=not read_only)
         with refresher.running(), suppress(KeyboardInterrupt):
             signal.signal(signal.SIGTERM, signal.default_int_handler)  # to end as cleanly as by Ctrl-C
-            server.run(ServerState(access, refresher), listener, announce)
+            server.run(ServerState(access, refresher, wording), listener, announce)

@@ -26,7 +26,6 @@ MOST_MENTIONS = 3
 """An account has an interest if it mentions it once in every 50 posts, or at least three times."""
 _CLEAR_LEAD = 3  # a post needs this many more stop words of another language to overrule its author's
 _CHUNK = 50_000
-_UNDATED = 1_000_000  # a day number later than any real date
 
 
 class PassageKind(IntEnum):
@@ -47,8 +46,6 @@ class Passages:
     kinds: Array
     terms: Array
     """For a tag or list term, its position in that source's vocabulary; otherwise -1."""
-    days: Array
-    """The day of posting. Each undated post gets a made-up day in a week of its own."""
     weights: Array
     """What a mention adds to its account's term frequency. Zero if the account is closed."""
     evidence: Array
@@ -99,8 +96,6 @@ def _build(index: Index) -> Passages:
     rows = _passage_rows(index)
     order = np.argsort(np.asarray(rows["account"]), kind="stable")
     owners, kinds, terms, counts = (np.asarray(rows[c])[order] for c in ("account", "kind", "term", "weight"))
-    days = np.asarray(rows["at"].cast(pa.date32()).cast(pa.int32()).fill_null(_UNDATED))[order]
-    days = np.where(days == _UNDATED, _UNDATED + 7 * np.arange(len(days)), days).astype(np.int32)
     is_open = ~index.accounts.closed[owners]
     with index.progress.step("Indexing the text"):
         contents, forms = _tokenised(rows["text"])
@@ -123,7 +118,6 @@ def _build(index: Index) -> Passages:
         owners=owners,
         kinds=kinds,
         terms=terms,
-        days=days,
         weights=weights,
         evidence=evidence,
         forms=pa.table({"form": pa.array(forms, pa.string()), "language": main}),
@@ -157,9 +151,9 @@ def _passage_rows(index: Index) -> pa.Table:
         ),
         _table(PassageKind.BIO, described, bios.take(described)),
         _table(PassageKind.LIST, sparse.entry_rows(lists), _also_joined(listed), lists.data, lists.indices),
-        _table(PassageKind.POST, posts["account"], posts["text"])
-        .append_column("language", posts["language"])
-        .append_column("at", posts["at"]),
+        _table(PassageKind.POST, posts["account"], posts["text"]).append_column(
+            "language", posts["language"]
+        ),
     ]
     return pa.concat_tables(tables, promote_options="default")
 

@@ -1,7 +1,7 @@
 """The routes that read. Accounts are named in the query, never in the path: an id may hold a slash."""
 
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 import pyarrow as pa
 from fastapi import APIRouter, Query, Response
@@ -20,24 +20,27 @@ from graphrec.web.state import ServerState
 def read_routes(state: ServerState) -> APIRouter:
     api, run = APIRouter(), state.reads.run
 
+    def options(query: schemas.RankedListQuery, *but: str) -> dict[str, Any]:
+        return query.model_dump(exclude=set(but)) | {"messages": query.messages or state.messages}
+
     @api.get("/suggestions", responses=unmatched_header.DESCRIPTION)
     async def suggestions(
         query: Annotated[schemas.SuggestionsQuery, Query()], response: Response
     ) -> list[Suggestion]:
         """Whom a user could follow, best first. Without a user, for a visitor."""
-        found = await run(lambda: state.reader.recommend(**query.model_dump()))
+        found = await run(lambda: state.reader.recommend(**options(query)))
         response.headers.update(unmatched_header.of(found))
         return _with_safe_links(found)
 
     @api.get("/similar")
     async def similar(query: Annotated[schemas.SimilarQuery, Query()]) -> list[Suggestion]:
         """Accounts like this one. With a user, none that this user follows or must not see."""
-        return _with_safe_links(await run(lambda: state.reader.similar(**query.model_dump())))
+        return _with_safe_links(await run(lambda: state.reader.similar(**options(query))))
 
     @api.get("/search", responses=unmatched_header.DESCRIPTION)
     async def search(query: Annotated[schemas.SearchQuery, Query()], response: Response) -> list[Suggestion]:
         """Accounts for typed interests. With a user, none that this user follows or must not see."""
-        found = await run(lambda: state.reader.search(query.q, **query.model_dump(exclude={"q"})))
+        found = await run(lambda: state.reader.search(query.q, **options(query, "q")))
         response.headers.update(unmatched_header.of(found))
         return _with_safe_links(found)
 
@@ -84,9 +87,11 @@ def read_routes(state: ServerState) -> APIRouter:
 def _profile(reader: PinnedIndexGraph, query: schemas.ProfileQuery) -> schemas.ProfilePage:
     found = reader.profile(query.user, query.source)
     [row] = reader.store.rows("users", pa.array([found.id])).to_pylist() or [{}]
-    facets = {name: terms[: query.terms] for name, terms in found.facets.items()}
+    facets, topics = (
+        {name: terms[: query.terms] for name, terms in each.items()} for each in (found.facets, found.topics)
+    )
     return schemas.ProfilePage(
-        **vars(replace(found, facets=facets)),
+        **vars(replace(found, facets=facets, topics=topics)),
         bio=shown_bio(row.get("bio")),
         url=web_link(row.get("url")),
         facet_sizes={name: len(terms) for name, terms in found.facets.items()},

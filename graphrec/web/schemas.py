@@ -8,6 +8,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from graphrec import options
+from graphrec.messages import SHIPPED
 from graphrec.results import Profile
 from graphrec.tables import MAX_ID_LENGTH
 
@@ -51,6 +52,15 @@ class RankedListQuery(StrictModel):
     bots: bool | None = Field(None, description="Include bots.")
     dormant: bool | None = Field(None, description="Include accounts that have been silent for six months.")
     diversity: float | None = Field(None, description="From 0 to 1.")
+    messages: str | None = Field(None, description=f"The language of reasons: {', '.join(SHIPPED)}.")
+
+    @field_validator("messages")
+    @classmethod
+    def _shipped_only(cls, name: str | None) -> str | None:
+        """A request must never name a file of the server."""
+        if name is not None and name.lower() not in SHIPPED:
+            raise ValueError(f"choose from {', '.join(SHIPPED)}")
+        return name
 
     @field_validator("exclude", "only")
     @classmethod

@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from graphrec.messages import Messages
 from graphrec.web.access import Access
 from graphrec.web.executors import READS_AT_ONCE, WRITES_AT_ONCE, BoundedExecutor
 from graphrec.web.index_refresher import IndexRefresher
@@ -15,6 +16,8 @@ from graphrec.web.schemas import Health, HealthStatus
 class ServerState:
     access: Access
     refresher: IndexRefresher
+    messages: Messages | None = None
+    """For requests that name no language."""
     reads: BoundedExecutor = field(default_factory=lambda: BoundedExecutor(READS_AT_ONCE, queues=True))
     writes: BoundedExecutor = field(default_factory=lambda: BoundedExecutor(WRITES_AT_ONCE, queues=False))
     reports: BoundedExecutor = field(default_factory=lambda: BoundedExecutor(1, queues=True))

@@ -14,6 +14,8 @@ function card(person, { user, query, act }) {
   const written = person.evidence.flatMap((clause) => clause.terms ?? []);
   const termLabel = (term) => written[person.shared.indexOf(term)] ?? term;
   const chips = person.shared.map((q) => html("a", { class: "chip", href: address({ q }), dir: "auto" }, termLabel(q)));
+  const isUntold = person.follows_you && !person.evidence.some((clause) => clause.code.endsWith("follows_you"));
+  const badge = isUntold && html("span", { class: "badge" }, "Follows you");
   const action = (kind, text, style) =>
     button({ class: style, "data-action": kind, "aria-label": `${text} ${name}`, onclick: () => act(kind, person) }, text);
   const drawer = html("div", { class: "drawer" });
@@ -43,7 +45,7 @@ function card(person, { user, query, act }) {
       { class: "about" },
       bio(person),
       html("p", { class: "reason" }, person.reason),
-      html("div", { class: "links" }, chips, user && toggle, profileLink(person)),
+      html("div", { class: "links" }, badge, chips, user && toggle, profileLink(person)),
     ),
     act && html("div", { class: "actions" }, action("follow", "Follow", "primary"), action("dismiss", "Dismiss", "plain")),
     drawer,

@@ -74,12 +74,12 @@ function facetDiagram(sizes, choose) {
 }
 
 function termList(user, facet) {
-  const mark = user.source === "tags" ? "#" : "";
-  const rest = user.facet_sizes[facet] - user.facets[facet].length;
+  const shown = user.topics[facet];
+  const rest = user.facet_sizes[facet] - shown.length;
   return [
     html("p", {}, html("b", {}, facet), ` ${FACETS[facet].meaning}`),
-    ...user.facets[facet].map((term) => html("bdi", { class: "chip" }, mark + term)),
-    rest > 0 && html("span", {}, `and ${rest.toLocaleString("en")} more`),
+    ...shown.map((term) => html("bdi", { class: "chip" }, term)),
+    rest > 0 && html("span", {}, shown.length ? `and ${rest.toLocaleString("en")} more` : `${counted(rest, "term")}, but no clear topic`),
   ];
 }
 
