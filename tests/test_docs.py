@@ -84,7 +84,7 @@ def test_the_examples_run_on_the_demo(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("GRAPHREC_DB", "graphrec-demo.db")
     docs = ROOT / "docs"
     exec(re.search(r"```python\n(.*?)```", (docs / "suggestions.md").read_text("utf-8"), re.DOTALL)[1])
-    for page in ("methods.md", "search.md", "suggestions.md"):
+    for page in ("methods.md", "search.md", "reasons.md", "suggestions.md"):
         for words in commands_in(docs / page):
             assert shows_its_result(words, cli(*words)), words
     monkeypatch.setenv("GRAPHREC_DB", "small.db")  # each evaluation trains anew

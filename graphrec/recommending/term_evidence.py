@@ -18,7 +18,7 @@ from graphrec.strategies.ranking import Match, Ranking
 NAMED_TERMS = 2
 CANDIDATE_TERMS = 8
 _SAME_KIND_BOOST = 2
-_CHOSEN_SOURCE_BOOST = 1e4
+_TAGS_FIRST = 1 - np.arange(KINDS) / 100  # among equals
 _KINDS_OF_SOURCE = {
     "tags": (PassageKind.TAG, PassageKind.BIO, PassageKind.POST),
     "lists": (PassageKind.LIST,),
@@ -52,7 +52,10 @@ def term_clauses(
     if options.strategy == "facet" and match:
         add(_facet_clauses(people, known, accounts, match, own, options.facet))
     else:
-        add(_own_clauses(people, known, accounts, _wanted(known, own, options), known.keyword_postings, own))
+        # Keywords of other sources are named only where the chosen one gives none.
+        for source in dict.fromkeys((options.source, None)):
+            wanted = _wanted(known, own, source)
+            add(_own_clauses(people, known, accounts, wanted, known.keyword_postings, own))
     if match:
         add(_circle_clauses(people, known, np.where(may_name_circle, accounts, -1), match))
     return clauses
@@ -83,17 +86,19 @@ def _are_present(people: Neighbourhoods, known: Keywords, owners: Array, columns
     return kept
 
 
-def _wanted(known: Keywords, own: Matrix, options: Options) -> Matrix:
+def _wanted(known: Keywords, own: Matrix, source: str | None) -> Matrix:
     """The users' keywords in every kind of passage, so that the tag `jazz` finds posts about jazz."""
     own = keywords_in(own)
     topics, kinds = np.divmod(own.indices, KINDS)
     weights = own.data[:, None] * np.where(kinds[:, None] == np.arange(KINDS), _SAME_KIND_BOOST, 1)
-    if options.source:
-        weights[:, _KINDS_OF_SOURCE[options.source]] *= _CHOSEN_SOURCE_BOOST
-    return _in_every_kind(known, own, topics, weights)
+    return _in_every_kind(known, own, topics, weights * _TAGS_FIRST, source)
 
 
-def _in_every_kind(known: Keywords, query: Matrix, topics: Array, weights: Array) -> Matrix:
+def _in_every_kind(
+    known: Keywords, query: Matrix, topics: Array, weights: Array, source: str | None
+) -> Matrix:
+    """A query over the columns of `Keywords`. With a `source`, only in the kinds that it is made from."""
+    weights = weights * np.isin(np.arange(KINDS), _KINDS_OF_SOURCE[source] if source else range(KINDS))
     columns = (topics[:, None] * KINDS + np.arange(KINDS)).ravel()  # negative for a term that is no topic
     shape = query.shape[0], len(known.idf)
     wanted = sparse.from_pairs(sparse.entry_rows(query).repeat(KINDS), columns, shape, weights.ravel())
@@ -104,8 +109,8 @@ def _facet_clauses(
     people: Neighbourhoods, known: Keywords, accounts: Array, match: Match, own: Matrix, facet: str
 ) -> TermClauses:
     """Names the facet's topics that the account has, if only in passing."""
-    weights = match.query.data[:, None] * np.isin(np.arange(KINDS), _KINDS_OF_SOURCE[match.source])
-    query = _in_every_kind(known, match.query, known.topics_of(match.source)[match.query.indices], weights)
+    topics = known.topics_of(match.source)[match.query.indices]
+    query = _in_every_kind(known, match.query, topics, match.query.data[:, None], match.source)
     if facet not in _HOLDERS_OF_FACET:
         return _own_clauses(people, known, accounts, query, known.postings, own)
     found = _own_clauses(people, known, accounts, query, known.postings, sparse.emptied(own))

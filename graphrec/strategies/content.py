@@ -71,9 +71,11 @@ def most_interests_first(request: Request, ranking: Ranking) -> Ranking:
     found = find(request.index, options.interests, options.source, request.people.deleted_passages)
     several = found.matched > 1
     tiers = 1 + np.unique(found.matched[several], return_inverse=True)[1]
-    by_account = np.zeros(request.index.size, ranking.scores.dtype)
+    by_account = np.zeros(request.index.size + 1, ranking.scores.dtype)  # the last is for -1
     by_account[found.accounts[several]] = tiers
-    lift = ranking.scores.max(axis=1, keepdims=True) * by_account[ranking.accounts]
+    lift = (
+        ranking.scores.max(axis=1, keepdims=True) * by_account[request.index.only_indexed(ranking.accounts)]
+    )
     return replace(ranking, scores=ranking.scores + lift).sorted()
 
 

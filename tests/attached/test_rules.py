@@ -98,7 +98,7 @@ def test_an_attribute_can_be_a_label_a_path_or_cypher(site, neo4j_server):
         {"minor": "false", "member": "false"},
     ]
     assert suggested(graph) == ["4"]
-    assert graph.recommend("1", strategy="fof")[0].via == ["2", "3"]
+    assert graph.recommend("1", strategy="fof")[0].via == ["3", "2"]
     mapped = {str(item) for item, state in graph.store.inventory().states.items() if state == "mapped"}
     assert mapped >= {"Person:Minor", "Person.age", "Team.slug", "(:Person)-[:IN]->(:Team)"}
 

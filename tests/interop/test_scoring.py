@@ -24,7 +24,9 @@ def test_it_passes_the_same_eligibility_filter_live_and_in_batch(embedded):
         assert ids(everyone) == sorted(reference.eligible(user))
         found = embedded.recommend(user, 50, strategy=two_steps)
         assert {each.id: each.score for each in found} == reference.allowed(user, reference.fof(user))
-    custom, built_in = (embedded.batch(strategy=each).drop_columns("reason") for each in (two_steps, "fof"))
+    custom, built_in = (
+        embedded.batch(strategy=each).drop_columns(["reason", "evidence"]) for each in (two_steps, "fof")
+    )
     assert custom == built_in
 
 

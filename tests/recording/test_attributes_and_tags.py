@@ -142,7 +142,7 @@ def test_onboarding_tags_shape_the_very_next_answer(graph):
     for tag, account in (("Jazz", "sax"), ("cycling", "bike")):
         graph.record([event("new user", tags=[tag])])
         best = graph.recommend("new")[0]
-        assert (best.id, f"#{tag.lower()}" in best.reason) == (account, True)
+        assert (best.id, best.shared) == (account, [tag.lower()])
 
 
 def test_a_stored_suggestion_goes_with_the_tag_that_it_quotes(graph):

@@ -12,6 +12,7 @@ from networks import batches, follows, random_network, store, tagged
 from reference import Reference, cosines, top
 
 from graphrec.errors import NoQueryError
+from graphrec.evidence import without_nulls
 from graphrec.options import FACETS, PROFILES, REGIONS, SOURCES, STRATEGIES
 from graphrec.tables import COUNT, TEXT
 
@@ -157,11 +158,13 @@ def test_recommend_equals_batch(graph):
     ):
         one_by_one = [
             {"user": user, "rank": it.rank, "suggestion": it.id, "score": it.score, "reason": it.reason}
+            | {"evidence": it.evidence}
             for user in users
             for it in live(graph, user, k=5, **options)
         ]
         assert one_by_one, options
-        assert graph.batch(users, k=5, **options).to_pylist() == one_by_one, options
+        rows = graph.batch(users, k=5, **options).to_pylist()
+        assert [row | {"evidence": without_nulls(row["evidence"])} for row in rows] == one_by_one, options
 
 
 @on_every_read_path

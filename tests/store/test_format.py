@@ -136,7 +136,9 @@ def test_a_store_of_format_2_opens_whole(request, db, tmp_path):
     with graphrec.connect(db) as old, graphrec.connect(tmp_path / "new") as new:
         new.load(tmp_path / "tables")
         for file in (tmp_path / "tables").iterdir():
-            newer = dict.fromkeys(("created_at", "attributes") if file.stem == "users" else ())
+            newer = dict.fromkeys(
+                {"users": ("created_at", "attributes"), "suggested": ("evidence",)}.get(file.stem, ())
+            )
             rows = [row | newer for row in pq.read_table(file).to_pylist()]
             assert stored(old, file.stem)[file.stem] == rows != []
         assert (old.stats(), stored(old)) == (new.stats(), stored(new))

@@ -211,7 +211,7 @@ def test_under_a_facet_a_reason_says_truly_who_has_its_terms(town, facet):
 def test_the_chosen_source_is_named_first(town):
     found = town.recommend("u0", 50, strategy="popular", source="lists")
     listed = [each for each in found if int(each.id[1:]) < 8]
-    assert {tuple(each.shared) for each in listed} == {("rowers",)}
+    assert {term for each in listed for term in each.shared} == {"rowers"}
 
 
 def test_a_custom_scorer_gives_its_own_reason_and_gets_no_other(embedded):

@@ -63,7 +63,7 @@ def writers(loaded):
         ("VETERANS", {"one": "posts about veteran", "many": "posts about Veterans"}),
         ("cafe", {"coffee": "posts about #café"}),
         ("jazz", {"bio": "bio mentions jazz"}),
-        ("jazz and cycling", {"bio": "bio mentions jazz, cycling"}),
+        ("jazz and cycling", {"bio": "bio mentions jazz and cycling"}),
         ("猫", {"cat": "posts about 猫", "kitten": "posts about 子猫"}),
         ("แมว", {"thai": "posts about แมว"}),
         ("고양이", {"korean": "posts about 고양이를"}),
@@ -78,9 +78,9 @@ def writers(loaded):
         ("climate", {"camel": "posts about #ActOnClimate"}),
         ("origami", {"listed": "posts about #origami"}),
         ("gohawks", {"entity": "posts about #GoHawks"}),
-        ("machine learning", {"learner": "tagged #machine learning"}),
-        ("machinelearning", {"learner": "tagged #machine learning"}),
-        ("🎷", {"sax": "tagged #🎷"}),
+        ("machine learning", {"learner": "has the tag machine learning"}),
+        ("machinelearning", {"learner": "has the tag machine learning"}),
+        ("🎷", {"sax": "has the tag 🎷"}),
         ("beekeeper", {"bees": "listed under beekeepers"}),
         ("secrets, patients, list", {}),
         ("?! , ,", {}),
@@ -224,7 +224,7 @@ def test_one_word_of_a_phrase_comes_after_a_whole_interest(ministry):
 def test_a_phrase_is_its_words_side_by_side(house):
     assert ids(house.search("ways and means")) == ["member", "talker"]
     assert {each.id: each.reason for each in house.search("farmers crops")}["both0"] == (
-        "posts about farmers, crops"
+        "posts about farmers and crops"
     )
 
 

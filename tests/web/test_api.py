@@ -8,6 +8,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from web.serving import get, ids
 from web.town import BIO, NAME, NAMES, ODD_ID, SMITHS, TAG
 
+from graphrec.messages import SHIPPED, read_messages
 from graphrec.results import web_link
 
 
@@ -25,6 +26,18 @@ def test_suggestions_are_the_librarys_with_text_untouched_and_only_web_links(api
 )
 def test_what_is_no_web_address_is_no_link(url):
     assert web_link(url) is None
+
+
+def test_a_request_picks_a_shipped_language_and_never_a_file(api, monkeypatch):
+    def reason(**options):
+        return get(api, "search", q="chess", user="ann", **options)[0]["reason"]
+
+    assert reason().startswith("has the tag chess")
+    assert reason(messages="de").startswith("hat das Schlagwort chess")
+    monkeypatch.setattr(api.state, "messages", read_messages("de"))
+    assert (reason(), reason(messages="en")[:11]) == (reason(messages="de"), "has the tag")
+    refused = api.get("/api/suggestions", params={"messages": str(SHIPPED["de"])})
+    assert (refused.status_code, "de, en" in refused.json()["error"]) == (422, True)
 
 
 def test_search_profile_and_odd_ids(api):

@@ -27,7 +27,10 @@ def test_paths_keep_hidden_follows_hidden_and_name_no_stranger_who_opted_out(emb
         assert found["shared"] == [TAG]
         people, found = between(api, "shy")
         assert (people, found["follows_you"]) == ({"friends": ["f3"]}, False)
-        assert between(api, "golfer", facet="F5")[0] == {"followers": ["fan"]}
+        people, found = between(api, "golfer", facet="F5")
+        # Only Ann's follower has `golf`, so it is named but is no path from Ann.
+        assert (people, found["shared"]) == ({"followers": ["fan"]}, [])
+        assert get(api, "suggestions", user="ann", facet="F5", only="golfer")[0]["shared"] == ["golf"]
 
 
 def test_a_refusal_of_paths_is_the_same_for_a_block_as_for_anyone_who_is_not_on_the_list(embedded):
