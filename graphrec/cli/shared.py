@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from graphrec.cli.terminal import TerminalProgress, say, show_json, show_table
 from graphrec.progress import SILENT
-from graphrec.results import Suggestions
+from graphrec.results import Suggestions, web_link
 
 if TYPE_CHECKING:
     from graphrec.client import Graph
@@ -34,7 +34,7 @@ def show_suggestions(suggestions: Suggestions, as_json: bool) -> None:
                 f"{each.score:.4g}" if each.score < 1000 else f"{each.score:.0f}" for each in suggestions
             ],
             "reason": [each.reason for each in suggestions],
-            "link": [each.url or "" for each in suggestions],
+            "link": [web_link(each.url) or "" for each in suggestions],
         }
         filled = {header: cells for header, cells in columns.items() if any(cells)}
         show_table(list(filled), zip(*filled.values(), strict=True), right=("#", "score"))

@@ -18,6 +18,7 @@ from graphrec.toml_file import read_toml
 ENGLISH = "en"
 SHIPPED = {file.stem: file for file in sorted(Path(__file__).parent.glob("*.toml"))}
 _PLACEHOLDER = re.compile(r"\{(\w+)[,}]")
+_LEFT_OVER = re.compile(r"\{[^{}]*\}|[{}]|%[sd]|#(?!\w)")
 _SAMPLE_COUNTS = (1, 2, 3, 5, 11, 21, 1_000_000)  # enough to reach each plural form of the CLDR's languages
 
 Evidence = Sequence[Mapping[str, Any]]
@@ -39,14 +40,20 @@ def read_messages(source: object = ENGLISH) -> Messages:
         return source
     if not isinstance(source, str | os.PathLike):
         raise OptionError(f"Give --messages as {' or '.join(SHIPPED)}, or as a file's name, not {source!r}.")
-    if isinstance(source, str) and source.lower() in SHIPPED:
-        return _shipped(source.lower())
+    if isinstance(source, str) and (language := shipped_language(source)):
+        return _shipped(language)
     if not (file := Path(source)).expanduser().exists():
         raise InputError(f"There is no message file {file}. Name one, or choose from: {', '.join(SHIPPED)}.")
     try:
         return _completed(read_toml(file))
     except OptionError as error:
         raise InputError(f"{file}: {error}") from None
+
+
+def shipped_language(name: str) -> str | None:
+    """`de` for `DE` or `de-AT`."""
+    language = re.sub(r"[-_][a-z]{2}$", "", name.lower())
+    return language if language in SHIPPED else None
 
 
 @cache
@@ -88,11 +95,11 @@ def _check(key: str, pattern: str, locale: str, english: str) -> None:
         raise OptionError(
             f"`{key}` is not valid ICU MessageFormat ({cause}). In English: {english}"
         ) from None
-    for left in filter(None, (re.search(r"\{[^{}]*\}", text) for text in texts)):
+    for left in filter(None, map(_LEFT_OVER.search, texts)):
         raise OptionError(
             f"`{key}` would print {left[0]} as it stands. "
-            f"Its placeholders are: {', '.join(names) or 'none'}. "
-            "An apostrophe before a brace must be doubled, or written as ’."
+            f"Its placeholders are: {', '.join(f'{{{name}}}' for name in names) or 'none'}. "
+            "# stands for the count only inside a plural, and an apostrophe before a brace must be doubled."
         )
 
 
@@ -100,7 +107,7 @@ def _arguments(english: str) -> list[str]:
     """The placeholders that a message gets. A list comes with its count."""
     found = set(_PLACEHOLDER.findall(english))
     found |= {"count"} if found & {"terms", "friends"} else set()
-    return sorted(found & {"count", "terms", "friends", "names", "text", "clause", "first", "second"})
+    return sorted(found & {"count", "term", "terms", "friends", "names", "text", "clause", "first", "second"})
 
 
 class _Writer:
@@ -115,7 +122,8 @@ class _Writer:
     def _clause(self, clause: Mapping[str, Any]) -> str:
         code, names = clause["code"], clause.get("names", [])
         if "terms" in clause:
-            text = self._say[code]({"terms": self._joined(clause["terms"]), "count": len(clause["terms"])})
+            terms = [self._say["term"]({"term": term}) for term in clause["terms"]]
+            text = self._say[code]({"terms": self._joined(terms), "count": len(terms)})
             return self._say[f"like_{clause['like']}"]({"clause": text}) if "like" in clause else text
         arguments = {name: clause[name] for name in ("count", "text") if name in clause}
         if "accounts" in clause and "count" in clause:

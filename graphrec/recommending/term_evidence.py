@@ -49,14 +49,22 @@ def term_clauses(
     if not known.postings.nnz or not (accounts >= 0).any():
         return clauses
     own = _own_topics(people, known)
+    # Under audience rules, a circle's terms may come from accounts that the user must not see.
+    speaks_of_circles = not options.rules.limit_audience
     if options.strategy == "facet" and match:
-        add(_facet_clauses(people, known, accounts, match, own, options.facet))
+        holders = _HOLDERS_OF_FACET.get(options.facet)
+        found = _facet_clauses(people, known, accounts, match, sparse.emptied(own) if holders else own)
+        add(
+            {at: [{**each, "like": holders}] for at, [each] in found.items()}
+            if holders and speaks_of_circles
+            else found
+        )
     else:
         # Keywords of other sources are named only where the chosen one gives none.
         for source in dict.fromkeys((options.source, None)):
             wanted = _wanted(known, own, source)
             add(_own_clauses(people, known, accounts, wanted, known.keyword_postings, own))
-    if match:
+    if match and speaks_of_circles:
         add(_circle_clauses(people, known, np.where(may_name_circle, accounts, -1), match))
     return clauses
 
@@ -106,15 +114,12 @@ def _in_every_kind(
 
 
 def _facet_clauses(
-    people: Neighbourhoods, known: Keywords, accounts: Array, match: Match, own: Matrix, facet: str
+    people: Neighbourhoods, known: Keywords, accounts: Array, match: Match, own: Matrix
 ) -> TermClauses:
     """Names the facet's topics that the account has, if only in passing."""
     topics = known.topics_of(match.source)[match.query.indices]
     query = _in_every_kind(known, match.query, topics, match.query.data[:, None], match.source)
-    if facet not in _HOLDERS_OF_FACET:
-        return _own_clauses(people, known, accounts, query, known.postings, own)
-    found = _own_clauses(people, known, accounts, query, known.postings, sparse.emptied(own))
-    return {at: [{**clause, "like": _HOLDERS_OF_FACET[facet]}] for at, [clause] in found.items()}
+    return _own_clauses(people, known, accounts, query, known.postings, own)
 
 
 def _own_clauses(
@@ -133,6 +138,8 @@ def _own_clauses(
     for at, group, spellings in _picked(known, topics, groups):
         shared, kind = divmod(group, KINDS)
         terms = [written if kind in PROSE else term for term, written in spellings]
+        if kind == PassageKind.BIO:  # this one may have the word without the `#` that others give it
+            terms = [term.removeprefix("#") for term in terms]
         clauses[at] = [{"code": "shared_" * shared + CODES[kind], "terms": terms}]
     return clauses
 

@@ -106,7 +106,7 @@ def build(index: Index) -> Keywords:
     public = {kind: sparse.keep_rows(each, is_open) for kind, each in counts.items()}
     uses = (np.isin(corpus.kinds, PROSE) & is_open[corpus.owners]) @ contents  # of each form
 
-    is_readable = _are_readable(terms, words, corpus.forms["language"])
+    is_readable = _are_readable(terms, words, corpus.forms["language"]) & _are_usual_spellings(terms, public)
     is_subject = is_readable & _are_subjects(
         terms, public, uses @ to_terms, (uses * corpus.is_hashtag) @ to_terms
     )
@@ -170,6 +170,14 @@ def _are_readable(terms: pa.Array, words: pa.Array, language_of: pa.ChunkedArray
     pairs = zip(words.to_pylist(), language_of.to_pylist(), strict=True)
     stop_words = {word for word, language in pairs if word in languages.stop_words(language)}
     return np.array([term not in stop_words and text.can_be_shown(term) for term in terms.to_pylist()], bool)
+
+
+def _are_usual_spellings(terms: pa.Array, counts: dict[PassageKind, Matrix]) -> Array:
+    """Of terms that differ only in accents, such as `fáil` and `fail`, the one that is used most."""
+    uses = sum(np.bincount(each.indices, each.data, len(terms)) for each in counts.values())
+    order = np.argsort(-np.asarray(uses), kind="stable")
+    bare = pa.array(map(text.plain, terms.take(order).to_pylist()), pa.string())
+    return np.isin(np.arange(len(terms)), order[positions(bare, bare)])
 
 
 def _are_subjects(

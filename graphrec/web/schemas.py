@@ -8,7 +8,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from graphrec import options
-from graphrec.messages import SHIPPED
+from graphrec.messages import SHIPPED, shipped_language
 from graphrec.results import Profile
 from graphrec.tables import MAX_ID_LENGTH
 
@@ -58,7 +58,7 @@ class RankedListQuery(StrictModel):
     @classmethod
     def _shipped_only(cls, name: str | None) -> str | None:
         """A request must never name a file of the server."""
-        if name is not None and name.lower() not in SHIPPED:
+        if name is not None and not shipped_language(name):
             raise ValueError(f"choose from {', '.join(SHIPPED)}")
         return name
 

@@ -110,6 +110,25 @@ def test_the_start_page_offers_no_interest_of_accounts_that_a_visitor_may_not_se
         assert get(api, "network")["interests"] == ["tax"]
 
 
+def test_no_reason_tells_of_the_terms_of_a_friend_outside_the_audience(embedded):
+    store(
+        embedded,
+        users=members(w1="me tagged near", w2="out"),
+        follows=follows("me>out near>out"),
+        user_tags=tagged(out="secret", tagged="secret"),
+    )
+
+    def reasons():
+        return {each.id: each.reason for each in embedded.recommend("me", facet="F7")}
+
+    assert reasons() == {
+        "tagged": "has the tag secret, like people you follow",
+        "near": "topics in their circle include secret",
+    }
+    embedded.set_rules(WORKSPACES)
+    assert reasons() == {"tagged": "has the tag secret", "near": "connected to you through topics"}
+
+
 def test_similar_counts_no_account_that_the_viewer_may_not_see(embedded):
     store(
         embedded,

@@ -53,13 +53,13 @@ def run(embedded, cli):
         (
             {"code": "tags", "terms": ["a", "b", "c"], "like": "friends"},
             "has the tags a, b and c, like people you follow",
-            "hat die Schlagwörter a, b und c, wie Leute, denen du folgst",
+            "hat die Schlagwörter „a“, „b“ und „c“, wie auch Leute, denen du folgst",
         ),
         ({"code": "text", "text": "it's {mine}"}, "it's {mine}", "it's {mine}"),
     ],
 )
 def test_plurals_numbers_and_lists_follow_the_language(clause, english, german):
-    assert [read_messages(name).writer()([clause]) for name in ("en", "DE")] == [english, german]
+    assert [read_messages(name).writer()([clause]) for name in ("en", "DE-at")] == [english, german]
 
 
 @pytest.mark.parametrize("language", SHIPPED)
@@ -75,7 +75,7 @@ def test_a_sites_file_needs_only_what_differs_from_the_shipped_one_of_its_langua
         'locale = "de-AT"\nshared_tags = "Sie haben beide {terms}"', "utf-8-sig"
     )
     first = json.loads(run("recommend", "1", "--strategy", "fof", "--messages", file, "--json").out)[0]
-    assert (first["reason"], first["evidence"]) == ("gefolgt von {bo}'s; Sie haben beide jazz", EVIDENCE)
+    assert (first["reason"], first["evidence"]) == ("gefolgt von {bo}'s; Sie haben beide „jazz“", EVIDENCE)
 
 
 def test_a_new_language_has_its_own_plural_forms(tmp_path):
@@ -98,9 +98,11 @@ def test_a_new_language_has_its_own_plural_forms(tmp_path):
         ('locale = "de"\nposts = "{terms, plural, other {x}}"', "`posts` is not valid ICU MessageFormat"),
         (
             'locale = "de"\nposts = "über {tags}"',
-            "would print {tags} as it stands. Its placeholders are: count, terms",
+            "would print {tags} as it stands. Its placeholders are: {count}, {terms}",
         ),
-        ('locale = "de"\nposts = "parle d\'{terms}"', "An apostrophe before a brace"),
+        ('locale = "de"\nposts = "parle d\'{terms}"', "an apostrophe before a brace"),
+        ('locale = "de"\nmore_friends = "# weitere"', "would print # as it stands"),
+        ('locale = "de"\nfollowed_by = "von %s"', "would print %s as it stands"),
         ('locale = "de"\nposts = über', r"not valid TOML.*line 2"),
     ],
 )
@@ -112,7 +114,7 @@ def test_a_bad_file_is_refused_with_its_name_the_message_and_the_cause(tmp_path,
 
 def test_every_command_that_gives_a_reason_takes_the_messages(run):
     for words in (["recommend", "1"], ["why", "1", "3"], ["search", "jazz"], ["similar", "1"]):
-        assert "Schlagwort jazz" in run(*words, "--messages", "de").out
+        assert "Schlagwort „jazz“" in run(*words, "--messages", "de").out
     assert "choose from: de, en" in run("recommend", "1", "--messages", "fr", status=1).err
 
 
@@ -137,7 +139,7 @@ def test_batch_gives_the_evidence_and_can_add_each_accounts_profile(run, embedde
     )
     header, row, _ = csv.reader((tmp_path / "out.csv").read_text("utf-8").splitlines())
     assert (header[4:], row[5], json.loads(row[6])) == (["reason", "name", "evidence"], "'=Cy()", EVIDENCE)
-    assert row[4] == "gefolgt von {bo}'s; ihr habt beide das Schlagwort jazz"
+    assert row[4] == "gefolgt von {bo}'s; ihr habt beide das Schlagwort „jazz“"
     assert (
         "Choose from: evidence, handle"
         in run("batch", "--out", tmp_path / "x.csv", "--add", "bio", status=1).err

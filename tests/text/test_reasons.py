@@ -97,7 +97,15 @@ def listed(loaded):
     people = [f"u{n}" for n in range(30)]
     weights = {name: {"follow": 20} for name in people}
     for name in people[:3]:
-        weights[name] |= {"rowing": 30, "@coach": 30, "crew#win": 30, "31st": 30, "2012": 30, "the": 30}
+        weights[name] |= {
+            "rowing": 30,
+            "@coach": 30,
+            "crew#win": 30,
+            "31st": 30,
+            "2012": 30,
+            "the": 30,
+            "rówing": 20,
+        }
     for name in people[:14]:
         weights[name]["including"] = 20 if name == "u13" else 1
     return loaded(
@@ -118,7 +126,7 @@ def test_no_mention_number_stop_word_or_word_that_all_have_is_shown(listed):
 
 def test_a_profile_gives_the_papers_terms_and_those_fit_to_show(listed):
     by_tags, by_lists = (listed.profile("u0", source) for source in ("tags", "lists"))
-    assert (len(by_tags.facets["F1"]), by_tags.topics["F1"]) == (8, ["rowing"])
+    assert (len(by_tags.facets["F1"]), by_tags.topics["F1"]) == (9, ["rowing"])
     assert (by_lists.facets["F6"], by_lists.topics["F6"]) == (["list:40465980"], [])
 
 
@@ -234,7 +242,7 @@ def test_a_bio_or_tag_that_was_just_removed_is_not_named(graph):
     users = [{"id": "me", "bio": "#banjo #jazz"}, {"id": "x", "bio": "#jazz"}, {"id": "y", "bio": "banjo"}]
     store(graph, users=users, follows=follows("me>hub hub>x,y") + BYSTANDERS)
     index = graph.index()
-    assert reasons(graph, "me") == {"x": "both your bios mention #jazz", "y": "both your bios mention #banjo"}
+    assert reasons(graph, "me") == {"x": "both your bios mention jazz", "y": "both your bios mention banjo"}
     edits = {"users": [{"id": "x", "bio": "Gone"}, {"id": "y", "bio": "Gone"}]}
     loading.write(graph.store, batches(edits), SILENT, keeps_revision=True)
     assert reasons(graph, "me") == {"x": "", "y": ""}

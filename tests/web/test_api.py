@@ -33,7 +33,7 @@ def test_a_request_picks_a_shipped_language_and_never_a_file(api, monkeypatch):
         return get(api, "search", q="chess", user="ann", **options)[0]["reason"]
 
     assert reason().startswith("has the tag chess")
-    assert reason(messages="de").startswith("hat das Schlagwort chess")
+    assert reason(messages="de").startswith("hat das Schlagwort „chess“")
     monkeypatch.setattr(api.state, "messages", read_messages("de"))
     assert (reason(), reason(messages="en")[:11]) == (reason(messages="de"), "has the tag")
     refused = api.get("/api/suggestions", params={"messages": str(SHIPPED["de"])})
