@@ -114,7 +114,10 @@ def sign_up(graphrec, user, form):
 
 
 def may_see(graphrec, user, account):
-    """`profile` answers for any account. The finder lists none that is private, suspended or barred."""
+    """`profile` answers for anyone. The finder lists none that is private, suspended, opted out or barred.
+
+    A real site must also check its own blocks, which graphrec never reveals.
+    """
     return any(person["id"] == account for person in graphrec.ask("people", q=account, user=user, k=100))
 
 

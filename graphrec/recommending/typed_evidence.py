@@ -42,7 +42,10 @@ def typed_clauses(
             hits = word.hits.of_accounts(text, finalists)
             # If an account has the typed words side by side, only those passages give the spelling.
             joined, owners = np.isin(hits.passages, np.append(before, after)), text.owners[hits.passages]
-            hits = hits.only(joined if word.is_stop_word else joined | ~np.isin(owners, owners[joined]))
+            hits = hits.only(joined | ~np.isin(owners, owners[joined]))
+            if word.is_stop_word:  # it is named only within all of its phrase
+                for beside, is_end in ((before, word is interest[0]), (after, word is interest[-1])):
+                    hits = hits.only(is_end | np.isin(hits.passages, beside))
             owners, kinds, terms = (each[hits.passages] for each in (text.owners, text.kinds, text.terms))
             spellings = np.stack([owners, kinds, np.where(terms >= 0, terms, hits.forms)], axis=1)
             weights = text.weights[hits.passages] * hits.strengths**2

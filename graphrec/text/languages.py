@@ -27,6 +27,20 @@ _ENGLISH_TWO_LETTER_STOP_WORDS = set(
     "so to up us vs we".split()
 )
 _ENGLISH_TOPICS = {"computer", "fire", "html", "invention", "microsoft", "net", "novel", "research", "web"}
+# Too common to describe an account, but someone who types one of these means it.
+_SEARCHED_FOR = {
+    "gott",
+    "mensch",
+    "menschen",
+    "recht",
+    "rechte",
+    "wissen",
+    "zeit",
+    "home",
+    "men",
+    "work",
+    "world",
+}
 _MIN_STOP_WORD_SHARE = 0.03
 """A text counts as partly in a language if this share of its words are that language's stop words."""
 
@@ -114,4 +128,7 @@ def has_stemmer(language: str) -> bool:
 
 
 def is_stop_word(word: str, languages: Collection[str]) -> bool:
-    return any(word in stop_words(language) for language in (ENGLISH, *languages))
+    """In a query."""
+    return word not in _SEARCHED_FOR and any(
+        word in stop_words(language) for language in (ENGLISH, *languages)
+    )

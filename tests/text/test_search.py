@@ -221,6 +221,14 @@ def test_one_word_of_a_phrase_comes_after_a_whole_interest(ministry):
     assert ids(ministry.search("street photography, housing"))[4:] == ["planner"]
 
 
+def test_a_noun_on_a_list_of_stop_words_is_an_interest_and_a_conjunction_is_never_named(embedded):
+    texts = {"both": ["Recht ist es", "Europa oder nichts"], "one": ["Europa ist es"] * 3, "law": ["Recht"]}
+    store(embedded, tweets=[row for name, own in texts.items() for row in posted(name, *own, language="de")])
+    for typed in ("Recht Europa", "Recht, Europa", "Europa oder Recht"):
+        first = embedded.search(typed)[0]
+        assert (first.id, sorted(first.shared)) == ("both", ["europa", "recht"]), typed
+
+
 def test_a_phrase_is_its_words_side_by_side(house):
     assert ids(house.search("ways and means")) == ["member", "talker"]
     assert {each.id: each.reason for each in house.search("farmers crops")}["both0"] == (

@@ -130,7 +130,7 @@ export async function outcomesView(state) {
     // The lines that were on stay on, if any of them is left.
     const kept = found.by_label_and_day.filter(({ label }) => lines.some((line) => line.isOn && line.label === label));
     const on = kept.length ? kept : found.by_label_and_day.slice(0, FIRST_LINES);
-    lines = found.by_label_and_day.map((each, at) => ({ ...each, name: labelOf(each.label), colour: `line-${at}`, isOn: on.includes(each) }));
+    lines = found.by_label_and_day.map((each, at) => ({ ...each, name: labelOf(each.label), colour: `line-${at}`, isOn: on.includes(each) || each.label === choice.against }));
     const picker = againstPicker(found, choice.against, (against) => update({ ...choice, against }));
     const hadFocus = document.activeElement.id === "against";
     const figure = html("figure", { class: "plot" }, plot, legend(lines, found.by_label.length - lines.length, drawPlot));
