@@ -127,7 +127,7 @@ def added_columns(add: str | Iterable[str]) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def batch_schema(added: list[str], format: str | None = None) -> pa.Schema:
+def batch_schema(added: Iterable[str], format: str | None = None) -> pa.Schema:
     return pa.schema(_BATCH | _evidence_in(format) | {name: _ADDABLE[name] for name in added})
 
 
@@ -136,7 +136,7 @@ def _evidence_in(format: str | None) -> dict[str, pa.DataType]:
     return {} if format == "csv" else {"evidence": EVIDENCE}
 
 
-def write_batch(path: Path, blocks: Iterable[pa.Table], added: list[str]) -> int:
+def write_batch(path: Path, blocks: Iterable[pa.Table], added: Iterable[str] = ()) -> int:
     schema = batch_schema(added, format_of(path))
     return write_tables(path, schema, (block.select(schema.names) for block in blocks))
 

@@ -18,14 +18,14 @@ def test_find_a_person_and_read_cards_with_markup_as_text(page):
     cy = card(page, "cy")
     expect(cy.locator("h3 a")).to_have_text(NAME)
     expect(cy.locator(".bio")).to_have_text(BIO)
-    expect(cy.locator(".chip")).to_have_text(f"#{TAG}")
+    expect(cy.locator(".chip")).to_have_text(TAG)
     expect(cy.locator(".reason")).to_contain_text("followed by")
     expect(cy.get_by_role("link", name="Profile")).to_have_count(0)
     expect(card(page, "dee").get_by_role("link", name="Profile")).to_have_attribute(
         "href", "https://example.org/dee"
     )
     cy.get_by_role("button", name="Paths").click()
-    expect(cy.locator(".step text")).to_have_text(["@<u>one</u>", "f2", "f3", "fan", f"#{TAG}"])
+    expect(cy.locator(".step text")).to_have_text(["@<u>one</u>", "f2", "f3", "fan", TAG])
     expect(cy.locator("figcaption")).to_contain_text("through 3 friends")
     # f3 is drawn once, as a friend, so "both follow" has no colour to explain.
     expect(cy.locator("figcaption li[class]")).to_have_class(["friends", "follow_both", "shared"])
@@ -38,7 +38,7 @@ def test_a_click_on_a_facet_recommends_from_it(page, town):
     page.goto("/#user=ann")
     expect(page.locator(".facet .size")).to_have_text(["0", "0", "1", "1", "1", "1", "1"])
     page.get_by_role("button", name="F3:").click()
-    expect(page.locator(".terms .chip")).to_have_text([f"#{TAG}"])
+    expect(page.locator(".terms .chip")).to_have_text([TAG])
     assert_inert(page)
     page.get_by_role("button", name="F5:").click()
     names = [each.name or each.id for each in town.recommend("ann", facet="F5", profiles_first=True)]
@@ -100,7 +100,7 @@ def test_everything_works_by_keyboard(page):
     expect(page.get_by_role("heading", name="Ann Archer")).to_be_focused()
     tab_to(page, page.get_by_role("button", name="F7:"))
     page.keyboard.press("Space")
-    expect(page.locator(".terms .chip")).to_have_text(["#chess"])
+    expect(page.locator(".terms .chip")).to_have_text(["chess"])
     page.wait_for_selector(".cards:not([aria-busy])")
     tab_to(page, card(page, "eve").get_by_role("button", name="Paths"))
     page.keyboard.press("Enter")
@@ -151,7 +151,7 @@ def test_paths_lead_back_through_a_follower_and_name_the_chosen_sources_terms(pa
 
 def test_a_failed_switch_of_source_changes_nothing_and_can_be_tried_again(page):
     page.goto("/#user=ann&facet=F3")
-    expect(page.locator(".terms .chip")).to_have_text([f"#{TAG}"])
+    expect(page.locator(".terms .chip")).to_have_text([TAG])
     before, address = page.locator(".person").locator(".facets, .results").all_inner_texts(), page.url
     for route in ("profile", "suggestions"):
         with failing(page, route), page.expect_event("requestfailed"):
