@@ -25,7 +25,7 @@ LEAST_FRIENDS = 4
 OFF = {
     "LEAST_TAGGED": 0,
     "MOST_SPREAD": 0,
-    "LEAST_POSTS": 1,
+    "LEAST_COUNT": 0,
     "LEAST_OF_TOP": 0,
     "LEAST_REGULAR": 0,
     "MOST_SHARE": 1,

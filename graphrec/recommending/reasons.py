@@ -66,7 +66,8 @@ def explain(people: Neighbourhoods, ranking: Ranking, options: Options) -> pa.Ta
             *(() if asks_by_terms else on_terms),
             {"code": "follows_you"} if follows and not follows_newly else None,
         ]
-        clauses = list(filter(None, by_priority))
+        # An unnamed list says less than anything else.
+        clauses = sorted(filter(None, by_priority), key=lambda clause: clause["code"] == "same_list")
         if ground in _ALWAYS_STATED or not clauses:
             clauses[MOST_CLAUSES - 1 :] = [{"code": Ground(ground).name.lower()}]
         evidence.append(clauses)

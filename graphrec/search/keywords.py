@@ -22,7 +22,8 @@ LEAST_TAGGED = 0.1
 """A word of posts and bios is a subject if this share of its uses are as a tag."""
 MOST_SPREAD = 0.5
 """So is a word that has at most this share of the authors that chance would give its posts."""
-LEAST_POSTS = 2
+LEAST_COUNT = 2
+"""For a keyword. One is enough outside posts, if the account has no term more often."""
 LEAST_OF_TOP = 0.3
 """A keyword has at least this share of the count of the account's commonest term of that kind."""
 LEAST_REGULAR = 0.1
@@ -37,7 +38,7 @@ PASSING = 1e-3
 """The strength of a topic that an account has, but not as a keyword."""
 KINDS = len(PassageKind)
 PROSE = (PassageKind.POST, PassageKind.BIO)
-_UNNAMED_LIST_IDF = 0.01  # it has no word to show, so it comes last
+_UNNAMED_LIST_WEIGHT = 0.001  # it has no word to show, so it comes last
 
 
 @dataclass(frozen=True)
@@ -116,10 +117,8 @@ def build(index: Index) -> Keywords:
         PassageKind.LIST: is_readable | is_unnamed,
     }
     writers = int(np.count_nonzero(sum(map(sparse.row_sizes, public.values()))))
-    idf = np.stack(
-        [np.where(is_unnamed, _UNNAMED_LIST_IDF, _idf(kind, public[kind], writers)) for kind in PassageKind],
-        axis=1,
-    )
+    idf = np.stack([_idf(kind, public[kind], writers) for kind in PassageKind], axis=1)
+    idf[is_unnamed] *= _UNNAMED_LIST_WEIGHT
     strengths = [
         sparse.keep_columns(
             _strengths(kind, sparse.keep_columns(counts[kind], fit[kind]), is_open), idf[:, kind] > 0
@@ -211,7 +210,8 @@ def _idf(kind: PassageKind, counts: Matrix, accounts: int) -> Array:
 def _strengths(kind: PassageKind, counts: Matrix, is_open: Array) -> Matrix:
     rows, top = sparse.entry_rows(counts), np.zeros(counts.shape[0], np.float32)
     np.maximum.at(top, rows, counts.data)
-    is_keyword = counts.data >= np.maximum(LEAST_POSTS * (kind == PassageKind.POST), LEAST_OF_TOP * top[rows])
+    least = LEAST_COUNT if kind == PassageKind.POST else np.minimum(LEAST_COUNT, top[rows])
+    is_keyword = counts.data >= np.maximum(least, LEAST_OF_TOP * top[rows])
     strengths = sparse.with_values(counts, PASSING + is_keyword * np.log1p(np.maximum(counts.data, 0)))
     if kind in PROSE:
         return strengths

@@ -18,7 +18,7 @@ class PathGroup:
 
     total: int
     people: list[AccountSummary]
-    """The first few: those with a name or a handle, then the others."""
+    """The first few: those that the reason names, those with a name or a handle, then the others."""
 
 
 @dataclass(frozen=True)
@@ -50,12 +50,12 @@ def paths(store: Store, user: str, other: Suggestion) -> Paths:
         if name not in blocked and not (accounts.closed if name in followed else accounts.unavailable)[at]
     }
     follows_visible = {name for name in nameable if not accounts.hides_follows[row_of[name]]}
-    is_unnamed = unnamed(accounts)
+    is_unnamed, named = unnamed(accounts), {row_of.get(friend) for friend in other.via}
 
     def group(kind: str, among: set[str], followed_by_other: bool = False) -> PathGroup:
         is_hidden = followed_by_other and other.id not in follows_visible
         names = [] if is_hidden else sorted(linked.get(kind, set()) & among)
-        rows = sorted((row_of[name] for name in names), key=is_unnamed.__getitem__)
+        rows = sorted((row_of[name] for name in names), key=lambda at: (at not in named, is_unnamed[at]))
         return PathGroup(len(names), summaries(accounts, rows[:MAX_SHOWN]))
 
     return Paths(

@@ -171,6 +171,17 @@ def test_an_opted_out_friend_is_named_only_to_its_followers(embedded):
     assert not any("shy" in f"{each}" for each in embedded.recommend("stranger") + embedded.similar("x"))
 
 
+def test_a_list_without_a_name_is_told_last_and_not_if_most_are_on_it(embedded):
+    members = {"few": ["me", "x", "y"], "most": ["me", "x", "y", "z", "hub"]}
+    store(
+        embedded,
+        follows=follows("me>hub hub>x,y,z y>me"),
+        lists=[{"id": name} for name in members],
+        list_members=[{"list": name, "user": user} for name, own in members.items() for user in own],
+    )
+    assert reasons(embedded, "me") == {"x": "on a list with you", "y": "follows you", "z": ""}
+
+
 def test_a_reason_stops_at_two_clauses(embedded):
     talk = [{"user": "me", "target": "x", "kind": "reply"}]
     store(

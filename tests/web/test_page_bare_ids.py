@@ -13,4 +13,5 @@ def test_a_facet_begins_with_the_profiles_that_use_its_terms(browser, embedded):
         page.goto("/#user=ann&facet=F7")
         expect(page.locator(".card h3 a")).to_contain_text(["uma", "ulf", "Pam", "pat", "a000"])
         card(page, "uma").get_by_role("button", name="Paths").click()
-        expect(card(page, "uma").locator(".paths")).to_be_visible()
+        # The term is a friend's and not Ann's, so it is no path.
+        expect(card(page, "uma").locator(".drawer")).to_contain_text("no path of two steps")

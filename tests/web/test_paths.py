@@ -23,7 +23,7 @@ def test_paths_keep_hidden_follows_hidden_and_name_no_stranger_who_opted_out(emb
     with served(embedded) as api:
         people, found = between(api, "cy")
         # `opted` follows both too. Ann follows f2, and so knows of them.
-        assert people == {"friends": ["f1", "f2", "f3"], "both_follow": ["f3"], "follow_both": ["f2", "fan"]}
+        assert people == {"friends": ["f2", "f3", "f1"], "both_follow": ["f3"], "follow_both": ["f2", "fan"]}
         assert found["shared"] == [TAG]
         people, found = between(api, "shy")
         assert (people, found["follows_you"]) == ({"friends": ["f3"]}, False)
@@ -55,10 +55,12 @@ def test_paths_agree_with_the_reference(graph):
     with served(graph) as api:
         for user in list(reference.users)[:4]:
             fans = {*reference.followers(user)} - (opted_out - {*reference.friends(user)})
-            for other in ids(get(api, "suggestions", user=user, k=100)):
+            for suggestion in get(api, "suggestions", user=user, k=100):
+                other, named = suggestion["id"], sorted(suggestion["via"])
                 found = get(api, "paths", user=user, other=other)
                 theirs = set() if reference.hides(other) else {*reference.following(other)}
-                assert ids(found["friends"]["people"]) == reference.connectors(user, other)[:5]
+                unnamed = [friend for friend in reference.connectors(user, other) if friend not in named]
+                assert ids(found["friends"]["people"]) == (named + unnamed)[:5]
                 assert found["both_follow"]["total"] == len({*reference.friends(user)} & theirs)
                 assert found["follow_both"]["total"] == len(fans & {*reference.followed_by(other)})
                 assert found["followers"]["total"] == len(fans & theirs)
