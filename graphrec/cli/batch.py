@@ -1,5 +1,6 @@
 """The `batch` command."""
 
+import gc
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any
@@ -38,6 +39,7 @@ def batch(
         raise OptionError("Give --out FILE, --write, or both.")
     if (added := output.added_columns(add or ())) and not out:
         raise OptionError("--add gives more columns to the file of --out. Give both.")
+    gc.set_threshold(100_000)  # evidence is many short-lived objects, which would set off full collections
     lines = _read_lines(users) if users else None
     names = None if lines is None else [line for line in lines if line]
     with (
