@@ -25,7 +25,7 @@ def test_find_a_person_and_read_cards_with_markup_as_text(page):
         "href", "https://example.org/dee"
     )
     cy.get_by_role("button", name="Paths").click()
-    expect(cy.locator(".step text")).to_have_text(["@<u>one</u>", "f2", "f3", "fan", TAG])
+    expect(cy.locator(".step text")).to_have_text(["f2", "f3", "@<u>one</u>", "fan", TAG])
     expect(cy.locator("figcaption")).to_contain_text("through 3 friends")
     # f3 is drawn once, as a friend, so "both follow" has no colour to explain.
     expect(cy.locator("figcaption li[class]")).to_have_class(["friends", "follow_both", "shared"])
