@@ -12,9 +12,7 @@ from graphrec.tables import COUNT, NUMBER, TEXT, TIME
 from graphrec.text import hashtags
 
 # A tag has a weight, and a post has none.
-SCHEMA = pa.schema(
-    {"account": pa.int32(), "text": pa.large_string(), "language": TEXT, "at": TIME, "weight": NUMBER}
-)
+SCHEMA = pa.schema({"account": pa.int32(), "text": pa.large_string(), "language": TEXT, "weight": NUMBER})
 _AUTHORS_AT_ONCE = 5_000
 _FINGERPRINTS = {"id": TEXT, "kind": COUNT, "n": COUNT, "length": COUNT, "newest": TIME}
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -29,8 +27,12 @@ def read_corpus(store: Store, accounts: pa.Table) -> pa.Table:
         for start in range(0, len(authors), _AUTHORS_AT_ONCE)
     ]
     tags = store.rows("user_tags", ids).sort_by([("user", "ascending"), ("tag", "ascending")])
-    nothing = pa.nulls(len(tags))
-    columns = [pc.index_in(tags["user"], ids), tags["tag"], nothing, nothing, tags["weight"].fill_null(1.0)]
+    columns = [
+        pc.index_in(tags["user"], ids),
+        tags["tag"],
+        pa.nulls(len(tags)),
+        tags["weight"].fill_null(1.0),
+    ]
     return pa.concat_tables([*tables, pa.table(columns, SCHEMA.names).cast(SCHEMA)])
 
 
@@ -52,7 +54,7 @@ def digest_of(corpus: pa.Table) -> bytes:
         rows = corpus.slice(start, 100_000)
         for name in ("text", "language"):
             digest.update("\0".join(rows[name].fill_null("").to_pylist()).encode())
-        for name in ("account", "at", "weight"):
+        for name in ("account", "weight"):
             digest.update(np.asarray(rows[name]).tobytes())
     return digest.digest()
 
@@ -66,11 +68,5 @@ def read_posts(store: Store, authors: pa.Array, ids: pa.Array) -> pa.Table:
         # A tag that the text already has as a hashtag is not appended, so it keeps its spelling.
         listed[at] = "".join(f" #{tag}" for tag in sorted(set(row["tags"]) - hashtags(row["text"] or "")))
     text = pc.binary_join_element_wise(rows["text"].fill_null(""), pa.array(listed, TEXT), "")
-    columns = [
-        pc.index_in(rows["author"], ids),
-        text,
-        rows["language"],
-        rows["created_at"],
-        pa.nulls(len(rows)),
-    ]
+    columns = [pc.index_in(rows["author"], ids), text, rows["language"], pa.nulls(len(rows))]
     return pa.table(columns, SCHEMA.names).cast(SCHEMA)

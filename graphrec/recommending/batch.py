@@ -44,7 +44,9 @@ def suggest_for(index: Index, users: Array, options: Options, progress: Progress
 
 def with_profiles(rows: pa.Table, accounts: AccountTable, columns: list[str]) -> pa.Table:
     """Adds those of the suggested accounts' `columns` that the rows lack."""
-    for name in (name for name in columns if name not in rows.column_names):
-        values = accounts.table[name].take(accounts.ids.find(rows["suggestion"].to_pylist())).to_pylist()
+    if not (lacking := [name for name in columns if name not in rows.column_names]):
+        return rows
+    profiles = accounts.table.select(lacking).take(accounts.ids.find(rows["suggestion"].to_pylist()))
+    for name, values in profiles.to_pydict().items():
         rows = rows.append_column(name, pa.array(map(web_link, values) if name == "url" else values, TEXT))
     return rows

@@ -68,9 +68,9 @@ def _with_nameable_terms(user: LiveNeighbourhood, accounts: Array, options: Opti
     index = user.index
     shared_only = options.strategy not in (*_BY_TERM_SETS, "search") and not options.interests
     terms_of: dict[str, list[str]] = {}
-    for source in ("tags", "lists") if user.live.has_all_terms else ():
-        if source not in index.sources:
-            continue
+    for source in index.sources if user.live.has_all_terms else ():
+        if source == "tweets":
+            continue  # the words of posts are checked by `read_texts`
         terms, known = index.snapshot.terms[source], keywords(index)
         nameable = np.full(terms.shape[1] + 1, not shared_only)  # the last is for -1
         nameable[user.own_terms(source).indices] = True

@@ -72,7 +72,7 @@ class Keywords:
 
 
 def keywords(index: Index) -> Keywords:
-    return Keywords(**index.part("keywords", lambda: vars(build(index))))
+    return Keywords(**index.part("keywords", lambda: vars(_build(index))))
 
 
 def fit_to_show(index: Index, source: str, terms: list[str]) -> list[str]:
@@ -97,7 +97,7 @@ def commonest_topics(index: Index, among: Array, least: int) -> list[str]:
     )
 
 
-def build(index: Index) -> Keywords:
+def _build(index: Index) -> Keywords:
     corpus, vocabulary, is_open = passages(index), index.snapshot.vocabulary, ~index.accounts.closed
     forms, contents = corpus.forms["form"].combine_chunks(), corpus.contents()
     words = pa.array(map(text.as_word, forms.to_pylist()), pa.string())
